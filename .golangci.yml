@@ -15,7 +15,7 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    # The import table of docs/architecture.md. Tests may import anything.
+    # The import table of docs/architecture.md. Tests may import anything, but for the checker of the promises.
     depguard:
       rules:
         api:
@@ -42,6 +42,10 @@ linters:
           allow: [flotilla.dev/flotilla/api, flotilla.dev/flotilla/rollout]
           deny:
             - {pkg: flotilla.dev/flotilla, desc: rollout imports only api}
+        checker:
+          files: ["${base-path}/test/chaos/check/*.go"]
+          list-mode: strict
+          allow: [$gostd]
         product:
           files: ["!${base-path}/test/**", "!$test"]
           list-mode: lax

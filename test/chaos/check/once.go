@@ -1,0 +1,132 @@
+package check
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+func (w *world) judgeOnce() {
+	for _, a := range w.apps {
+		w.judgeOperations(a)
+		w.judgeDirection(a)
+		for _, t := range a.trails {
+			if t.hook {
+				w.judgeRuns(a, t)
+			}
+		}
+	}
+}
+
+// judgeOperations allows one operation each time that the spec comes to a content, and one for each request.
+func (w *world) judgeOperations(a *app) {
+	var (
+		// due counts the operations that may yet begin for each content. Those by request are under nil.
+		due        = map[*content]int{}
+		seen       = map[string]bool{"": true}
+		last       *content
+		generation int64
+		// unseen counts the operations that may be due to specs that the log lost.
+		unseen int
+	)
+	for _, state := range a.states {
+		app := state.got.app
+		if state.got.generation > generation {
+			// One lost spec is two changes: there, and back.
+			unseen += 2 * int(state.got.generation-generation-1)
+			generation = state.got.generation
+			if app.Operation != nil {
+				due[nil]++
+			}
+		}
+		if c := a.dir.at[app.pinned()]; c != last && c != nil {
+			due[c]++
+			last = c
+		}
+		op := &app.Status.OperationState
+		if seen[op.ID] {
+			continue
+		}
+		seen[op.ID] = true
+		var cause *content
+		if op.Operation.InitiatedBy.Automated {
+			if cause = a.dir.at[op.commit()]; cause == nil {
+				w.rule(ruleOperation, broken, state, "the operation %s is for %q, which is no commit", op.ID, op.commit())
+				continue
+			}
+		}
+		v := verdictOf(due[cause] > 0, unseen > 0)
+		w.rule(ruleOperation, v, state, "the operation %s is one more than the changes and requests for %q", op.ID, op.commit())
+		switch v {
+		case kept:
+			due[cause]--
+		case excused:
+			unseen--
+		}
+	}
+}
+
+// judgeDirection demands a rollback on record for each return to an older commit, which would run its hooks again.
+func (w *world) judgeDirection(a *app) {
+	set := w.timeline(ref{"fleetsets", a.Set})
+	var last *content
+	var since time.Time
+	for i, state := range a.states {
+		c, release := a.dir.at[state.got.app.pinned()], state.got.app.Spec.Release.Name
+		if c == nil || c == last {
+			continue
+		}
+		if last != nil {
+			allowed := c.index > last.index || slices.ContainsFunc(set.states, func(s *write) bool {
+				return s.between(since, state.received) && s.got.key.Rollback != nil && s.got.key.Release == release
+			})
+			w.rule(ruleForward, verdictOf(allowed, set.hides(since, state.received)), state, "it goes back from %s to %s, with no rollback on record", last, c)
+		}
+		last, since = c, a.before(i)
+	}
+}
+
+// operationOf returns the ID in a hook's annotation, and that with its phase. The attempt is left out.
+func operationOf(hookRun string) (id, run string) {
+	id, _, _ = strings.Cut(hookRun, " ")
+	return id, hookRun[:max(0, strings.LastIndex(hookRun, " "))]
+}
+
+// judgeRuns demands that a hook belongs to an operation on the hub, and runs again in it only after it has failed.
+func (w *world) judgeRuns(a *app, t *trail) {
+	runs := map[string]*write{}
+	for _, wr := range t.own {
+		if !wr.created {
+			continue
+		}
+		id, run := operationOf(wr.got.hookRun)
+		earlier := runs[run]
+		runs[run] = wr
+		if earlier == nil {
+			begun := a.begun(id)
+			recorded := begun < len(a.states) && a.states[begun].received.Before(wr.received)
+			w.rule(ruleHook, verdictOf(recorded, a.hides(a.before(begun), wr.received)), wr, "the hook runs for the operation %q, which was not on the hub", id)
+			continue
+		}
+		failure := first(t.reports,
+			func(r *write) bool { return r.got.failed && r.got.uid == earlier.got.uid },
+			func(r *write) bool { return r.name == earlier.name && r.received.After(earlier.received) })
+		v := failure.precedes(wr.received)
+		if wr.got.hookRun == earlier.got.hookRun {
+			// A retry has a new attempt.
+			v = broken
+		}
+		if w.late(wr) || w.late(earlier) {
+			v = min(v, excused)
+		}
+		w.rule(ruleHook, v, wr, "the hook runs as %q, and had run as %q at %s", wr.got.hookRun, earlier.got.hookRun, clock(earlier.received))
+	}
+}
+
+// begun returns the index of the first state that shows an operation, or the number of states.
+func (a *app) begun(id string) int {
+	if i := slices.IndexFunc(a.states, func(s *write) bool { return s.got.app.Status.OperationState.ID == id }); i >= 0 && id != "" {
+		return i
+	}
+	return len(a.states)
+}
