@@ -20,6 +20,8 @@ type Options struct {
 	DataDir string
 	// GossipBind and HTTPBind are addresses to listen on.
 	GossipBind, HTTPBind string
+	// PprofBind is a loopback address on which Go's profiles are served, or empty for none.
+	PprofBind string
 	// GossipAdvertise is the IP or IP:PORT at which peers reach GossipBind, if that differs.
 	GossipAdvertise string
 	// Labels are matched by a FleetCluster's spec.replicaSelector.

@@ -48,6 +48,13 @@ func Run(ctx context.Context, o Options) error {
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	group, background := errgroup.WithContext(background)
+	if o.PprofBind != "" {
+		profiles, err := listenForProfiles(o.PprofBind)
+		if err != nil {
+			return errors.Join(err, listener.Close())
+		}
+		group.Go(func() error { return serveProfiles(background, profiles) })
+	}
 	var started atomic.Pointer[replica]
 	group.Go(func() error {
 		return serveHTTP(background, listener, &started, server.Options{Metrics: metrics, TLS: certificate, BehindProxy: o.Dashboard.BehindProxy})

@@ -40,6 +40,7 @@ their Leases, and share the clusters and sets among themselves.`,
 	flags.StringArrayVar(&options.AllowExec, "allow-exec", nil, "a command that a cluster's credentials may run; repeat for more")
 	flags.BoolVar(&options.ObserveOnly, "observe-only", false, "only compare, and write to no cluster that flotilla cutover has not handed over")
 	flags.StringVar(&options.HTTPBind, "http-bind", "0.0.0.0:8080", "address for the dashboard, /metrics, /healthz and /readyz")
+	flags.StringVar(&options.PprofBind, "pprof-bind", "", "loopback address for Go's profiles, under /debug/pprof/ (default none)")
 	addDashboardFlags(cmd, &options.Dashboard)
 	flags.DurationVar(&options.Poll, "poll-interval", time.Minute, "how often sources are read again")
 	flags.DurationVar(&options.CacheAudit, "cache-audit-interval", 10*time.Minute, "mean time between two checks of a cached kind against its cluster")
