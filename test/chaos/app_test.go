@@ -45,6 +45,7 @@ spec:
 // Odd rounds are commits and even ones are syncs by hand. In each, the replica is killed twice,
 // after a random number of its writes.
 func TestHooksRunOnceWhereverTheControllerIsKilled(t *testing.T) {
+	long(t)
 	const rounds = 24
 	seed := uint64(time.Now().UnixNano())
 	t.Logf("seed %d", seed)

@@ -1,8 +1,6 @@
-// Package chaos_test holds the long runs under injected faults. make chaos runs it.
 package chaos_test
 
 import (
-	"fmt"
 	"os"
 	"testing"
 
@@ -10,10 +8,12 @@ import (
 	"flotilla.dev/flotilla/test/sandbox"
 )
 
-func TestMain(m *testing.M) {
+func TestMain(m *testing.M) { e2e.Main(m, sandbox.ClusterOptions{Workloads: true}) }
+
+// long marks a test that only make chaos runs.
+func long(t *testing.T) {
+	t.Helper()
 	if os.Getenv("FLOTILLA_CHAOS") == "" {
-		fmt.Println("skipped: run make chaos")
-		return
+		t.Skip("run make chaos")
 	}
-	e2e.Main(m, sandbox.ClusterOptions{Workloads: true})
 }

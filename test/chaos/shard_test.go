@@ -19,6 +19,7 @@ var (
 )
 
 func TestNoClusterChangesHandsWhenTheHubReturnsAfterMinutes(t *testing.T) {
+	long(t)
 	hub := e2e.Own(t, "hub", sandbox.ClusterOptions{Hub: true, OwnEtcd: true})
 	r := rig.New(e2e.NewOn(t, hub)).AddClusters(6)
 	r.Start(3)
@@ -44,6 +45,7 @@ func TestNoClusterChangesHandsWhenTheHubReturnsAfterMinutes(t *testing.T) {
 }
 
 func TestAReplicaWhoseConnectionsToTheHubGoSilentMakesNewOnes(t *testing.T) {
+	long(t)
 	r := rig.New(e2e.New(t)).AddClusters(2)
 	_, hub := r.StartLinked(1)
 	r.Deliver()
@@ -55,6 +57,7 @@ func TestAReplicaWhoseConnectionsToTheHubGoSilentMakesNewOnes(t *testing.T) {
 }
 
 func TestOneWayLossLeavesOneWriterAndHeals(t *testing.T) {
+	long(t)
 	r := rig.New(e2e.New(t)).AddClusters(6)
 	gossip, hub := r.StartLinked(3)
 	r.Deliver()
@@ -80,6 +83,7 @@ func TestOneWayLossLeavesOneWriterAndHeals(t *testing.T) {
 }
 
 func TestRolloutsSurviveRandomFaultsOfReplicas(t *testing.T) {
+	long(t)
 	r := rig.New(e2e.New(t)).AddClusters(6)
 	gossip, hub := r.StartLinked(3)
 	r.Deliver()

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,9 +17,12 @@ import (
 
 // auditPolicy records all that flotilla does, the test's writes, and what the cluster itself says
 // of its workloads.
-func auditPolicy(brief bool) []byte {
+func auditPolicy(options ClusterOptions) []byte {
+	if options.AuditPolicy != "" {
+		return []byte(options.AuditPolicy)
+	}
 	level := "Request"
-	if brief {
+	if options.BriefAudit {
 		level = "Metadata"
 	}
 	return fmt.Appendf(nil, `apiVersion: audit.k8s.io/v1
@@ -150,12 +154,15 @@ type auditReader struct {
 	requests Requests
 }
 
+// AuditFile is where the API server writes its audit log.
+func (c *Cluster) AuditFile() string { return c.file("audit.log") }
+
 // Audit returns the cluster's audit log so far.
 func (c *Cluster) Audit() (Requests, error) {
 	a := &c.audit
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	file, err := os.Open(c.file("audit.log"))
+	file, err := os.Open(c.AuditFile())
 	if err != nil {
 		return nil, err
 	}
@@ -187,11 +194,13 @@ func (a *auditReader) add(line []byte) error {
 		ResponseStatus                           struct{ Code int }
 		RequestObject                            json.RawMessage
 	}
+	// A server that is killed may leave half an entry, to which its successor adds the next.
+	line = line[max(0, bytes.LastIndex(line, []byte(`{"kind":"Event","apiVersion":"audit.k8s.io/`))):]
 	if err := json.Unmarshal(line, &event); err != nil {
 		return err
 	}
 	// A watch is logged when it opens and again when it ends.
-	if (event.Verb == "watch") != (event.Stage == "ResponseStarted") {
+	if event.Stage == "RequestReceived" || (event.Verb == "watch") != (event.Stage == "ResponseStarted") {
 		return nil
 	}
 	ref := event.ObjectRef

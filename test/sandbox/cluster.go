@@ -30,6 +30,8 @@ type ClusterOptions struct {
 	OwnEtcd bool
 	// BriefAudit keeps the bodies of writes out of the audit log.
 	BriefAudit bool
+	// AuditPolicy takes the place of the sandbox's own.
+	AuditPolicy string
 	// Flags are added to kube-apiserver's.
 	Flags []string
 }
@@ -113,7 +115,7 @@ func (c *Cluster) writeFiles() error {
 		write("ca.crt", authority().certPEM),
 		write("serving.crt", serving.certPEM),
 		write("serving.key", serving.keyPEM),
-		write("audit-policy.yaml", auditPolicy(c.options.BriefAudit)),
+		write("audit-policy.yaml", auditPolicy(c.options)),
 		WriteKubeconfig(c.Kubeconfig(), Context{Name: c.Name, Config: c.Config}),
 		WriteKubeconfig(c.file("manager.kubeconfig"), Context{Name: c.Name, Config: c.ConfigFor(UserControllerManager, GroupMasters)}),
 	)
@@ -192,7 +194,7 @@ func (c *Cluster) apiserverFlags() []string {
 		// These two wait for controllers that do not run here.
 		"--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection",
 		"--enable-priority-and-fairness=false", "--profiling=false",
-		"--audit-policy-file=" + c.file("audit-policy.yaml"), "--audit-log-path=" + c.file("audit.log"), "--audit-log-maxsize=100000",
+		"--audit-policy-file=" + c.file("audit-policy.yaml"), "--audit-log-path=" + c.AuditFile(), "--audit-log-maxsize=100000",
 	}, c.options.Flags...)
 }
 
