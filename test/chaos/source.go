@@ -82,12 +82,12 @@ func (f *Fleet) Push(set string, change Change) (Version, error) {
 	if set == "api" {
 		files = gitserver.Files{"api/Chart.yaml": "{apiVersion: v2, name: api, version: 1.0.0}", "api/templates/objects.yaml": text.String()}
 	}
+	commit := check.Commit{At: time.Now(), Dirs: map[string][]check.Object{}}
 	var err error
 	if v.Commit, err = f.Repo.Commit(v.String(), files); err != nil {
 		return v, err
 	}
-	f.heads[set] = v
-	commit := check.Commit{SHA: v.Commit, Dirs: map[string][]check.Object{}}
+	f.heads[set], commit.SHA = v, v.Commit
 	for dir, head := range f.heads {
 		for _, m := range head.manifests() {
 			commit.Dirs[dir] = append(commit.Dirs[dir], m.Object)
