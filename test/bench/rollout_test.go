@@ -1,7 +1,6 @@
 package bench_test
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -137,8 +136,8 @@ func rolloutRound(e *e2e.Env, version int) map[string]float64 {
 		members = append(members, e.Requests(name).Since(start)...)
 	}
 	if version == rolloutRounds {
-		e.T.Logf("one round's requests to members: %s", tallyRequests(members))
-		e.T.Logf("and to the hub: %s", tallyRequests(hub))
+		e.T.Logf("one round's requests to members: %s", formatTally(members.Tally()))
+		e.T.Logf("and to the hub: %s", formatTally(hub.Tally()))
 	}
 	apps := float64(servicesPerCluster * len(e.Members))
 	return map[string]float64{
@@ -168,24 +167,4 @@ func replicasMetric(e *e2e.Env, name string) (sum float64) {
 		sum += value
 	}
 	return sum
-}
-
-func tallyRequests(requests sandbox.Requests) string {
-	counts := map[string]int{}
-	for _, r := range requests {
-		path, _, _ := strings.Cut(r.URI, "?")
-		kind := strings.TrimSuffix(r.Verb+" "+cmp.Or(r.Resource, path)+"/"+r.Subresource, "/")
-		if r.DryRun {
-			kind += " (dry run)"
-		}
-		if r.Code >= 300 {
-			kind += fmt.Sprintf(" (%d)", r.Code)
-		}
-		counts[kind]++
-	}
-	var parts []string
-	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, fmt.Sprint(counts[kind], " ", kind))
-	}
-	return strings.Join(parts, ", ")
 }

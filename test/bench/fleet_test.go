@@ -1,0 +1,184 @@
+package bench_test
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/test/e2e"
+	"flotilla.dev/flotilla/test/sandbox"
+	"flotilla.dev/flotilla/test/sandbox/gitserver"
+)
+
+const (
+	appsPerCluster = 10
+	// calm is longer than any pause within a rollout or a handover.
+	calm = 5 * time.Second
+)
+
+type fleetSize struct{ clusters, replicas int }
+
+// sizeAsked reads FLOTILLA_BENCH_FLEET, such as 200x3.
+func sizeAsked(b *testing.B) (size fleetSize, asked bool) {
+	text := os.Getenv("FLOTILLA_BENCH_FLEET")
+	if text == "" {
+		return size, false
+	}
+	if _, err := fmt.Sscanf(text, "%dx%d", &size.clusters, &size.replicas); err != nil || size.clusters < 10 || size.replicas < 1 {
+		b.Fatalf("FLOTILLA_BENCH_FLEET is %q: give CLUSTERSxREPLICAS, such as 200x3, with at least 10 clusters", text)
+	}
+	return size, true
+}
+
+func (s fleetSize) String() string {
+	return fmt.Sprintf("clusters=%d,replicas=%d", s.clusters, s.replicas)
+}
+
+var fleetPhases = map[string]func(*fleet){
+	"rollout": (*fleet).rollOut,
+	"idle":    (*fleet).idle,
+	"restart": func(f *fleet) { f.restart("restart", func(r *sandbox.Replica) error { r.Kill(); return nil }) },
+	"sigterm": func(f *fleet) { f.restart("sigterm", (*sandbox.Replica).Stop) },
+	"kill":    (*fleet).killOne,
+}
+
+// BenchmarkFleet registers virtual clusters, deploys ten apps of one ConfigMap to each, and then
+// runs the phases. The sizes show growth with the apps, and the share of each of more replicas.
+func BenchmarkFleet(b *testing.B) {
+	sizes := []fleetSize{{10, 3}, {100, 3}, {1000, 3}, {300, 1}, {300, 3}, {300, 6}}
+	if size, asked := sizeAsked(b); asked {
+		sizes = []fleetSize{size}
+	}
+	phases := strings.Split(cmp.Or(os.Getenv("FLOTILLA_BENCH_PHASES"), "rollout,idle,restart,sigterm,kill"), ",")
+	for _, name := range phases {
+		if fleetPhases[name] == nil {
+			b.Fatalf("FLOTILLA_BENCH_PHASES names %q: choose from %s", name, strings.Join(slices.Sorted(maps.Keys(fleetPhases)), ", "))
+		}
+	}
+	for _, size := range sizes {
+		b.Run(size.String(), func(b *testing.B) {
+			f := newFleet(b, size.clusters, size.replicas)
+			f.deploy()
+			for _, name := range phases {
+				f.settle(calm)
+				fleetPhases[name](f)
+			}
+		})
+	}
+}
+
+func appNames() (names []string) {
+	for i := range appsPerCluster {
+		names = append(names, fmt.Sprint("app", i))
+	}
+	return names
+}
+
+func configMap(name, value string) string {
+	return fmt.Sprintf(`{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": %q}, "data": {"value": %q}}`, name, value)
+}
+
+// deliver commits a new value for every app, has each set announce it, and returns the time to the last write to a member.
+func (f *fleet) deliver(name string, announce func(set string)) (*phase, time.Duration) {
+	value, files := time.Now().Format(time.RFC3339Nano), gitserver.Files{}
+	for _, app := range appNames() {
+		files[app+"/settings.yaml"] = configMap(app, value)
+	}
+	commit := f.Commit(files)
+	p := f.begin(name)
+	for _, set := range appNames() {
+		announce(set)
+	}
+	awaitAll(f.Env, &v1alpha1.FleetSetList{}, appNames(), "every set has rolled out", func(set *v1alpha1.FleetSet) bool {
+		return sandbox.HasRead(set, commit) && set.Status.Phase == v1alpha1.RolloutCompleted
+	})
+	took := p.reportDelivery(appsPerCluster * len(f.clusters))
+	f.checkMembers(appsPerCluster, func(string) string { return value })
+	return p, took
+}
+
+func (f *fleet) deploy() {
+	f.deliver("deploy", func(set string) {
+		f.Apply(fmt.Sprintf(fleetSet, set, `{repoURL: "${REPO}", targetRevision: main, path: `+set+`}`))
+	})
+}
+
+func (f *fleet) rollOut() {
+	floor := f.floor()
+	p, took := f.deliver("rollout", func(set string) { f.RefreshSet(set) })
+	p.report("x-floor", took.Seconds()/floor.Seconds())
+}
+
+func (f *fleet) idle() {
+	length, err := time.ParseDuration(cmp.Or(os.Getenv("FLOTILLA_BENCH_IDLE"), "3m"))
+	if err != nil {
+		f.T.Fatalf("FLOTILLA_BENCH_IDLE: %v", err)
+	}
+	p := f.begin("idle")
+	time.Sleep(length)
+	p.end()
+	p.report("%core", 100*p.cpu/p.took.Seconds())
+	p.report("hub-writes", float64(len(exceptLeases(p.hub.Writes()))))
+}
+
+// restart ends all replicas at once, and times from their start on the same data directories.
+func (f *fleet) restart(name string, end func(*sandbox.Replica) error) {
+	var group errgroup.Group
+	for _, replica := range f.Replicas {
+		group.Go(func() error { return end(replica) })
+	}
+	e2e.Must(f.T, group.Wait())
+	before := f.claims()
+	p := f.begin(name)
+	for _, replica := range f.Replicas {
+		e2e.Must(f.T, replica.Launch())
+	}
+	p.saveProfile = profile(f.Env, name)
+	p.reportTakeover(before)
+}
+
+// killOne kills the replica that has the most clusters, and starts it again after the phase.
+func (f *fleet) killOne() {
+	if len(f.Replicas) == 1 {
+		return
+	}
+	owned, before := f.owned(), f.claims()
+	victim := slices.MaxFunc(f.Replicas, func(a, b *sandbox.Replica) int { return owned[a.ID] - owned[b.ID] })
+	maps.DeleteFunc(before, func(_ string, claim v1alpha1.Ownership) bool { return claim.Owner != victim.ID })
+	victim.Kill()
+	killed := time.Now()
+	p := f.begin("kill")
+	p.began = killed
+	p.printf("%s had %d clusters", victim.ID, len(before))
+	p.reportTakeover(before)
+	e2e.Must(f.T, victim.Start(f.T.Context()))
+}
+
+// reportTakeover ends the phase once each of the claims has been replaced, and the new owner has
+// connected and checked every app of the cluster.
+func (p *phase) reportTakeover(before map[string]v1alpha1.Ownership) {
+	var claimed time.Duration
+	unclaimed := maps.Clone(before)
+	awaitAll(p.Env, &v1alpha1.FleetClusterList{}, slices.Collect(maps.Keys(before)), "the clusters are served again", func(c *v1alpha1.FleetCluster) bool {
+		if c.Status.Epoch == before[c.Name].Epoch {
+			return false
+		}
+		if _, first := unclaimed[c.Name]; first {
+			delete(unclaimed, c.Name)
+			claimed = time.Since(p.began)
+		}
+		return isServed(c)
+	})
+	p.end()
+	p.report("claimed-s", claimed.Seconds())
+	p.report("served-s", p.took.Seconds())
+	p.report("member-lists", p.memberLists())
+}
