@@ -29,6 +29,9 @@ func (c *Cluster) serve(w http.ResponseWriter, r *http.Request) {
 		r.URL.Path = "/api/v1/namespaces/" + c.Name
 	case request.Namespace == "" && request.Resource != "namespaces" && (request.Verb == "list" || request.Verb == "watch"):
 		r.URL.Path = path.Join(prefix, "namespaces", c.Name, request.Resource)
+	case request.Namespace == metav1.NamespaceDefault && r.Method == http.MethodGet:
+		// Every cluster has this namespace, so clients ask it when any will do.
+		r.URL.Path = path.Join(prefix, "namespaces", c.Name, request.Resource, request.Name, request.Subresource)
 	default:
 		refuse(w, http.StatusForbidden, metav1.StatusReasonForbidden, "a virtual cluster is confined to its namespace, "+c.Name)
 		return
