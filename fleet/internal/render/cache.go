@@ -2,31 +2,20 @@ package render
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"hash/maphash"
 	"slices"
-	"strings"
 	"time"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	kjson "sigs.k8s.io/json"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/render/build"
 	"flotilla.dev/flotilla/fleet/internal/render/scan"
-	"flotilla.dev/flotilla/fleet/internal/render/worker"
 )
 
+// The budgets, in bytes, of the kept renders and of knowing which of them each app used last.
 const (
-	// cacheBudget bounds the memory of the kept renders, as estimated by the two sizes below.
-	cacheBudget      = 128 << 20
-	bytesPerJSONByte = 8
-	bytesPerRender   = 1 << 10
-	// limitMemory is how long a render that went over a limit is not tried again. Unlike wrong input
-	// it may pass on a quieter machine, but it must not take a worker for each app that shares it.
-	limitMemory = 2 * time.Minute
-	// maxMessage bounds an error, which a template can make as long as it likes.
-	maxMessage = 2000
+	cacheBudget = 32 << 20
+	usedBudget  = 8 << 20
 )
 
 // renderKey identifies a render. The first render of an input is kept with no variant, and tells
@@ -43,44 +32,35 @@ type variant struct {
 	owner string
 }
 
-// rendering is the outcome of one job.
-type rendering struct {
-	build.Output
-	objects []*unstructured.Unstructured
-	err     error
-	expires time.Time
-	madeFor variant
-	size    int
+var apiSeed = maphash.MakeSeed()
+
+// variantOf leaves no part empty, which in a key means that the part is not read.
+func variantOf(app *v1alpha1.FleetApp, caps Capabilities) variant {
+	// A sum is the same in any order, and a cluster has hundreds of APIs.
+	var apis uint64
+	for _, api := range caps.APIVersions {
+		apis += maphash.String(apiSeed, api)
+	}
+	return variant{"/" + app.Name, fmt.Sprintf("%s %t %x", caps.KubeVersion, caps.Partial, apis), app.Namespace + "/" + app.Name + "/" + string(app.UID)}
 }
 
-// reads returns the parts of a variant that the outcome may depend on.
-func (r *rendering) reads(v variant) variant {
-	if r.err == nil && !r.ReadsAppName {
-		v.appName = ""
-	}
-	if r.err == nil && !r.ReadsCapabilities {
-		v.capabilities = ""
-	}
-	if len(r.Varying) == 0 {
-		v.owner = ""
-	}
-	return v
+func (v variant) with(more variant) variant {
+	return variant{max(v.appName, more.appName), max(v.capabilities, more.capabilities), max(v.owner, more.owner)}
 }
 
-func (r *Renderer) render(ctx context.Context, app *v1alpha1.FleetApp, plan *scan.Plan, caps Capabilities) (_ *rendering, err error) {
+// render finds or makes a plan's render. It also returns the keys that led there.
+func (r *Renderer) render(ctx context.Context, app *v1alpha1.FleetApp, plan *scan.Plan, caps Capabilities) (_ *rendering, keys []renderKey, err error) {
 	key, wanted := renderKey{input: plan.Digest}, variant{}
 	var ageKeys []string
 	if plan.Decrypts() {
 		if ageKeys, err = r.ageKeys(ctx, app); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		// An app gets no plaintext from a render that used keys which it may not use.
 		key.input += r.digest(ageKeys...)
 	}
-	if plan.Tool() == "helm" {
-		apis := strings.Join(slices.Sorted(slices.Values(caps.APIVersions)), " ")
-		// No part is empty, which in a key means that the part is not read.
-		wanted = variant{"/" + app.Name, r.digest(caps.KubeVersion, apis, fmt.Sprint(caps.Partial)), app.Namespace + "/" + app.Name + "/" + string(app.UID)}
+	if plan.Tool() == build.ToolHelm {
+		wanted = variantOf(app, caps)
 	}
 	load := func() (*build.Job, error) {
 		job, err := plan.Job()
@@ -99,8 +79,9 @@ func (r *Renderer) render(ctx context.Context, app *v1alpha1.FleetApp, plan *sca
 		r.renders.ForgetIf(key, func(old *rendering) bool { return !old.expires.IsZero() && time.Now().After(old.expires) })
 		found, err := r.renders.Do(ctx, key, work)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
+		keys = append(keys, key)
 		if read := found.reads(wanted); read != found.reads(found.madeFor) && found.expires.IsZero() {
 			key.variant = key.with(read)
 			continue
@@ -108,71 +89,24 @@ func (r *Renderer) render(ctx context.Context, app *v1alpha1.FleetApp, plan *sca
 		if !made {
 			r.metrics.hits.Inc()
 		}
-		return found, found.err
+		return found, keys, found.err
 	}
 }
 
-func (v variant) with(more variant) variant {
-	return variant{max(v.appName, more.appName), max(v.capabilities, more.capabilities), max(v.owner, more.owner)}
-}
-
-// run returns an error only if the same job might well succeed at once.
-func (r *Renderer) run(ctx context.Context, plan *scan.Plan, load func() (*build.Job, error), madeFor variant) (*rendering, error) {
-	began := time.Now()
-	output, err := r.build(ctx, plan, load)
-	outcome := &rendering{madeFor: madeFor, size: bytesPerRender}
-	result := "ok"
-	if wrong, ok := errors.AsType[*worker.InputError](err); ok {
-		result, outcome.err = "invalid", errors.New(shorten(wrong.Message))
-	} else if _, ok := errors.AsType[*worker.LimitError](err); ok {
-		result, outcome.err, outcome.expires = "limit", err, time.Now().Add(limitMemory)
-	} else if errors.Is(err, worker.ErrNoWorker) {
-		return nil, unavailable{err}
-	} else if err != nil {
-		return nil, err
-	} else if err := outcome.take(output); err != nil {
-		return nil, err
-	}
-	took := time.Since(began)
-	r.metrics.observe(plan.Tool(), result, took)
-	r.options.Log.Debug("rendered", "tool", plan.Tool(), "result", result, "objects", len(outcome.objects), "took", took)
-	return outcome, nil
-}
-
-func (r *Renderer) build(ctx context.Context, plan *scan.Plan, load func() (*build.Job, error)) (*build.Output, error) {
-	if plan.Tool() == "directory" {
-		job, err := load()
-		if err != nil {
-			return nil, err
-		}
-		if job.IsLight() {
-			output, err := build.RunDirectory(job)
-			if err != nil {
-				return nil, &worker.InputError{Message: err.Error()}
-			}
-			return output, nil
+// moveOn drops the renders that an app used last and uses no more, so that the cache grows with the
+// apps and not with the commits. Another app that still wants one of them has it made again.
+func (r *Renderer) moveOn(app *v1alpha1.FleetApp, keys []renderKey) {
+	name := app.Namespace + "/" + app.Name
+	last, _ := r.used.Get(name)
+	for _, key := range last {
+		if !slices.Contains(keys, key) {
+			r.renders.Forget(key)
 		}
 	}
-	return r.pool.Run(ctx, worker.Task{Job: load, Chart: plan.Chart})
+	r.used.Put(name, keys)
 }
 
-func (r *rendering) take(output *build.Output) error {
-	for _, data := range output.Objects {
-		object := &unstructured.Unstructured{}
-		if err := kjson.UnmarshalCaseSensitivePreserveInts(data, &object.Object); err != nil {
-			return fmt.Errorf("read a rendered object: %w", err)
-		}
-		r.objects = append(r.objects, object)
-	}
-	r.Output, r.size = *output, r.size+output.Bytes*bytesPerJSONByte
-	r.Objects = nil
-	return nil
-}
-
-// shorten keeps both ends of a long message: a template's error starts with a place and ends with the cause.
-func shorten(message string) string {
-	if len(message) <= maxMessage {
-		return message
-	}
-	return strings.ToValidUTF8(message[:maxMessage/2]+" ... "+message[len(message)-maxMessage/2:], "")
+func usedSize(keys []renderKey) int {
+	const perApp, perKey = 200, 64
+	return perApp + perKey*len(keys)
 }

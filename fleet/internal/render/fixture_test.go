@@ -120,10 +120,13 @@ func (f *fixture) refused(app *v1alpha1.FleetApp, texts ...string) string {
 }
 
 // renders counts the renders that ran.
-func (f *fixture) renders() (count int) {
+func (f *fixture) renders() int { return f.count("flotilla_renders_total") }
+
+// count sums a counter over its labels.
+func (f *fixture) count(name string) (count int) {
 	for _, family := range must(f.registry.Gather()) {
 		for _, metric := range family.GetMetric() {
-			if family.GetName() == "flotilla_renders_total" {
+			if family.GetName() == name {
 				count += int(metric.GetCounter().GetValue())
 			}
 		}

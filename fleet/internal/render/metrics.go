@@ -2,9 +2,12 @@ package render
 
 import (
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"flotilla.dev/flotilla/fleet/internal/render/worker"
 )
 
 type metrics struct {
@@ -13,7 +16,7 @@ type metrics struct {
 	hits     prometheus.Counter
 }
 
-func newMetrics(registry prometheus.Registerer, cacheBytes func() int) (*metrics, error) {
+func newMetrics(registry prometheus.Registerer, pool *worker.Pool, cacheBytes func() int) (*metrics, error) {
 	m := &metrics{
 		renders: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "flotilla_renders_total",
@@ -36,7 +39,15 @@ func newMetrics(registry prometheus.Registerer, cacheBytes func() int) (*metrics
 		Name: "flotilla_render_cache_bytes",
 		Help: "Estimated memory of the kept renders.",
 	}, func() float64 { return float64(cacheBytes()) })
-	return m, errors.Join(registry.Register(m.renders), registry.Register(m.duration), registry.Register(m.hits), registry.Register(size))
+	count := func(name, help string, value *atomic.Int64) error {
+		return registry.Register(prometheus.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return float64(value.Load()) }))
+	}
+	return m, errors.Join(
+		registry.Register(m.renders), registry.Register(m.duration), registry.Register(m.hits), registry.Register(size),
+		count("flotilla_render_workers_started_total", "Render processes that were started.", &pool.Started),
+		count("flotilla_render_chart_loads_total", "Times that a chart was sent to a render process and loaded there.", &pool.ChartLoads),
+		count("flotilla_render_template_parses_total", "Times that a render process parsed a chart's templates.", &pool.TemplateParses),
+	)
 }
 
 func (m *metrics) observe(tool, result string, took time.Duration) {

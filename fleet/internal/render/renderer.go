@@ -18,8 +18,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/memo"
 	"flotilla.dev/flotilla/fleet/internal/render/build"
-	"flotilla.dev/flotilla/fleet/internal/render/memo"
 	"flotilla.dev/flotilla/fleet/internal/render/scan"
 	"flotilla.dev/flotilla/fleet/internal/render/worker"
 	"flotilla.dev/flotilla/fleet/internal/source"
@@ -57,6 +57,8 @@ type Renderer struct {
 	scanner *scan.Scanner
 	pool    *worker.Pool
 	renders *memo.Cache[renderKey, *rendering]
+	// used holds the keys of each app's last render, by the app's namespace and name.
+	used    *memo.Cache[string, []renderKey]
 	metrics *metrics
 }
 
@@ -73,10 +75,11 @@ func New(o Options) (*Renderer, error) {
 		options: o,
 		scanner: scan.New(),
 		pool:    worker.NewPool(o.Limits),
-		renders: memo.New[renderKey](cacheBudget, func(r *rendering) int { return r.size }),
+		renders: memo.New[renderKey](cacheBudget, (*rendering).size),
+		used:    memo.New[string](usedBudget, usedSize),
 	}
 	var err error
-	r.metrics, err = newMetrics(o.Metrics, r.renders.Spent)
+	r.metrics, err = newMetrics(o.Metrics, r.pool, func() int { return r.renders.Spent() + r.used.Spent() })
 	return r, err
 }
 
@@ -90,11 +93,15 @@ func (r *Renderer) Inputs(ctx context.Context, app *v1alpha1.FleetApp, revisions
 	if err != nil {
 		return "", err
 	}
+	return r.inputs(plans), nil
+}
+
+func (r *Renderer) inputs(plans []sourcePlan) string {
 	var digests []string
 	for _, p := range plans {
 		digests = append(digests, p.Digest)
 	}
-	return r.digest(digests...), nil
+	return r.digest(digests...)
 }
 
 // Render returns the app's objects at these revisions.
@@ -104,14 +111,21 @@ func (r *Renderer) Render(ctx context.Context, app *v1alpha1.FleetApp, revisions
 		return nil, err
 	}
 	var renderings []*rendering
+	var used []renderKey
 	for _, p := range plans {
-		rendered, err := r.render(ctx, app, p.Plan, caps)
+		rendered, keys, err := r.render(ctx, app, p.Plan, caps)
 		if err != nil {
 			return nil, inSource(app, p.index, err)
 		}
-		renderings = append(renderings, rendered)
+		renderings, used = append(renderings, rendered), append(used, keys...)
 	}
-	return combine(renderings, app.Spec.Destination.Namespace), nil
+	r.moveOn(app, used)
+	result, err := combine(renderings, app.Spec.Destination.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	result.Inputs = r.inputs(plans)
+	return result, nil
 }
 
 func (r *Renderer) digest(texts ...string) string {

@@ -13,6 +13,8 @@ import (
 type Result struct {
 	// Objects are in the order of their sources. Those that name no namespace are given none.
 	Objects []*unstructured.Unstructured
+	// Inputs is what Renderer.Inputs gives for the same app and revisions.
+	Inputs string
 	// Varying holds the indexes of the objects that differ between two renders of the same input.
 	Varying []int
 	// VaryingFields holds, for each of those indexes, the paths of the fields that differ. A path is
@@ -30,14 +32,19 @@ func (r *Result) Redact(text string) string { return build.Redact(text, r.secret
 type identity struct{ group, kind, namespace, name string }
 
 // combine joins the sources' objects. Of those with one identity the last is kept, as in Argo CD.
-func combine(renderings []*rendering, namespace string) *Result {
+func combine(renderings []*rendering, namespace string) (*Result, error) {
 	identify := func(object *unstructured.Unstructured) identity {
 		return identity{object.GroupVersionKind().Group, object.GetKind(), cmp.Or(object.GetNamespace(), namespace), object.GetName()}
 	}
 	type position struct{ source, index int }
 	last := map[identity]position{}
+	objects := make([][]*unstructured.Unstructured, len(renderings))
 	for s, rendered := range renderings {
-		for i, object := range rendered.objects {
+		var err error
+		if objects[s], err = rendered.objects(); err != nil {
+			return nil, err
+		}
+		for i, object := range objects[s] {
 			last[identify(object)] = position{s, i}
 		}
 	}
@@ -45,7 +52,7 @@ func combine(renderings []*rendering, namespace string) *Result {
 	for s, rendered := range renderings {
 		result.Warnings = append(result.Warnings, rendered.Warnings...)
 		result.secrets = append(result.secrets, rendered.Secrets...)
-		for i, object := range rendered.objects {
+		for i, object := range objects[s] {
 			if id := identify(object); id.name != "" && last[id] != (position{s, i}) {
 				result.Warnings = append(result.Warnings, fmt.Sprintf("%s %s is defined more than once; the last definition is used", id.kind, id.name))
 				continue
@@ -57,5 +64,5 @@ func combine(renderings []*rendering, namespace string) *Result {
 			result.Objects = append(result.Objects, object)
 		}
 	}
-	return result
+	return result, nil
 }

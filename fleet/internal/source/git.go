@@ -19,11 +19,13 @@ import (
 
 var errNotPinned = errors.New("the revision is not pinned to a whole commit hash or a digest")
 
+type refCatalog = catalog[git.Refs, string]
+
 // gitSource pins a revision to a commit's hash.
 type gitSource struct {
 	*origin
 	repository git.Repository
-	listings   answers[git.Refs]
+	listings   answers[*refCatalog]
 	completed  answers[string]
 }
 
@@ -40,7 +42,8 @@ func (g *gitSource) resolve(ctx context.Context, ref Ref, notBefore time.Time) (
 	if err != nil {
 		return "", err
 	}
-	commit, notFound := refs.Find(revision)
+	search := func(refs git.Refs) (string, error) { return refs.Find(revision) }
+	commit, notFound := refs.find(revision, search)
 	switch {
 	case notFound == nil:
 		return commit, nil
@@ -53,15 +56,16 @@ func (g *gitSource) resolve(ctx context.Context, ref Ref, notBefore time.Time) (
 	if refs, err = g.refs(ctx, notBefore, "refs/"+path.Dir(strings.TrimPrefix(revision, "refs/"))); err != nil {
 		return "", err
 	}
-	if commit, err = refs.Find(revision); err != nil {
+	if commit, err = refs.find(revision, search); err != nil {
 		return "", notFound
 	}
 	return commit, nil
 }
 
-func (g *gitSource) refs(ctx context.Context, notBefore time.Time, prefixes ...string) (git.Refs, error) {
-	return list(ctx, g.origin, &g.listings, prefixes[0], notBefore, func(ctx context.Context, _ git.Refs) (git.Refs, error) {
-		return g.repository.List(ctx, prefixes...)
+func (g *gitSource) refs(ctx context.Context, notBefore time.Time, prefixes ...string) (*refCatalog, error) {
+	return list(ctx, g.origin, &g.listings, prefixes[0], notBefore, func(ctx context.Context, _ *refCatalog) (*refCatalog, error) {
+		refs, err := g.repository.List(ctx, prefixes...)
+		return &refCatalog{content: refs}, err
 	})
 }
 

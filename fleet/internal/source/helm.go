@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -15,23 +16,26 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/source/tree"
 )
 
+type indexCatalog = catalog[*chartrepo.Index, chartrepo.Release]
+
 // helmSource pins a chart to its version and its archive's digest.
 type helmSource struct {
 	*origin
-	indexes answers[*chartrepo.Index]
+	indexes answers[*indexCatalog]
 	// sums holds the digests that had to be learnt by downloading, because the index has none.
 	// Each serves for an hour.
 	sums answers[string]
 }
 
 func (h *helmSource) find(ctx context.Context, chart, wanted string, notBefore time.Time) (chartrepo.Release, error) {
-	index, err := list(ctx, h.origin, &h.indexes, "", notBefore, func(ctx context.Context, last *chartrepo.Index) (*chartrepo.Index, error) {
-		return chartrepo.ReadIndex(ctx, h.client, last)
+	index, err := list(ctx, h.origin, &h.indexes, "", notBefore, func(ctx context.Context, last *indexCatalog) (*indexCatalog, error) {
+		index, err := chartrepo.ReadIndex(ctx, h.client, cmp.Or(last, &indexCatalog{}).content)
+		return &indexCatalog{content: index}, err
 	})
 	if err != nil {
 		return chartrepo.Release{}, err
 	}
-	return index.Find(chart, wanted)
+	return index.find(chart+"\n"+wanted, func(index *chartrepo.Index) (chartrepo.Release, error) { return index.Find(chart, wanted) })
 }
 
 func (h *helmSource) resolve(ctx context.Context, ref Ref, notBefore time.Time) (string, error) {

@@ -34,11 +34,13 @@ func chartRange(revision string) string {
 	return revision
 }
 
+type tagCatalog = catalog[[]string, string]
+
 // ociSource pins an artifact to its manifest's digest, and a chart to its version and that digest.
 type ociSource struct {
 	*origin
 	repository *oci.Repository
-	versions   answers[[]string]
+	versions   answers[*tagCatalog]
 	digests    answers[string]
 }
 
@@ -69,13 +71,14 @@ func (s *ociSource) find(ctx context.Context, wanted string, notBefore time.Time
 			return wanted, digest, err
 		}
 	}
-	versions, err := list(ctx, s.origin, &s.versions, "", notBefore, func(ctx context.Context, _ []string) ([]string, error) {
-		return s.repository.Versions(ctx)
+	versions, err := list(ctx, s.origin, &s.versions, "", notBefore, func(ctx context.Context, _ *tagCatalog) (*tagCatalog, error) {
+		tags, err := s.repository.Versions(ctx)
+		return &tagCatalog{content: tags}, err
 	})
 	if err != nil {
 		return "", "", err
 	}
-	if found, err = version.Highest(wanted, slices.Values(versions)); err != nil {
+	if found, err = versions.find(wanted, func(tags []string) (string, error) { return version.Highest(wanted, slices.Values(tags)) }); err != nil {
 		return "", "", err
 	}
 	if digest, err = s.digest(ctx, found, notBefore); digest == "" && err == nil {

@@ -15,8 +15,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/lru"
 
+	"flotilla.dev/flotilla/fleet/internal/memo"
 	"flotilla.dev/flotilla/fleet/internal/source/outage"
 	"flotilla.dev/flotilla/fleet/internal/source/remote"
 	"flotilla.dev/flotilla/fleet/internal/source/snapshot"
@@ -72,8 +72,8 @@ type Store struct {
 	shelf   *snapshot.Shelf
 	trees   *tree.Cache
 	metrics *metrics
-	// opened maps a Ref whose Revision is pinned to a recentTree.
-	opened *lru.Cache
+	// recent is keyed by repositoryOf. A failure drops its entry, so that a mended Secret counts at once.
+	recent *memo.Cache[Ref, *recentOrigin]
 	// life bounds requests, which outlive a caller who gives up because others may wait for them.
 	life context.Context
 	end  context.CancelFunc
@@ -92,7 +92,8 @@ func New(o Options) (*Store, error) {
 	}
 	s := &Store{
 		options: o, limits: defaultLimits, shelf: snapshot.NewShelf(o.Dir), trees: tree.NewCache(),
-		metrics: newMetrics(o.Metrics), opened: lru.New(256), origins: map[originKey]*origin{},
+		metrics: newMetrics(o.Metrics), origins: map[originKey]*origin{},
+		recent: memo.New[Ref](maxRecent, func(*recentOrigin) int { return 1 }),
 	}
 	s.life, s.end = context.WithCancel(context.Background())
 	return s, nil
@@ -116,7 +117,7 @@ func (s *Store) Run(ctx context.Context) error {
 }
 
 func (s *Store) sweep(now time.Time) {
-	s.opened.Clear()
+	s.recent.Clear()
 	s.metrics.disk.Set(float64(s.shelf.Sweep(now, s.limits.unusedCopy, s.limits.disk)))
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -127,48 +128,34 @@ func (s *Store) sweep(now time.Time) {
 // notBefore any earlier answer serves. A whole commit hash or a digest needs no request.
 func (s *Store) Resolve(ctx context.Context, ref Ref, notBefore time.Time) (string, error) {
 	ref.Revision = strings.TrimSpace(ref.Revision)
-	o, err := s.origin(ctx, ref, nil)
+	o, err := s.recentOrigin(ctx, ref)
 	if err != nil {
 		return "", err
 	}
 	pinned, err := o.source.resolve(ctx, ref, notBefore)
 	if err != nil {
+		s.recent.Forget(repositoryOf(ref))
 		return "", fmt.Errorf("%s: %w", o.describe(ref), err)
 	}
 	return pinned, nil
 }
 
-type recentTree struct {
-	Tree
-	at time.Time
-	// repoURL has any alias resolved.
-	repoURL string
-}
-
 // Open returns the files at a pinned revision. It makes no request if the replica has a copy.
 func (s *Store) Open(ctx context.Context, ref Ref, pinned string) (Tree, error) {
-	// A commit makes every app open the same tree. For a moment, the Secrets are not read for each.
 	ref.Revision = pinned
-	cached, _ := s.opened.Get(ref)
-	if recent, ok := cached.(recentTree); ok && time.Since(recent.at) < s.limits.recent {
-		if err := s.permit(ref, recent.repoURL); err != nil {
-			return nil, err
-		}
-		return recent.Tree, nil
-	}
-	repoURL, err := s.locate(ctx, ref)
+	found, err := s.recentOrigin(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	o, err := s.origin(ctx, ref, nil)
-	if err != nil {
-		return nil, err
+	if files, ok := found.trees.Load(pinned); ok {
+		return files.(Tree), nil
 	}
-	files, err := o.source.open(ctx, ref, 0)
+	files, err := found.source.open(ctx, ref, 0)
 	if err != nil {
-		return nil, fmt.Errorf("%s at %s: %w", o.describe(ref), Display(pinned), err)
+		s.recent.Forget(repositoryOf(ref))
+		return nil, fmt.Errorf("%s at %s: %w", found.describe(ref), Display(pinned), err)
 	}
-	s.opened.Add(ref, recentTree{files, time.Now(), repoURL})
+	found.trees.Store(pinned, files)
 	return files, nil
 }
 

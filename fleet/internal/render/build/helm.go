@@ -3,7 +3,6 @@ package build
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -21,21 +20,16 @@ const defaultKubeVersion = "v1.37.0"
 // helmRender is a job with its chart loaded.
 type helmRender struct {
 	*Helm
+	builder      *Builder
 	dir          string
 	chart        *loadedChart
 	capabilities *chartutil.Capabilities
 }
 
 func (b *Builder) helm(job *Job) (*Output, error) {
-	h := &helmRender{Helm: job.Helm, dir: job.Dir}
+	h := &helmRender{Helm: job.Helm, builder: b, dir: job.Dir}
 	var err error
-	h.chart, err = b.charts.Do(context.Background(), h.ChartDigest, func() (*loadedChart, error) {
-		if h.Chart == nil {
-			return nil, ErrNeedChart
-		}
-		return loadChart(job.Dir, h.Chart)
-	})
-	if err != nil {
+	if h.chart, err = b.chartOf(job); err != nil {
 		return nil, err
 	}
 	if h.capabilities, err = h.clusterCapabilities(); err != nil {
@@ -81,8 +75,7 @@ func (h *helmRender) clusterCapabilities() (*chartutil.Capabilities, error) {
 func (h *helmRender) releaseName() string { return cmp.Or(h.Options.ReleaseName, h.AppName) }
 
 func (h *helmRender) render(values map[string]any) (*Output, error) {
-	c := copyChart(h.chart.Chart, nil)
-	scope, err := h.scope(c, values)
+	c, scope, err := h.scope(h.chart.Chart, values)
 	if err != nil {
 		return nil, err
 	}
@@ -91,9 +84,11 @@ func (h *helmRender) render(values map[string]any) (*Output, error) {
 			return nil, err
 		}
 	}
-	texts, err := engine.Render(c, scope)
+	texts, err := h.builder.execute(templatesKey{chartDigest: h.ChartDigest}, c, scope)
 	if err != nil {
-		return nil, err
+		if texts, err = h.executeAnew(h.chart.Chart, values); err != nil {
+			return nil, err
+		}
 	}
 	objects, err := h.objects(c, texts)
 	if err != nil {
@@ -120,14 +115,26 @@ func (h *helmRender) render(values map[string]any) (*Output, error) {
 	return out, nil
 }
 
-// scope drops the subcharts of c that the values turn off, and returns what its templates see.
-func (h *helmRender) scope(c *chart.Chart, values map[string]any) (chartutil.Values, error) {
-	if err := chartutil.ProcessDependenciesWithMerge(c, values); err != nil {
+// executeAnew parses the templates for one render. Its errors are Helm's own.
+func (h *helmRender) executeAnew(whole *chart.Chart, values map[string]any) (map[string]string, error) {
+	c, scope, err := h.scope(whole, values)
+	if err != nil {
 		return nil, err
+	}
+	h.builder.effort.TemplateParses++
+	return engine.Render(c, scope)
+}
+
+// scope returns a copy of a chart without the subcharts that the values turn off, and what its templates see.
+func (h *helmRender) scope(whole *chart.Chart, values map[string]any) (*chart.Chart, chartutil.Values, error) {
+	c := copyChart(whole, nil)
+	if err := chartutil.ProcessDependenciesWithMerge(c, values); err != nil {
+		return nil, nil, err
 	}
 	release := chartutil.ReleaseOptions{Name: h.releaseName(), Namespace: h.Options.Namespace, Revision: 1, IsInstall: true}
 	// Helm's own validation would follow a schema's $ref to any file or URL.
-	return chartutil.ToRenderValuesWithSchemaValidation(c, values, release, h.capabilities, true)
+	scope, err := chartutil.ToRenderValuesWithSchemaValidation(c, values, release, h.capabilities, true)
+	return c, scope, err
 }
 
 var templatePlace = regexp.MustCompile(`[\w./-]+/templates/[\w./-]+(:\d+)?`)

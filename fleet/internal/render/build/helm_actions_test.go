@@ -30,7 +30,7 @@ func TestUses(t *testing.T) {
 		`{{ $r := .Release }}`:               {releaseName: true},
 		`{{ index . "Capabilities" }}`:       {capabilities: true},
 		`{{ tpl "{{ randAlphaNum 9 }}" . }}`: {probes: onceMore},
-		`{{ now }} {{ randInt 0 2 }}`:        {probes: oftenMore},
+		`{{ now }} {{ randInt 0 2 }}`:        {probes: oftenMore, clock: true},
 	} {
 		var got uses
 		if got.addText(text); got != want {

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"helm.sh/helm/v3/pkg/chart"
@@ -18,8 +19,10 @@ import (
 // loadedChart is a parsed chart, which renders copy and never change.
 type loadedChart struct {
 	*chart.Chart
-	uses uses
-	size int
+	// later is the chart at another time of the clock, which is Chart itself if it reads none.
+	later func() *chart.Chart
+	uses  uses
+	size  int
 	// schemas holds each chart's compiled schema, by the address of its text.
 	schemas map[*byte]*jsonschema.Schema
 }
@@ -38,6 +41,12 @@ func loadChart(dir string, files Files) (*loadedChart, error) {
 	}
 	loaded := &loadedChart{Chart: c, schemas: map[*byte]*jsonschema.Schema{}}
 	loaded.prepare(c)
+	loaded.later = sync.OnceValue(func() *chart.Chart {
+		if !loaded.uses.clock {
+			return c
+		}
+		return copyChart(c, shiftClock)
+	})
 	return loaded, nil
 }
 

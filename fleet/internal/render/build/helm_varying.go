@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"helm.sh/helm/v3/pkg/engine"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -13,12 +12,7 @@ import (
 // differently. A chart that calls no function of chance or time is not rendered again.
 func (h *helmRender) markVarying(objects []*chartObject, texts map[string]string, values map[string]any, uses uses) {
 	for range uses.probes {
-		c := copyChart(h.chart.Chart, shiftClock)
-		scope, err := h.scope(c, rewriteValues(values, shiftClock))
-		if err != nil {
-			continue
-		}
-		again, err := engine.Render(c, scope)
+		again, err := h.executeLater(rewriteValues(values, shiftClock))
 		if err != nil {
 			// A probe that fails by chance, or on the shifted clock, tells nothing about the objects.
 			continue
@@ -38,6 +32,19 @@ func (h *helmRender) markVarying(objects []*chartObject, texts map[string]string
 			object.varying = appendDifferences(object.varying, nil, object.Object, other)
 		}
 	}
+}
+
+func (h *helmRender) executeLater(values map[string]any) (map[string]string, error) {
+	later := h.chart.later()
+	c, scope, err := h.scope(later, values)
+	if err != nil {
+		return nil, err
+	}
+	texts, err := h.builder.execute(templatesKey{chartDigest: h.ChartDigest, later: later != h.chart.Chart}, c, scope)
+	if err != nil {
+		return h.executeAnew(later, values)
+	}
+	return texts, nil
 }
 
 // appendDifferences adds the path of each leaf that differs, or of its nearest parent where the

@@ -2,12 +2,7 @@
 // disk and no network. Its work can run away, so it belongs in a worker process.
 package build
 
-import (
-	"errors"
-
-	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/fleet/internal/render/memo"
-)
+import "flotilla.dev/flotilla/api/v1alpha1"
 
 // Files holds the content of each file by its slash-separated name.
 type Files map[string][]byte
@@ -26,15 +21,22 @@ type Job struct {
 	Files     Files `json:"-"`
 }
 
+// The tools, as metrics and errors name them.
+const (
+	ToolDirectory = "directory"
+	ToolKustomize = "kustomize"
+	ToolHelm      = "helm"
+)
+
 // Tool names what renders the job.
 func (j *Job) Tool() string {
 	switch {
 	case j.Helm != nil:
-		return "helm"
+		return ToolHelm
 	case j.Kustomize != nil:
-		return "kustomize"
+		return ToolKustomize
 	}
-	return "directory"
+	return ToolDirectory
 }
 
 // Directory is a list of YAML, JSON and Jsonnet files.
@@ -82,31 +84,4 @@ type Capabilities struct {
 	APIVersions []string
 	// Partial says that APIVersions only adds to the APIs that Helm takes for granted.
 	Partial bool
-}
-
-// ErrNeedChart asks for the job again, with its Chart.
-var ErrNeedChart = errors.New("the chart's files are needed")
-
-// chartBudget bounds the text of the charts that a Builder keeps parsed.
-const chartBudget = 32 << 20
-
-// Builder runs jobs, one at a time.
-type Builder struct {
-	charts *memo.Cache[string, *loadedChart]
-}
-
-// NewBuilder returns a Builder.
-func NewBuilder() *Builder {
-	return &Builder{charts: memo.New[string](chartBudget, func(c *loadedChart) int { return c.size })}
-}
-
-// Run renders a job.
-func (b *Builder) Run(job *Job) (*Output, error) {
-	switch {
-	case job.Helm != nil:
-		return b.helm(job)
-	case job.Kustomize != nil:
-		return kustomize(job)
-	}
-	return RunDirectory(job)
 }

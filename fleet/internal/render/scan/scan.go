@@ -10,8 +10,8 @@ import (
 	"path"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/memo"
 	"flotilla.dev/flotilla/fleet/internal/render/build"
-	"flotilla.dev/flotilla/fleet/internal/render/memo"
 	"flotilla.dev/flotilla/fleet/internal/source"
 )
 

@@ -42,6 +42,7 @@ type reply struct {
 	Output    *build.Output
 	Problem   string
 	NeedChart bool
+	Effort    build.Effort
 	// Retire says that the worker has grown too large to keep.
 	Retire bool
 }
@@ -83,14 +84,14 @@ func run(builder *build.Builder, job *build.Job) (answer reply) {
 			answer = reply{Problem: fmt.Sprintf("%s panicked on this input (%T)", job.Tool(), cause)}
 		}
 	}()
-	output, err := builder.Run(job)
+	output, effort, err := builder.Run(job)
 	switch {
 	case errors.Is(err, build.ErrNeedChart):
 		return reply{NeedChart: true}
 	case err != nil:
-		return reply{Problem: err.Error()}
+		return reply{Problem: err.Error(), Effort: effort}
 	}
-	return reply{Output: output}
+	return reply{Output: output, Effort: effort}
 }
 
 func isolate(memory int64) {

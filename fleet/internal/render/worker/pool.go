@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"flotilla.dev/flotilla/fleet/internal/render/build"
@@ -45,6 +46,9 @@ type Task struct {
 
 // Pool starts workers on demand.
 type Pool struct {
+	// These count the workers that were started, and their build.Effort.
+	Started, ChartLoads, TemplateParses atomic.Int64
+
 	limits Limits
 	slots  chan struct{}
 	closed context.Context
@@ -132,6 +136,8 @@ func (p *Pool) exchange(ctx context.Context, w *process, job *build.Job) (reply,
 	spare := context.AfterFunc(timed, w.kill)
 	answer, err := w.exchange(job)
 	if spare() && err == nil {
+		p.ChartLoads.Add(int64(answer.Effort.ChartLoads))
+		p.TemplateParses.Add(int64(answer.Effort.TemplateParses))
 		return answer, nil
 	}
 	cause := timed.Err()
@@ -161,6 +167,7 @@ func (p *Pool) take() (*process, error) {
 	w, err := start(p.limits.Memory)
 	if err == nil {
 		p.live.Add(1)
+		p.Started.Add(1)
 	}
 	return w, err
 }

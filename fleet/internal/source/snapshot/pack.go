@@ -166,6 +166,6 @@ func (b *Builder) addDelta(e entry, kind plumbing.ObjectType) (plumbing.Hash, er
 	}
 	e.Type, e.Size, e.Hash = kind, int64(len(content)), plumbing.ComputeHash(kind, content)
 	b.record(e)
-	b.cache.put(e.Hash, content)
+	b.cache.offer(e.Hash, content)
 	return e.Hash, nil
 }

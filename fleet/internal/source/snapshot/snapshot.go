@@ -92,7 +92,7 @@ func (s *Snapshot) Read(hash plumbing.Hash) ([]byte, error) {
 	if e.Size > s.maxFile {
 		return nil, TooLarge("the file", s.maxFile)
 	}
-	if content, ok := s.cache.get(hash); ok {
+	if content, ok := s.cache.Get(hash); ok {
 		return content, nil
 	}
 	content, err := holder.inflate(e)
@@ -100,7 +100,7 @@ func (s *Snapshot) Read(hash plumbing.Hash) ([]byte, error) {
 		content, err = holder.patch(e.Base, content)
 	}
 	if err == nil {
-		s.cache.put(hash, content)
+		s.cache.offer(hash, content)
 	}
 	return content, err
 }

@@ -58,7 +58,7 @@ func (n *node) digest(sum io.Writer, seen map[place]bool) error {
 // linksBelow returns the paths of the symbolic links in a directory, at any depth.
 func (t *FS) linksBelow(dir plumbing.Hash) ([]string, error) {
 	if cached, ok := t.cache.links.Get(dir); ok {
-		return cached.([]string), nil
+		return cached, nil
 	}
 	entries, err := t.entries(dir)
 	if err != nil {
@@ -79,6 +79,6 @@ func (t *FS) linksBelow(dir plumbing.Hash) ([]string, error) {
 			}
 		}
 	}
-	t.cache.links.Add(dir, links)
+	t.cache.links.Put(dir, links)
 	return links, nil
 }

@@ -89,7 +89,7 @@ func RootOf(objects Objects, commit plumbing.Hash) (plumbing.Hash, error) {
 
 func (t *FS) entries(dir plumbing.Hash) ([]Entry, error) {
 	if cached, ok := t.cache.directories.Get(dir); ok {
-		return cached.([]Entry), nil
+		return cached, nil
 	}
 	data, err := t.objects.Read(dir)
 	if err != nil {
@@ -97,7 +97,7 @@ func (t *FS) entries(dir plumbing.Hash) ([]Entry, error) {
 	}
 	entries, err := Decode(data)
 	if err == nil {
-		t.cache.directories.Add(dir, entries)
+		t.cache.directories.Put(dir, entries)
 	}
 	return entries, err
 }

@@ -7,7 +7,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"k8s.io/utils/lru"
+
+	"flotilla.dev/flotilla/fleet/internal/memo"
 )
 
 // Objects holds Git objects, and is safe for concurrent use.
@@ -18,10 +19,27 @@ type Objects interface {
 }
 
 // Cache remembers directories by their hash, so that revisions share the work for what they have in common.
-type Cache struct{ directories, links *lru.Cache }
+type Cache struct {
+	directories *memo.Cache[plumbing.Hash, []Entry]
+	links       *memo.Cache[plumbing.Hash, []string]
+}
 
-// NewCache returns an empty Cache.
-func NewCache() *Cache { return &Cache{directories: lru.New(2048), links: lru.New(32768)} }
+// NewCache returns an empty Cache. It counts bytes, because every commit below a directory of
+// thousands of apps makes that directory anew.
+func NewCache() *Cache {
+	const budget, perDirectory, perName = 4 << 20, 200, 64
+	return &Cache{
+		directories: memo.New[plumbing.Hash](budget, func(entries []Entry) int {
+			size := perDirectory
+			for _, e := range entries {
+				size += perName + len(e.Name)
+			}
+			// One directory must not drive out the others on the same path, however large it is.
+			return min(size, budget/4)
+		}),
+		links: memo.New[plumbing.Hash](budget, func(links []string) int { return perDirectory + perName*len(links) }),
+	}
+}
 
 // Mount opens the submodule that a tree holds at a path. With no tree and no error, it reads as empty.
 type Mount func(parent *FS, path string, commit plumbing.Hash) (*FS, error)

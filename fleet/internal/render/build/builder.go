@@ -1,0 +1,90 @@
+package build
+
+import (
+	"context"
+	"errors"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+
+	"flotilla.dev/flotilla/fleet/internal/memo"
+)
+
+// ErrNeedChart asks for the job again, with its Chart.
+var ErrNeedChart = errors.New("the chart's files are needed")
+
+// What a Builder keeps: the text of charts, and the estimated memory of their parsed templates.
+const (
+	chartBudget    = 32 << 20
+	templateBudget = 64 << 20
+)
+
+// Builder runs jobs, one at a time.
+type Builder struct {
+	charts    *memo.Cache[string, *loadedChart]
+	templates *memo.Cache[templatesKey, *parsedTemplates]
+	effort    Effort
+}
+
+// templatesKey tells apart the sets of templates that one chart can give.
+type templatesKey struct {
+	chartDigest, composition string
+	later                    bool
+}
+
+// Effort counts the work of a job that later ones with the same chart are spared.
+type Effort struct{ ChartLoads, TemplateParses int }
+
+// NewBuilder returns a Builder.
+func NewBuilder() *Builder {
+	b := &Builder{
+		charts:    memo.New[string](chartBudget, func(c *loadedChart) int { return c.size }),
+		templates: memo.New[templatesKey](templateBudget, func(p *parsedTemplates) int { return p.size }),
+	}
+	b.templates.Dropped = func(p *parsedTemplates) { p.close() }
+	return b
+}
+
+// Run renders a job.
+func (b *Builder) Run(job *Job) (out *Output, effort Effort, err error) {
+	b.effort = Effort{}
+	switch {
+	case job.Helm != nil:
+		out, err = b.helm(job)
+	case job.Kustomize != nil:
+		out, err = kustomize(job)
+	default:
+		out, err = RunDirectory(job)
+	}
+	return out, b.effort, err
+}
+
+func (b *Builder) chartOf(job *Job) (*loadedChart, error) {
+	return b.charts.Do(context.Background(), job.Helm.ChartDigest, func() (*loadedChart, error) {
+		if job.Helm.Chart == nil {
+			return nil, ErrNeedChart
+		}
+		b.effort.ChartLoads++
+		return loadChart(job.Dir, job.Helm.Chart)
+	})
+}
+
+// execute renders with templates that are parsed once. It may have changed the scope when it fails.
+func (b *Builder) execute(key templatesKey, c *chart.Chart, scope chartutil.Values) (map[string]string, error) {
+	var distinct bool
+	if key.composition, distinct = composition(c); !distinct {
+		return nil, errTemplates
+	}
+	parsed, err := b.templates.Do(context.Background(), key, func() (*parsedTemplates, error) {
+		b.effort.TemplateParses++
+		return parseTemplates(c)
+	})
+	if err != nil {
+		return nil, err
+	}
+	texts, err := parsed.render(c, scope)
+	if err != nil {
+		b.templates.Forget(key)
+	}
+	return texts, err
+}

@@ -1,0 +1,100 @@
+package build
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"pgregory.net/rapid"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+)
+
+// Each action shows some part of a template's scope, or of the order in which templates are parsed and run.
+var actions = []string{
+	`{{ toJson (omit . "Capabilities") }}`, `{{ .Capabilities.KubeVersion }}`, `{{ typeOf . }} {{ typeOf .Chart }} {{ typeOf .Values }} {{ typeOf .Template }}`,
+	`{{ .Values.absent }}`, `{{ .Files.Get "text" }}`, `{{ (.Files.Glob "*").AsConfig }}`,
+	`{{ $_ := set .Values.global "trail" (print .Values.global.trail .Template.Name) }}{{ .Values.global.trail }}`,
+	`{{ $_ := set . "mark" .Template.Name }}`, `{{ .mark }}`, `{{ include "shared" . }}`, `{{ template "shared" . }}`,
+	`{{ tpl "{{ define \"shared\" }}inner{{ end }}{{ include \"shared\" . }}" . }}`, `{{ tpl "{{ .Template.BasePath }}" . }}`,
+	`{{ if .Values.global.broken }}{{ fail "asked to" }}{{ end }}`, "",
+}
+
+func drawChart(t *rapid.T) Files {
+	files := Files{}
+	for dir, metadata := range map[string]string{
+		"":                     "name: web\ndependencies: [{name: db, version: 1.0.0, condition: db.on}, {name: db, version: 1.0.0, alias: spare, condition: spare.on}]",
+		"charts/db/":           "name: db",
+		"charts/db/charts/in/": "name: in",
+		"charts/lib/":          "name: lib\ntype: library",
+	} {
+		files[dir+"Chart.yaml"] = []byte("apiVersion: v2\nversion: 1.0.0\n" + metadata)
+		files[dir+"values.yaml"], files[dir+"text"] = []byte("from: '"+dir+"'"), []byte(dir)
+		files[dir+"templates/_shared.tpl"] = []byte(`{{ define "shared" }}` + dir + `{{ end }}`)
+	}
+	delete(files, "templates/_shared.tpl")
+	for _, dir := range []string{"", "charts/db/", "charts/db/charts/in/", "charts/lib/"} {
+		for _, name := range []string{"a.yaml", "b.yaml", "deep/er/c.yaml"} {
+			files[dir+"templates/"+name] = []byte(strings.Join(rapid.SliceOfN(rapid.SampledFrom(actions), 0, 3).Draw(t, dir+name), "\n"))
+		}
+	}
+	if rapid.IntRange(0, 5).Draw(t, "twin") == 0 {
+		files["charts/lib/charts/a/Chart.yaml"], files["charts/lib/charts/a/text"] = []byte("{apiVersion: v2, name: twin, version: 1.0.0}"), []byte("a")
+		files["charts/lib/charts/b/Chart.yaml"] = []byte("{apiVersion: v2, name: twin, version: 2.0.0}")
+		files["charts/lib/charts/a/templates/a.yaml"] = []byte(`{{ .Files.Get "text" }}`)
+	}
+	return files
+}
+
+func TestTemplatesThatAreParsedOnceGiveWhatHelmGives(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		loaded, err := loadChart(".", drawChart(t))
+		if err != nil {
+			t.Fatal(err)
+		}
+		h := &helmRender{Helm: &Helm{}, builder: NewBuilder(), chart: loaded, capabilities: chartutil.DefaultCapabilities}
+		defer h.builder.templates.Clear()
+		for i := range 4 {
+			h.AppName = fmt.Sprint("app-", i)
+			values := map[string]any{
+				"db": map[string]any{"on": rapid.Bool().Draw(t, "db")}, "spare": map[string]any{"on": rapid.Bool().Draw(t, "spare")},
+				"global": map[string]any{"broken": rapid.IntRange(0, 3).Draw(t, "broken") == 0},
+			}
+			want, wantErr := h.executeAnew(loaded.Chart, values)
+			c, scope, err := h.scope(loaded.Chart, values)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got, err := h.builder.execute(templatesKey{}, c, scope)
+			if _, distinct := composition(c); (err == nil) != (wantErr == nil && distinct) {
+				t.Fatalf("got the error %v, and Helm %v", err, wantErr)
+			}
+			if diff := cmp.Diff(want, got); err == nil && diff != "" {
+				t.Fatalf("-Helm +got:\n%s", diff)
+			}
+		}
+	})
+}
+
+func TestTemplatesAreParsedAgainOnlyForAnotherClockOrAfterAFailure(t *testing.T) {
+	builder := NewBuilder()
+	defer builder.templates.Clear()
+	for _, step := range []struct {
+		function, values string
+		want             Effort
+	}{
+		{"uuidv4", "a: 1", Effort{1, 1}}, {"uuidv4", "a: 2", Effort{}},
+		{"now", "a: 1", Effort{1, 2}}, {"now", "a: 2", Effort{}},
+		{"uuidv4", "", Effort{0, 1}}, {"uuidv4", "a: 3", Effort{0, 1}}, {"uuidv4", "a: 4", Effort{}},
+	} {
+		out, effort, err := builder.Run(&Job{Dir: ".", Helm: &Helm{ChartDigest: step.function, Options: v1alpha1.HelmSource{Values: step.values}, Chart: Files{
+			"Chart.yaml":       []byte("{apiVersion: v2, name: web, version: 1.0.0}"),
+			"templates/a.yaml": []byte(`{apiVersion: v1, kind: Secret, metadata: {name: a{{ required "set a" .Values.a }} }, type: '{{ ` + step.function + ` }}'}`),
+		}}})
+		if effort != step.want || (err != nil) != (step.values == "") || (err == nil && len(out.Varying) != 1) {
+			t.Errorf("%+v: got %+v, %v, %v", step, effort, out, err)
+		}
+	}
+}
