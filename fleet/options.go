@@ -36,6 +36,8 @@ type Options struct {
 	CacheAudit time.Duration
 	// CacheRetention is how long the cache file of a cluster that has moved away is kept. Zero means 15 minutes.
 	CacheRetention time.Duration
+	// SourceRetention is how long the copy of a revision that nothing opens is kept. Zero means 7 days.
+	SourceRetention time.Duration
 	// Dashboard is served on HTTPBind.
 	Dashboard DashboardOptions
 	// MetricsPerApp adds flotilla_app_info, which has one series for each app.

@@ -108,7 +108,7 @@ func newReplica(ctx context.Context, o Options, metrics prometheus.Registerer) (
 	}
 	if r.sources, err = source.New(source.Options{
 		Dir: filepath.Join(o.DataDir, "sources"), Secrets: r.hub.Secrets, ConfigMap: r.hub.ConfigMap, Permit: r.projects.PermitRepo,
-		Log: o.Log, Metrics: metrics,
+		Retention: o.SourceRetention, Log: o.Log, Metrics: metrics,
 	}); err != nil {
 		return nil, err
 	}

@@ -169,7 +169,7 @@ func (f *Fleet) register(c placement) {
 }
 
 // quickFlags shorten what is periodic, so that a run of minutes sees it many times.
-var quickFlags = []string{"--poll-interval=3s", "--cache-audit-interval=2m", "--cache-retention=20s"}
+var quickFlags = []string{"--poll-interval=3s", "--cache-audit-interval=2m", "--cache-retention=20s", "--source-retention=20s"}
 
 func (f *Fleet) newReplica(id string, hub *rest.Config) (*replica, error) {
 	r, err := f.Sandbox.NewReplica(hub, f.Namespace, id)

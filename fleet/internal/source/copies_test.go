@@ -152,3 +152,19 @@ func TestUnusedCopiesAreRemovedButNotWhatOthersBuildOn(t *testing.T) {
 		t.Errorf("%v and %d origins are left above the disk's limit", copiesIn(s), len(s.origins))
 	}
 }
+
+func TestAShortRetentionRemovesOnlyTheCopiesThatAreNotInUse(t *testing.T) {
+	t.Parallel()
+	repo, s := newRepoWithOne(t), newStore(t, Options{Dir: t.TempDir(), Retention: 45 * time.Second})
+	must(open(t, s, Ref{RepoURL: repo.URL}))
+	check(os.Chtimes(copiesIn(s)[0], time.Time{}, time.Now().Add(-50*time.Second)))
+	if s.sweep(time.Now()); len(copiesIn(s)) != 1 {
+		t.Error("a copy in use was removed by the date of its file")
+	}
+	if s.sweep(time.Now().Add(time.Minute)); len(copiesIn(s)) != 0 {
+		t.Errorf("%v is left after the retention", copiesIn(s))
+	}
+	if _, err := New(Options{Dir: t.TempDir(), Retention: time.Second}); err == nil {
+		t.Error("a retention of a second was accepted")
+	}
+}

@@ -19,6 +19,8 @@ type limits struct {
 	submoduleDepth           int
 }
 
+const minRetention = 10 * time.Second
+
 var defaultLimits = limits{
 	git:     snapshot.Limits{Download: 1 << 30, Unpacked: 4 << 30, File: 100 << 20, Entries: 1_000_000},
 	archive: snapshot.Limits{Download: 256 << 20, Unpacked: 1 << 30, File: 100 << 20, Entries: 100_000},

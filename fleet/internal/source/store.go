@@ -3,6 +3,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,8 @@ var ErrUnavailable = outage.Err
 type Options struct {
 	// Dir holds the copies. Anything in it may be deleted at any time.
 	Dir string
+	// Retention is how long a copy that nothing opens is kept. Zero means 7 days.
+	Retention time.Duration
 	// AllowFile permits file:// repositories.
 	AllowFile bool
 	// UserSSH uses the SSH agent and the known hosts of the user who runs the program.
@@ -87,6 +90,9 @@ func New(o Options) (*Store, error) {
 	if o.Dir == "" {
 		return nil, errors.New("the source store needs a directory")
 	}
+	if o.Retention != 0 && o.Retention < minRetention {
+		return nil, fmt.Errorf("the retention of sources is %s, and must be at least %s", o.Retention, minRetention)
+	}
 	if o.Log == nil {
 		o.Log = slog.New(slog.DiscardHandler)
 	}
@@ -95,6 +101,7 @@ func New(o Options) (*Store, error) {
 		metrics: newMetrics(o.Metrics), origins: map[originKey]*origin{},
 		recent: memo.New[Ref](maxRecent, func(*recentOrigin) int { return 1 }),
 	}
+	s.limits.unusedCopy = cmp.Or(o.Retention, s.limits.unusedCopy)
 	s.life, s.end = context.WithCancel(context.Background())
 	return s, nil
 }
@@ -104,7 +111,7 @@ func (s *Store) Run(ctx context.Context) error {
 	defer s.end()
 	// The first sweep waits too, so that after a long stop the apps can claim their copies.
 	s.metrics.disk.Set(float64(s.shelf.Bytes()))
-	ticker := time.NewTicker(10 * time.Minute)
+	ticker := time.NewTicker(min(s.limits.unusedCopy/4, 10*time.Minute))
 	defer ticker.Stop()
 	for {
 		select {

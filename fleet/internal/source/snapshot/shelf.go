@@ -19,7 +19,7 @@ const (
 	maxChain = 64
 	// keepOpen is how long an unused snapshot's index stays in memory.
 	keepOpen = 10 * time.Minute
-	// grace protects a file from Sweep: it is being written, or was used a moment ago.
+	// grace protects a file that is being written, and one that was used a moment ago from the limit on size.
 	grace = time.Hour
 )
 
@@ -117,13 +117,16 @@ func (s *Shelf) Bytes() (total int64) {
 // ones until maxBytes are left. It returns how many bytes are left.
 func (s *Shelf) Sweep(now time.Time, maxAge time.Duration, maxBytes int64) (left int64) {
 	s.mu.Lock()
-	maps.DeleteFunc(s.open, func(_ string, snapshot *Snapshot) bool { return now.Sub(snapshot.used) > keepOpen })
+	maps.DeleteFunc(s.open, func(_ string, snapshot *Snapshot) bool { return now.Sub(snapshot.used) > min(keepOpen, maxAge) })
+	inUse := maps.Clone(s.open)
 	s.mu.Unlock()
 	left = s.Bytes()
 	for _, f := range files(s.dir) {
 		age := now.Sub(f.ModTime())
-		unwanted := age > maxAge || left > maxBytes || strings.HasSuffix(f.path, partial)
-		if age > grace && unwanted && os.Remove(f.path) == nil {
+		// A file's date lags behind its use, which matters when maxAge is short.
+		expired := age > maxAge && inUse[f.path] == nil && strings.HasSuffix(f.path, suffix)
+		unwanted := left > maxBytes || strings.HasSuffix(f.path, partial)
+		if (expired || age > grace && unwanted) && os.Remove(f.path) == nil {
 			left -= f.Size()
 			_ = os.Remove(filepath.Dir(f.path)) // It goes only if it is empty.
 		}
