@@ -49,8 +49,8 @@ servers: ## Set up etcd, Kubernetes' servers and Prometheus (once; the targets t
 test: servers ## Run the tests (PKG=./shard/... for some, TESTFLAGS='-run X -v' for flags)
 	go test -p 2 -parallel 4 -timeout 20m $(TESTFLAGS) $(PKG)
 
-chaos: servers ## Run the long tests that inject faults (TESTFLAGS as for test)
-	FLOTILLA_CHAOS=1 go test -p 1 -count 1 -timeout 1h $(TESTFLAGS) ./test/chaos/...
+chaos: servers ## Run the long tests that inject faults (PKG and TESTFLAGS as for test)
+	FLOTILLA_CHAOS=1 go test -p 1 -count 1 -timeout 2h -v $(if $(filter ./...,$(PKG)),./test/chaos/...,$(PKG)) $(TESTFLAGS)
 
 lint: $(GOLANGCI_LINT) ## Run the linters and check formatting
 	$(GOLANGCI_LINT) run $(PKG)
