@@ -29,7 +29,7 @@ type (
 )
 
 func newEngine(c *Cluster) *engine.Engine {
-	return &engine.Engine{Conn: c.conn, Cache: c.cache, Hub: c.hubID, DigestKey: c.digestKey, Health: c.health.Load}
+	return &engine.Engine{Conn: c.conn, Cache: c.cache, Hub: c.hubID, DigestKey: string(c.digestKey), Health: c.health.Load}
 }
 
 // Validate checks the sync options and ignoreDifferences of a spec, and the options of a request,

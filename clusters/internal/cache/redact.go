@@ -15,6 +15,11 @@ import (
 // Secret may repeat its values, as kubectl's last-applied-configuration does.
 var plainAnnotations = []string{"flotilla.dev/", "argocd.argoproj.io/", "helm.sh/", "meta.helm.sh/"}
 
+// PlainAnnotation reports whether a Secret's annotation of this name may be shown.
+func PlainAnnotation(name string) bool {
+	return slices.ContainsFunc(plainAnnotations, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
 // Redact returns a copy of a server's response in the form that the cache holds: whole, with all
 // managedFields, but a Secret's values and foreign annotations are replaced by keyed digests.
 // It must not be applied twice.
@@ -28,18 +33,18 @@ func (c *Cache) Redact(obj *unstructured.Unstructured) *unstructured.Unstructure
 
 func (c *Cache) redactSecret(secret *unstructured.Unstructured) {
 	namespace, name := secret.GetNamespace(), secret.GetName()
-	replace := func(keep []string, path ...string) {
+	replace := func(keep func(string) bool, path ...string) {
 		field, _, _ := unstructured.NestedFieldNoCopy(secret.Object, path...)
 		values, _ := field.(map[string]any)
 		for key, value := range values {
-			if !slices.ContainsFunc(keep, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
+			if keep == nil || !keep(key) {
 				values[key] = c.digest("value", namespace, name, key, fmt.Sprint(value))
 			}
 		}
 	}
 	replace(nil, "data")
 	replace(nil, "stringData")
-	replace(plainAnnotations, "metadata", "annotations")
+	replace(PlainAnnotation, "metadata", "annotations")
 }
 
 // digest is valid base64, so that a redacted Secret still reads as a Secret.

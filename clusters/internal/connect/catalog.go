@@ -47,6 +47,8 @@ var ErrNotServed = errors.New("not served")
 type catalog struct {
 	// kinds holds each kind's resources, the preferred version first. It is nil before the first discovery.
 	kinds map[schema.GroupKind][]Resource
+	// statuses holds the resources that have a status subresource.
+	statuses map[schema.GroupVersionResource]bool
 	// failed holds the API versions that the server names but could not describe.
 	failed      map[schema.GroupVersion]error
 	apiVersions []string
@@ -58,7 +60,7 @@ type catalog struct {
 // newCatalog keeps what last knew of a version that has failed: its kinds have not gone away, and
 // a chart that found them missing would drop their objects.
 func newCatalog(groups []*metav1.APIGroup, lists []*metav1.APIResourceList, failed map[schema.GroupVersion]error, last *catalog) *catalog {
-	next := &catalog{kinds: map[schema.GroupKind][]Resource{}, failed: failed}
+	next := &catalog{kinds: map[schema.GroupKind][]Resource{}, statuses: map[schema.GroupVersionResource]bool{}, failed: failed}
 	names := map[string]bool{}
 	add := func(r Resource) {
 		kind := r.GroupVersionKind().GroupKind()
@@ -72,7 +74,9 @@ func newCatalog(groups []*metav1.APIGroup, lists []*metav1.APIResourceList, fail
 			continue
 		}
 		for _, r := range list.APIResources {
-			if !strings.Contains(r.Name, "/") {
+			if parent, ok := strings.CutSuffix(r.Name, "/status"); ok {
+				next.statuses[version.WithResource(parent)] = true
+			} else if !strings.Contains(r.Name, "/") {
 				watchable := slices.Contains(r.Verbs, "list") && slices.Contains(r.Verbs, "watch")
 				add(Resource{version.WithResource(r.Name), r.Kind, r.Namespaced, watchable})
 			}
@@ -150,6 +154,14 @@ func (c *Conn) Lookup(kind schema.GroupVersionKind) (Resource, error) {
 		name = fmt.Sprintf("%s (%s)", kind.Kind, kind.GroupVersion())
 	}
 	return Resource{}, fmt.Errorf("kind %s is %w by cluster %s: install its CustomResourceDefinition first", name, ErrNotServed, c.Name)
+}
+
+// HasStatus reports whether a kind is known to be served with a status subresource.
+func (c *Conn) HasStatus(kind schema.GroupVersionKind) bool {
+	known := c.catalog.Load()
+	return slices.ContainsFunc(known.kinds[kind.GroupKind()], func(r Resource) bool {
+		return r.Version == kind.Version && known.statuses[r.GroupVersionResource]
+	})
 }
 
 // Versions returns a kind's resources, the preferred version first. The caller must not change them.

@@ -115,17 +115,10 @@ func (p *pass) write(ctx context.Context, t *task, live *unstructured.Unstructur
 	p.Cache.Wrote(accepted)
 	p.ledger.enter(v1alpha1.InventoryEntry{
 		ObjectRef: t.Ref, UID: accepted.GetUID(), Operation: p.op.Number, Sent: t.digest,
-		Digest: fields.Deviate(t.comparable, p.comparableOf(t, accepted), t.ignore).Digest(),
+		Digest: fields.Deviate(t.comparable, p.redacted(accepted).Object, t.ignore).Digest(),
 	})
 	p.ledger.record(t.result(v1alpha1.ResultSynced, verb))
 	return nil
-}
-
-func (p *pass) comparableOf(t *task, accepted *unstructured.Unstructured) map[string]any {
-	if t.secret() {
-		return p.Cache.Redact(accepted).Object
-	}
-	return accepted.Object
 }
 
 // recreate deletes an object only once the server has shown that it would take the new one.

@@ -15,8 +15,6 @@ import (
 	"flotilla.dev/flotilla/clusters/internal/plan"
 )
 
-const masked = "********"
-
 // Diff returns what a sync with pruning would change, in the order of that sync.
 func (e *Engine) Diff(ctx context.Context, app App) ([]ObjectDiff, error) {
 	ctx = connect.As(ctx, app.User)
@@ -88,34 +86,10 @@ func (p *pass) awaitsPrerequisite(t *task, err error) bool {
 // present leaves out what changes with every apply, and masks a Secret's values.
 func present(diff ObjectDiff) ObjectDiff {
 	diff.Live, diff.Target = tidy(diff.Live), tidy(diff.Target)
-	if diff.Ref.Group != "" || diff.Ref.Kind != "Secret" {
-		return diff
-	}
-	live, target := secretData(diff.Live), secretData(diff.Target)
-	for key, value := range target {
-		if old, ok := live[key]; ok && !reflect.DeepEqual(old, value) {
-			target[key] = masked + " (changed)"
-		} else {
-			target[key] = masked
-		}
-	}
-	for key := range live {
-		live[key] = masked
+	if isSecret(diff.Ref) {
+		maskSecrets(diff.Live, diff.Target)
 	}
 	return diff
-}
-
-func secretData(secret *unstructured.Unstructured) map[string]any {
-	if secret == nil {
-		return nil
-	}
-	// Only an invalid manifest has stringData left, or data that is no map.
-	delete(secret.Object, "stringData")
-	data, ok := secret.Object["data"].(map[string]any)
-	if !ok {
-		delete(secret.Object, "data")
-	}
-	return data
 }
 
 func tidy(obj *unstructured.Unstructured) *unstructured.Unstructured {

@@ -2,12 +2,15 @@ package engine_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
@@ -118,9 +121,31 @@ func TestAStuckAppSaysWhyDownToThePod(t *testing.T) {
 	a.sync(deployment("web", "image: web:9-missing", `argocd.argoproj.io/ignore-healthcheck: "true"`)).isHealth(v1alpha1.HealthHealthy)
 }
 
+func TestAWaveWaitsForTheFirstStatusOfACustomResourceThatDeclaresOne(t *testing.T) {
+	s := newSite(t)
+	reporting := strings.Replace(crd(sized), "properties: {spec:", "properties: {status: {type: object, x-kubernetes-preserve-unknown-fields: true}, spec:", 1) +
+		"\n    subresources: {status: {}}"
+	a := s.app("web").render(reporting, widget("db", "size: 1"), configMap("next", "", wave(1)))
+	a.begin().waits("Widget.${NS}.example.com ${NS}/db", "no controller has given it a status")
+	if s.live(configMap("next", "")) != nil {
+		t.Fatal("the next wave began")
+	}
+	a.compares("the widget is Progressing", func(c clusters.Comparison) error {
+		if state := c.Resources[1].Health; state.Status != v1alpha1.HealthProgressing || c.RecheckAfter == 0 {
+			return fmt.Errorf("it is %+v, and is looked at again after %s", state, c.RecheckAfter)
+		}
+		return nil
+	})
+	seen := client.RawPatch(types.MergePatchType, []byte(`{"status": {"observedGeneration": 1}}`))
+	e2e.Must(t, s.member.Client.Status().Patch(t.Context(), s.identify(widget("db", "")), seen))
+	a.succeeds()
+	a.isHealth(v1alpha1.HealthHealthy)
+}
+
 func TestDiffIsTheServersDryRunWithSecretsMasked(t *testing.T) {
 	s := newSite(t)
 	a := s.app("web").sync(deployment("web", "image: web:1"), service("web"), secret("db", "same: first-secret, key: second-secret"), secret("old", "key: third-secret"))
+	s.edit("another-tool", secret("db", ""), `{"metadata": {"annotations": {"example.com/original": "key: second-secret"}}}`)
 	a.render(deployment("web", "image: web:2"), service("web"), secret("db", "same: first-secret, key: fourth-secret"),
 		namespace("${NS}-new"), in("${NS}-new", secret("new", "key: fifth-secret")), configMap("bad", "a: 1"), job("migrate", "migrate:1", hook("PreSync")))
 	start := time.Now()

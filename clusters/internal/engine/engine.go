@@ -9,7 +9,6 @@ import (
 	"context"
 	"fmt"
 	"time"
-	"weak"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -40,10 +39,9 @@ type Engine struct {
 	// Hub is the ID that marks carry.
 	Hub string
 	// DigestKey keeps the digest of a Secret's manifest from confirming a guess at its values.
-	DigestKey []byte
+	DigestKey string
 	Health    func() *health.Assessor
 
-	manifests table[weak.Pointer[unstructured.Unstructured], *manifest]
 	// attempts and troubles go by the app's name.
 	attempts table[string, *attempt]
 	troubles table[string, troubles]
@@ -89,7 +87,7 @@ func (e *Engine) fresh(ctx context.Context, ref v1alpha1.ObjectRef, version stri
 		}
 		return nil, err
 	}
-	return e.Cache.Redact(obj), nil
+	return e.redacted(obj), nil
 }
 
 // cached reads the cache, which for an object that was applied before also notices a stripped label.

@@ -43,13 +43,20 @@ type inquiry struct {
 	before, now troubles
 }
 
+func (e *Engine) healthOf(live *unstructured.Unstructured) v1alpha1.HealthStatus {
+	if e.Conn.HasStatus(live.GroupVersionKind()) {
+		return e.Health().OfReporting(live, time.Now())
+	}
+	return e.Health().Of(live)
+}
+
 func (e *Engine) inquire(app string) *inquiry {
 	before, _ := e.troubles.get(app)
 	return &inquiry{Engine: e, app: app, before: before, now: troubles{}}
 }
 
 func (q *inquiry) health(ctx context.Context, live *unstructured.Unstructured) v1alpha1.HealthStatus {
-	state := q.Health().Of(live)
+	state := q.healthOf(live)
 	state.Message = clip(state.Message)
 	if state.Status != v1alpha1.HealthProgressing && state.Status != v1alpha1.HealthDegraded || terminating(live) || len(q.now) == explainLimit {
 		return state

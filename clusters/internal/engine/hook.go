@@ -160,7 +160,7 @@ func (p *pass) hookHealth(live *unstructured.Unstructured) v1alpha1.HealthStatus
 	}
 	hook := live.DeepCopy()
 	hook.SetDeletionTimestamp(nil)
-	state := p.Health().Of(hook)
+	state := p.healthOf(hook)
 	if endsByPhase(mark.Ref(hook)) {
 		switch phase, _, _ := unstructured.NestedString(hook.Object, "status", "phase"); {
 		case phase == "Succeeded":

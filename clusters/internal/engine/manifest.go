@@ -29,20 +29,22 @@ type manifest struct {
 	invalid error
 }
 
+// knownManifests serves all clusters, because they share renders.
+var knownManifests table[manifestKey, *manifest]
+
+type manifestKey struct {
+	rendered  weak.Pointer[unstructured.Unstructured]
+	digestKey string
+}
+
 // manifestOf remembers its result for as long as the rendered object lives.
 func (e *Engine) manifestOf(rendered *unstructured.Unstructured) *manifest {
-	key := weak.Make(rendered)
-	m, ok := e.manifests.get(key)
+	key := manifestKey{weak.Make(rendered), e.DigestKey}
+	m, ok := knownManifests.get(key)
 	if !ok {
 		m = e.readManifest(rendered)
-		e.manifests.set(key, m)
-		// The cleanup must not keep a closed cluster in memory.
-		engine := weak.Make(e)
-		runtime.AddCleanup(rendered, func(key weak.Pointer[unstructured.Unstructured]) {
-			if e := engine.Value(); e != nil {
-				e.manifests.delete(key)
-			}
-		}, key)
+		knownManifests.set(key, m)
+		runtime.AddCleanup(rendered, knownManifests.delete, key)
 	}
 	return m
 }
@@ -53,13 +55,13 @@ func (e *Engine) readManifest(rendered *unstructured.Unstructured) *manifest {
 	var directiveErr error
 	m.directives, directiveErr = directive.Of(m.body)
 
-	digest := hmac.New(sha256.New, e.DigestKey)
+	digest := hmac.New(sha256.New, []byte(e.DigestKey))
 	encodeErr := json.NewEncoder(digest).Encode(normal)
 	m.digest = base64.RawURLEncoding.EncodeToString(digest.Sum(nil)[:12])
 
 	m.invalid = errors.Join(normalErr, directiveErr, encodeErr, m.checkName())
-	if m.invalid == nil && m.secret() {
-		m.comparable = e.Cache.Redact(m.body).Object
+	if m.invalid == nil {
+		m.comparable = e.redacted(m.body).Object
 	}
 	return m
 }
@@ -79,25 +81,6 @@ func (m *manifest) checkName() error {
 		}
 	}
 	return nil
-}
-
-func (m *manifest) secret() bool {
-	return m.body.GetKind() == "Secret" && m.body.GetAPIVersion() == "v1"
-}
-
-// message gives an error's text for a status. A webhook may quote the Secret that it refuses.
-func (m *manifest) message(err error) string {
-	const shortestSecret = 4
-	text := err.Error()
-	if m.secret() {
-		data, _, _ := unstructured.NestedStringMap(m.body.Object, "data")
-		for _, encoded := range data {
-			if plain, _ := base64.StdEncoding.DecodeString(encoded); len(plain) >= shortestSecret {
-				text = strings.NewReplacer(encoded, masked, string(plain), masked).Replace(text)
-			}
-		}
-	}
-	return clip(text)
 }
 
 // namespaceManifest is the Namespace of managedNamespaceMetadata. Others may live there too, so

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"flotilla.dev/flotilla/clusters/internal/connect"
 	"flotilla.dev/flotilla/clusters/internal/mark"
@@ -35,8 +37,7 @@ func (p *pass) checkVacant(ctx context.Context, container *unstructured.Unstruct
 	ref := mark.Ref(container)
 	var occupant *unstructured.Unstructured
 	err := p.contents(ctx, container, "", func(obj *unstructured.Unstructured) bool {
-		// In a namespace, an object with an owner is judged by that owner.
-		trivial := plan.IsNamespace(ref) && (len(obj.GetOwnerReferences()) > 0 || furniture[obj.GetKind()+" "+obj.GetName()])
+		trivial := plan.IsNamespace(ref) && (p.ownedWithin(obj) || furniture[obj.GetKind()+" "+obj.GetName()])
 		if !trivial && !terminating(obj) && !p.spent(obj) {
 			occupant = obj
 		}
@@ -51,6 +52,16 @@ func (p *pass) checkVacant(ctx context.Context, container *unstructured.Unstruct
 	return nil
 }
 
+// ownedWithin reports whether all of an object's owners are in its namespace, and so are judged in its
+// place. What a cluster-scoped object keeps there is in no other way accounted for.
+func (e *Engine) ownedWithin(obj *unstructured.Unstructured) bool {
+	owners := obj.GetOwnerReferences()
+	return len(owners) > 0 && !slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool {
+		resource, err := e.Conn.Lookup(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind().WithVersion(""))
+		return err != nil || !resource.Namespaced
+	})
+}
+
 // contents calls visit for the objects in a Namespace, or of a CRD's kind, until it returns false.
 func (e *Engine) contents(ctx context.Context, container *unstructured.Unstructured, selector string, visit func(*unstructured.Unstructured) bool) error {
 	defined, _ := plan.Defines(container)
@@ -61,6 +72,10 @@ func (e *Engine) contents(ctx context.Context, container *unstructured.Unstructu
 	resources := e.Conn.Resources()
 	if len(resources) == 0 {
 		return errors.New("whose contents are not known")
+	}
+	if namespace == "" && len(e.Conn.Versions(defined)) == 0 {
+		// Objects stay stored while no version of their kind is served.
+		return errors.New("whose kind is not served, so that its objects cannot be listed")
 	}
 	more := true
 	for _, resource := range resources {

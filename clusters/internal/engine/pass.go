@@ -197,12 +197,18 @@ func each[T any](ctx context.Context, items []T, do func(context.Context, T) err
 	var group sync.WaitGroup
 	for i, item := range items {
 		slots <- struct{}{}
-		group.Go(func() {
+		run := func() {
 			defer func() { <-slots }()
 			ctx, cancel := context.WithTimeout(ctx, taskTimeout)
 			defer cancel()
 			errs[i] = do(ctx, item)
-		})
+		}
+		if i < len(items)-1 {
+			group.Go(run)
+		} else {
+			// Most tiers have one object, and a new goroutine would first have to grow its stack.
+			run()
+		}
 	}
 	group.Wait()
 	return merge(errs)

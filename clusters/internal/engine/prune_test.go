@@ -1,6 +1,9 @@
 package engine_test
 
 import (
+	"errors"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -172,6 +175,37 @@ func TestANamespaceOrCRDWithOthersObjectsWaitsForConfirmation(t *testing.T) {
 	if got := s.requests().Writes().Accepted().For("namespaces", s.ns+"-own"); got[len(got)-1].Verb != "delete" {
 		t.Fatalf("the Namespace was not deleted:\n%s", got)
 	}
+}
+
+func TestANamespaceInWhichAClusterScopedOwnerKeepsObjectsWaitsForConfirmation(t *testing.T) {
+	s := newSite(t)
+	home, owner := namespace("${NS}-own"), object("rbac.authorization.k8s.io/v1", "ClusterRole", "${NS}", "", nil)
+	theirs := in("${NS}-own", secret("theirs", ""))
+	a := s.app("web").sync(anchor, home)
+	s.create("someone", owner)
+	s.create("someone", theirs)
+	s.edit("someone", theirs, `{"metadata": {"ownerReferences": [
+		{"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "name": "${NS}", "uid": "`+s.field(owner, "metadata.uid")+`"}]}}`)
+
+	a.render(anchor).begin().waits("confirmation", "still holds Secret ${NS}-own/theirs")
+	s.wantPresent(home, theirs)
+}
+
+func TestACRDThatServesNoVersionWaitsForConfirmation(t *testing.T) {
+	s := newSite(t)
+	a := s.app("web", "PrunePropagationPolicy=background").sync(anchor, crd(sized))
+	a.isHealth(v1alpha1.HealthHealthy)
+	e2e.Eventually(t, "the kind is served", func() error { return s.member.Client.Create(t.Context(), s.identify(widget("theirs", "size: 1"))) })
+	a.sync(anchor, strings.Replace(crd(sized), "served: true", "served: false", 1))
+	e2e.Eventually(t, "the kind is not served", func() error {
+		if s.failOver(); slices.Contains(s.cluster.APIVersions(), s.expand("${NS}.example.com/v1/Widget")) {
+			return errors.New("it is")
+		}
+		return nil
+	})
+
+	a.render(anchor).begin().waits("confirmation", "not served")
+	s.wantPresent(crd(""))
 }
 
 func TestPrunePropagationPolicy(t *testing.T) {

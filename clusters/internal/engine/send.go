@@ -103,7 +103,7 @@ func (p *pass) bodyFor(ctx context.Context, t *task, live *unstructured.Unstruct
 	if live == nil || t.Hook || t.ignore.Empty() || respect == directive.RespectNone {
 		return p.stamped(t, t.body.Object), nil
 	}
-	if t.secret() {
+	if isSecret(t.Ref) {
 		var err error
 		if live, err = p.get(ctx, t.Ref, t.version()); live == nil {
 			return p.stamped(t, t.body.Object), err

@@ -175,14 +175,12 @@ func (p *pass) reserve(ctx context.Context, s stage, tier, all []*task) error {
 // await waits for a stage's hooks and, if asked to, for its objects to be healthy.
 func (p *pass) await(ctx context.Context, s stage, healthy bool) error {
 	running := len(p.ledger.where(runningHook))
-	err := p.eachTask(ctx, s.tasks, func(ctx context.Context, t *task) error {
-		switch {
-		case t.Hook:
+	awaited := slices.DeleteFunc(slices.Clone(s.tasks), func(t *task) bool { return !t.Hook && (!healthy || t.IgnoreHealth) })
+	err := p.eachTask(ctx, awaited, func(ctx context.Context, t *task) error {
+		if t.Hook {
 			return p.watchHook(ctx, p.ledger.result(t.key))
-		case healthy && !t.IgnoreHealth:
-			return p.awaitHealth(ctx, t, s)
 		}
-		return nil
+		return p.awaitHealth(ctx, t, s)
 	})
 	return merge([]error{p.releaseHooks(ctx, len(p.ledger.where(runningHook)) < running), err})
 }
@@ -195,7 +193,7 @@ func (p *pass) awaitHealth(ctx context.Context, t *task, s stage) error {
 	if live == nil {
 		return refuse("it was deleted while %s waited for it to be healthy", s.name)
 	}
-	state := p.Health().Of(live)
+	state := p.healthOf(live)
 	after := later
 	switch state.Status {
 	case v1alpha1.HealthHealthy:

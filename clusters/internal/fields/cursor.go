@@ -210,11 +210,15 @@ func equal(a, b any) bool {
 	switch a := a.(type) {
 	case map[string]any:
 		b, ok := b.(map[string]any)
-		for name, value := range a {
-			ok = ok && equal(value, b[name])
-		}
 		for name, value := range b {
-			ok = ok && (value == nil || a[name] != nil)
+			if value != nil && a[name] == nil {
+				return false
+			}
+		}
+		for name, value := range a {
+			if !equal(value, b[name]) {
+				return false
+			}
 		}
 		return ok
 	case []any:

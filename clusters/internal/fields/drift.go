@@ -46,8 +46,12 @@ func (d *Deviations) walk(c cursor) {
 	}
 	switch c.shape() {
 	case byField:
-		for name := range c.want.(map[string]any) {
-			d.walk(c.field(name))
+		live, _ := c.live.(map[string]any)
+		for name, want := range c.want.(map[string]any) {
+			// Most fields are equal, which is far cheaper to see than who owns them.
+			if !equal(want, live[name]) {
+				d.walk(c.field(name))
+			}
 		}
 	case byKey:
 		for _, item := range c.items() {

@@ -4,6 +4,7 @@ package health
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -20,6 +21,26 @@ type Assessor struct {
 
 // Of judges a live object. One with no notion of health is Healthy.
 func (a *Assessor) Of(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
+	return a.of(obj, standard)
+}
+
+// statusPatience is how long a new custom resource may be without a status before it counts as
+// one that never gets any. Many CRDs declare a status that no controller writes.
+const statusPatience = 30 * time.Second
+
+// OfReporting is Of for an object whose kind declares a status. If no rule covers a new custom
+// resource, its controller is given time to write one.
+func (a *Assessor) OfReporting(obj *unstructured.Unstructured, now time.Time) v1alpha1.HealthStatus {
+	return a.of(obj, func(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
+		if len(field[map[string]any](obj.Object, "status")) == 0 && now.Sub(obj.GetCreationTimestamp().Time) < statusPatience {
+			return progressing("it is new, and no controller has given it a status yet")
+		}
+		return standard(obj)
+	})
+}
+
+// of leaves the custom kinds that no rule covers to otherwise.
+func (a *Assessor) of(obj *unstructured.Unstructured, otherwise judge) v1alpha1.HealthStatus {
 	if obj.GetDeletionTimestamp() != nil {
 		return progressing("it is being deleted")
 	}
@@ -42,7 +63,7 @@ func (a *Assessor) Of(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
 	if r := ruleFor(shipped(), kind); r != nil {
 		return r.judge(obj)
 	}
-	return standard(obj)
+	return otherwise(obj)
 }
 
 // severity is Argo CD's order, best first.

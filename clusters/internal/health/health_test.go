@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
@@ -117,5 +118,30 @@ func TestAFaultyRuleOpensNoGate(t *testing.T) {
 		wantState(t, a, "example.com/v1 Database | status: {phase: Running, size: 2} | Unknown | "+c.phrase)
 		wantState(t, a, "example.com/v1 Widget | spec: {} | "+c.others)
 		wantState(t, a, "v1 Service | spec: {} | Healthy")
+	}
+}
+
+func TestOnlyANewCustomResourceWithoutStatusOrRuleIsWaitedFor(t *testing.T) {
+	created := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	for _, c := range []struct {
+		apiVersion, kind string
+		status           map[string]any
+		age              time.Duration
+		want             v1alpha1.HealthCode
+	}{
+		{"example.com/v1", "Widget", nil, statusPatience - time.Second, v1alpha1.HealthProgressing},
+		{"example.com/v1", "Widget", nil, -time.Minute, v1alpha1.HealthProgressing},
+		{"example.com/v1", "Widget", nil, statusPatience, v1alpha1.HealthHealthy},
+		{"example.com/v1", "Widget", map[string]any{"phase": "Up"}, 0, v1alpha1.HealthHealthy},
+		{"batch/v1", "CronJob", nil, 0, v1alpha1.HealthHealthy},
+		{"networking.istio.io/v1", "VirtualService", nil, 0, v1alpha1.HealthHealthy},
+		{"monitoring.coreos.com/v1", "ServiceMonitor", nil, 0, v1alpha1.HealthHealthy},
+	} {
+		obj := &unstructured.Unstructured{Object: map[string]any{
+			"apiVersion": c.apiVersion, "kind": c.kind, "status": c.status, "metadata": map[string]any{"creationTimestamp": created.Format(time.RFC3339)},
+		}}
+		if got := (&Assessor{}).OfReporting(obj, created.Add(c.age)); got.Status != c.want {
+			t.Errorf("%+v: got %+v", c, got)
+		}
 	}
 }

@@ -31,19 +31,31 @@ func (m Mark) String() string {
 
 // Parse reads what String wrote.
 func Parse(value string) (Mark, bool) {
-	parts := strings.SplitN(value, " ", 5)
-	if len(parts) != 5 || parts[0] != format {
+	var parts [5]string
+	var object [4]string
+	if !split(value, " ", parts[:]) || parts[0] != format || !split(parts[4], "/", object[:]) {
 		return Mark{}, false
 	}
 	operation, err := strconv.ParseInt(parts[3], 10, 64)
-	object := strings.SplitN(parts[4], "/", 4)
-	if err != nil || len(object) != 4 {
+	if err != nil {
 		return Mark{}, false
 	}
 	return Mark{
 		Hub: parts[1], App: parts[2], Operation: operation,
 		Object: v1alpha1.ObjectRef{Group: object[0], Kind: object[1], Namespace: object[2], Name: object[3]},
 	}, true
+}
+
+// split is strings.SplitN without its allocation: each comparison reads every mark several times.
+func split(text, separator string, into []string) (whole bool) {
+	last := len(into) - 1
+	for i := range last {
+		if into[i], text, whole = strings.Cut(text, separator); !whole {
+			return false
+		}
+	}
+	into[last] = text
+	return true
 }
 
 // Ref returns an object's identity.
