@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -81,7 +79,7 @@ func (h appHandle) await(cmd *cobra.Command, app *v1alpha1.FleetApp, timeout tim
 		defer time.AfterFunc(timeout, cancel).Stop()
 	}
 	var awaited string
-	err := h.follow(ctx, app, func(app *v1alpha1.FleetApp) (bool, error) {
+	err := follow(ctx, h.hub, app, &v1alpha1.FleetAppList{}, func(app *v1alpha1.FleetApp) (bool, error) {
 		now, err := judge(app)
 		if now != "" && now != awaited {
 			cmd.PrintErrf("%s: %s\n", app.Name, plain(now))
@@ -93,45 +91,6 @@ func (h appHandle) await(cmd *cobra.Command, app *v1alpha1.FleetApp, timeout tim
 		return fmt.Errorf("gave up on app %s after %s: %s", h.key.Name, timeout, plain(awaited))
 	}
 	return err
-}
-
-// follow outlasts a hub that goes away for a while.
-func (h appHandle) follow(ctx context.Context, app *v1alpha1.FleetApp, visit func(*v1alpha1.FleetApp) (done bool, err error)) error {
-	if done, err := visit(app); done || err != nil {
-		return err
-	}
-	deleted := fmt.Errorf("app %s was deleted", h.key.Name)
-	for from := app.ResourceVersion; ; {
-		events, err := h.hub.Watch(ctx, &v1alpha1.FleetAppList{}, client.InNamespace(h.key.Namespace),
-			client.MatchingFields{"metadata.name": h.key.Name}, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: from}})
-		if apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
-			return fmt.Errorf("watch app %s: %w", h.key, err)
-		}
-		if err == nil {
-			for event := range events.ResultChan() {
-				current, ok := event.Object.(*v1alpha1.FleetApp)
-				if !ok {
-					// The hub's history does not reach that far back. Go on from the present.
-					from = ""
-					break
-				}
-				done, err := true, deleted
-				if from = current.ResourceVersion; event.Type != watch.Deleted && current.UID == app.UID {
-					done, err = visit(current)
-				}
-				if done || err != nil {
-					events.Stop()
-					return err
-				}
-			}
-			events.Stop()
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(200 * time.Millisecond):
-		}
-	}
 }
 
 func addAppTimeoutFlag(cmd *cobra.Command) *time.Duration {
@@ -153,19 +112,4 @@ func appRevisions(app *v1alpha1.FleetApp) []string {
 		return []string{revision}
 	}
 	return app.Status.Sync.Revisions
-}
-
-// isCommitID reports whether a revision is a whole Git commit ID.
-func isCommitID(revision string) bool {
-	return len(revision) >= 40 && strings.Trim(revision, "0123456789abcdef") == ""
-}
-
-func abbreviateRevisions(revisions []string) string {
-	short := make([]string, len(revisions))
-	for i, revision := range revisions {
-		if short[i] = revision; isCommitID(revision) {
-			short[i] = revision[:7]
-		}
-	}
-	return strings.Join(short, ",")
 }

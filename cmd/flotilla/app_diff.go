@@ -22,19 +22,21 @@ func newAppDiffCommand(hub *hubFlags) *cobra.Command {
 		Long: `Show what a sync would change, by a dry run on the app's cluster. Secret values are masked.
 The app is rendered here, with the credentials in the hub's Secrets.
 As with diff, the exit status is 0 for no changes, 1 for changes and 2 for trouble.`,
-		Args: cobra.ExactArgs(1),
 	}
+	cmd.SetFlagErrorFunc(diffFailed)
 	revisions := cmd.Flags().StringArray("revision", nil, "compare with this revision; give it once for each source")
 	home := cmd.Flags().String("controller-namespace", "", "flotilla's namespace, for an app in a team's (default the app's)")
 	allowExec := cmd.Flags().StringArray("allow-exec", nil, "a command that the cluster's credentials may run (repeatable)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return diffFailed(cmd, fmt.Errorf("usage: %s", cmd.UseLine()))
+		}
 		diffs, err := diffApp(cmd, hub, *home, args[0], *revisions, *allowExec)
 		if err == nil {
 			err = printObjectDiffs(cmd.OutOrStdout(), diffs)
 		}
 		if err != nil {
-			cmd.PrintErrln("flotilla:", err)
-			return exitCode(2)
+			return diffFailed(cmd, err)
 		}
 		code := 0
 		for _, d := range diffs {

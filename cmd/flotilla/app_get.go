@@ -36,7 +36,7 @@ func newAppListCommand(hub *hubFlags) *cobra.Command {
 		for i := range list.Items {
 			app := &list.Items[i]
 			app.ManagedFields = nil
-			row := []string{app.Name, app.Status.Cluster, string(app.Status.Sync.Status), string(app.Status.Health.Status), abbreviateRevisions(appRevisions(app)), ""}
+			row := []string{app.Name, app.Status.Cluster, string(app.Status.Sync.Status), string(app.Status.Health.Status), abbreviate(appRevisions(app), ","), ""}
 			if ready := appReadiness(app); ready.Reason != v1alpha1.ReasonAppReady {
 				row[len(row)-1] = ready.Message
 			}

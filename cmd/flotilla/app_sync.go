@@ -175,6 +175,6 @@ func (a *awaitedOperation) report(cmd *cobra.Command, app string) error {
 	if op.Operation.Sync != nil && op.Operation.Sync.DryRun {
 		what = "Dry run"
 	}
-	_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s %d of app %s succeeded at %s.\n", what, op.Number, app, abbreviateRevisions(revisions))
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s %d of app %s succeeded at %s.\n", what, op.Number, app, abbreviate(revisions, ","))
 	return err
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -52,7 +51,7 @@ It fails at once if the app cannot be rendered, its sync has failed or it is Deg
 			return goal.judge(current)
 		})
 		if err == nil {
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "App %s is Synced and Healthy at %s.\n", app.Name, abbreviateRevisions(appRevisions(app)))
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "App %s is Synced and Healthy at %s.\n", app.Name, abbreviate(appRevisions(app), ","))
 		}
 		return err
 	}
@@ -62,7 +61,7 @@ It fails at once if the app cannot be rendered, its sync has failed or it is Deg
 func (g appGoal) judge(app *v1alpha1.FleetApp) (awaited string, err error) {
 	ready, revisions := appReadiness(app), appRevisions(app)
 	stale := meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionSourcesRead)
-	reached := g.revision == "" || slices.ContainsFunc(revisions, g.matches)
+	reached := g.revision == "" || holdsRevision(revisions, g.revision)
 	failure := fmt.Errorf("app %s: %s: %s", app.Name, ready.Reason, plain(ready.Message))
 	switch {
 	case ready.Status == metav1.ConditionUnknown || ready.Reason == v1alpha1.ReasonUnknownCluster:
@@ -80,17 +79,13 @@ func (g appGoal) judge(app *v1alpha1.FleetApp) (awaited string, err error) {
 	case !reached && len(revisions) == 0:
 		return ready.Message, nil
 	case !reached && g.refresh:
-		return "", fmt.Errorf("app %s has read its sources and they are at %s, not at %s: was that pushed, and has nothing followed it?", app.Name, abbreviateRevisions(revisions), g.revision)
+		return "", fmt.Errorf("app %s has read its sources and they are at %s, not at %s: was that pushed, and has nothing followed it?", app.Name, abbreviate(revisions, ","), g.revision)
 	case !reached:
-		return fmt.Sprintf("at %s, waiting for %s", abbreviateRevisions(revisions), g.revision), nil
+		return fmt.Sprintf("at %s, waiting for %s", abbreviate(revisions, ","), g.revision), nil
 	case ready.Status == metav1.ConditionTrue:
 		return "", nil
 	case slices.Contains([]string{v1alpha1.ReasonRenderFailed, v1alpha1.ReasonSyncFailed, string(v1alpha1.HealthDegraded)}, ready.Reason):
 		return "", failure
 	}
 	return ready.Reason + ": " + ready.Message, nil
-}
-
-func (g appGoal) matches(revision string) bool {
-	return revision == g.revision || (isCommitID(revision) && len(g.revision) >= 7 && strings.HasPrefix(revision, g.revision))
 }

@@ -22,22 +22,17 @@ The exit status is 0 for no change, 1 for some, and 2 for an error.`,
 	}
 	hub, format := addHubFlags(cmd), addOutputFlag(cmd)
 	cmd.Flags().StringVarP(&file, "filename", "f", "", "file of FleetSets or ApplicationSets, or - for standard input")
-	// An error must not read as a difference.
-	fail := func(cmd *cobra.Command, err error) error {
-		cmd.PrintErrln("flotilla:", err)
-		return exitCode(2)
-	}
-	cmd.SetFlagErrorFunc(fail)
+	cmd.SetFlagErrorFunc(diffFailed)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if file == "" || len(args) > 0 {
-			return fail(cmd, fmt.Errorf("usage: %s", cmd.UseLine()))
+			return diffFailed(cmd, fmt.Errorf("usage: %s", cmd.UseLine()))
 		}
 		diffs, err := diffSets(cmd, hub, file)
 		if err == nil {
 			err = format.print(cmd.OutOrStdout(), diffs, func() error { return printSetDiffs(cmd.OutOrStdout(), diffs) })
 		}
 		if err != nil {
-			return fail(cmd, err)
+			return diffFailed(cmd, err)
 		}
 		if slices.ContainsFunc(diffs, func(d fleet.SetDiff) bool { return len(d.Changes) > 0 }) {
 			return exitCode(1)
@@ -45,6 +40,12 @@ The exit status is 0 for no change, 1 for some, and 2 for an error.`,
 		return nil
 	}
 	return cmd
+}
+
+// diffFailed keeps an error from reading as a difference, whose exit status is 1.
+func diffFailed(cmd *cobra.Command, err error) error {
+	cmd.PrintErrln("flotilla:", err)
+	return exitCode(2)
 }
 
 func diffSets(cmd *cobra.Command, hub *hubFlags, file string) ([]fleet.SetDiff, error) {

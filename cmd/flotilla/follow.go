@@ -6,47 +6,73 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// follow calls seen with an object as it is now and after each change, until seen is done or ctx
-// ends. list is an empty list of the object's kind. It outlasts a hub that is away for a while.
+// follow calls seen with an object as it was read, and with each later version, until seen is done or
+// ctx ends. list is an empty list of the object's kind. It outlasts a hub that is away for a while.
 func follow[T client.Object](ctx context.Context, c client.WithWatch, object T, list client.ObjectList, seen func(T) (done bool, err error)) error {
-	key := client.ObjectKeyFromObject(object)
-	for first := true; ; first = false {
-		if err := c.Get(ctx, key, object); err != nil && (first || apierrors.IsNotFound(err)) {
+	if done, err := seen(object); done || err != nil {
+		return err
+	}
+	f := follower[T]{hub: c, list: list, seen: seen, last: object}
+	for {
+		if done, err := f.watch(ctx); done || err != nil {
 			return err
-		}
-		watcher, err := c.Watch(ctx, list, client.InNamespace(key.Namespace), client.MatchingFields{"metadata.name": key.Name})
-		if apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
-			return err
-		}
-		if err == nil {
-			if done, err := drain(watcher, seen); done || err != nil {
-				return err
-			}
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(time.Second):
+		case <-time.After(200 * time.Millisecond):
 		}
 	}
 }
 
-func drain[T client.Object](watcher watch.Interface, seen func(T) (bool, error)) (bool, error) {
-	defer watcher.Stop()
-	for event := range watcher.ResultChan() {
-		object, ok := event.Object.(T)
-		if !ok {
+type follower[T client.Object] struct {
+	hub  client.WithWatch
+	list client.ObjectList
+	seen func(T) (done bool, err error)
+	last T
+	// gap says that the hub's history does not reach back to last.
+	gap bool
+}
+
+// watch follows one stream. It returns an error only if another stream would be of no use.
+func (f *follower[T]) watch(ctx context.Context) (done bool, err error) {
+	key, from := client.ObjectKeyFromObject(f.last), f.last.GetResourceVersion()
+	deleted := fmt.Errorf("%s was deleted", key)
+	if f.gap {
+		from = ""
+	}
+	events, err := f.hub.Watch(ctx, f.list, client.InNamespace(key.Namespace),
+		client.MatchingFields{"metadata.name": key.Name}, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: from}})
+	if apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
+		return true, fmt.Errorf("watch %s: %w", key, err)
+	}
+	if err != nil {
+		f.gap = true
+		return false, nil
+	}
+	defer events.Stop()
+	// A stream from the present says nothing of a deletion before it.
+	if f.gap && apierrors.IsNotFound(f.hub.Get(ctx, key, f.last.DeepCopyObject().(T))) {
+		return true, deleted
+	}
+	for event := range events.ResultChan() {
+		current, ok := event.Object.(T)
+		if f.gap = !ok; f.gap {
 			break
 		}
-		if event.Type == watch.Deleted {
-			return true, fmt.Errorf("%s was deleted", object.GetName())
+		if event.Type == watch.Deleted || current.GetUID() != f.last.GetUID() {
+			return true, deleted
 		}
-		if done, err := seen(object); done || err != nil {
-			return true, err
+		if current.GetResourceVersion() != f.last.GetResourceVersion() {
+			f.last = current
+			if done, err := f.seen(current); done || err != nil {
+				return true, err
+			}
 		}
 	}
 	return false, nil

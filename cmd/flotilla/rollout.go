@@ -69,7 +69,7 @@ func newRolloutHistoryCommand(hub *hubFlags) *cobra.Command {
 				if r.Name == status.Release {
 					outcome = cmp.Or(string(r.Outcome), string(status.Phase)) + " (current)"
 				}
-				rows = append(rows, []string{r.Name, r.CreatedAt.UTC().Format(time.RFC3339), abbreviated(r.Revisions), outcome})
+				rows = append(rows, []string{r.Name, r.CreatedAt.UTC().Format(time.RFC3339), abbreviate(r.Revisions, ", "), outcome})
 			}
 			if err := printTable(out, rows); err != nil || len(status.Actions) == 0 {
 				return err

@@ -41,9 +41,9 @@ The exit status is 1 if the rollout fails, is aborted, rolled back or superseded
 				return err
 			}
 		}
-		last := ""
+		last, goal := "", rolloutGoal{revision: revision}
 		err = follow(ctx, c, set, &v1alpha1.FleetSetList{}, func(set *v1alpha1.FleetSet) (bool, error) {
-			done, message, err := verdict(set, revision)
+			done, message, err := goal.judge(set)
 			if message != last && err == nil {
 				last = message
 				fmt.Fprintln(cmd.OutOrStdout(), plain(message))
@@ -58,9 +58,21 @@ The exit status is 1 if the rollout fails, is aborted, rolled back or superseded
 	return cmd
 }
 
-// verdict says whether a wait for revision, which may be empty, is over.
-func verdict(set *v1alpha1.FleetSet, revision string) (done bool, message string, err error) {
-	status := &set.Status
+// rolloutGoal is what "rollout wait" waits for.
+type rolloutGoal struct {
+	// revision is empty for the newest release.
+	revision string
+	// release was the newest when the set was last seen at revision. It may not name that: a commit
+	// that changes nothing that the apps read makes no release.
+	release string
+}
+
+// judge says whether the wait is over.
+func (g *rolloutGoal) judge(set *v1alpha1.FleetSet) (done bool, message string, err error) {
+	status, revision := &set.Status, g.revision
+	if hasRead(status, revision) {
+		g.release = status.LatestRelease
+	}
 	wait := status.WaitingFor
 	if wait == nil {
 		wait = &v1alpha1.Wait{}
@@ -71,10 +83,10 @@ func verdict(set *v1alpha1.FleetSet, revision string) (done bool, message string
 	if status.Phase == v1alpha1.RolloutError && (wait.Reason == v1alpha1.ReasonInvalidSpec || wait.Reason == v1alpha1.ReasonNotPermitted) {
 		return true, "", errors.New(plain(wait.Message))
 	}
-	if revision != "" && !hasRead(status, revision) {
+	if revision != "" && (g.release == "" || g.release != status.LatestRelease) {
 		for _, r := range slices.Backward(status.History) {
 			switch {
-			case !slices.ContainsFunc(r.Revisions, func(full string) bool { return isRevision(full, revision) }):
+			case r.Name != g.release && !holdsRevision(r.Revisions, revision):
 			case r.Outcome == v1alpha1.OutcomeCompleted:
 				return true, "release " + r.Name + " is complete", nil
 			case r.Name == status.Release:
@@ -95,9 +107,5 @@ func verdict(set *v1alpha1.FleetSet, revision string) (done bool, message string
 }
 
 func hasRead(status *v1alpha1.FleetSetStatus, revision string) bool {
-	return slices.ContainsFunc(status.Revisions, func(r v1alpha1.ResolvedRevision) bool { return isRevision(r.Revision, revision) })
-}
-
-func isRevision(full, given string) bool {
-	return full == given || len(given) >= 7 && len(full) >= 40 && strings.HasPrefix(full, given)
+	return slices.ContainsFunc(status.Revisions, func(r v1alpha1.ResolvedRevision) bool { return holdsRevision([]string{r.Revision}, revision) })
 }

@@ -33,11 +33,13 @@ func newSetCommand() *cobra.Command {
 	return cmd
 }
 
+// refreshSet updates set only if the hub takes the request.
 func refreshSet(ctx context.Context, c client.Client, set *v1alpha1.FleetSet) error {
-	patch := client.MergeFrom(set.DeepCopy())
-	metav1.SetMetaDataAnnotation(&set.ObjectMeta, v1alpha1.AnnotationRefresh, time.Now().UTC().Format(time.RFC3339Nano))
-	if err := c.Patch(ctx, set, patch); err != nil {
+	asked := set.DeepCopy()
+	metav1.SetMetaDataAnnotation(&asked.ObjectMeta, v1alpha1.AnnotationRefresh, time.Now().UTC().Format(time.RFC3339Nano))
+	if err := c.Patch(ctx, asked, client.MergeFrom(set)); err != nil {
 		return fmt.Errorf("refresh set %s: %w", set.Name, err)
 	}
+	*set = *asked
 	return nil
 }

@@ -84,7 +84,7 @@ func printStatus(w io.Writer, set *v1alpha1.FleetSet) error {
 		line("Paused", describeRecord(status.Paused))
 	}
 	for _, pin := range status.Pins {
-		line("Pinned", fmt.Sprintf("%s (%d in all) to %s, %s", strings.Join(pin.Apps, ", "), pin.Count, abbreviated([]string{pin.Revision}), describeRecord(&pin.Record)))
+		line("Pinned", fmt.Sprintf("%s (%d in all) to %s, %s", strings.Join(pin.Apps, ", "), pin.Count, abbreviate([]string{pin.Revision}, ""), describeRecord(&pin.Record)))
 	}
 	if held := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionAppsHeld); held != nil {
 		line("Held", held.Message)
@@ -122,21 +122,10 @@ func waitingFor(set *v1alpha1.FleetSet) string {
 func describeRelease(status *v1alpha1.FleetSetStatus, name string) string {
 	for _, record := range status.History {
 		if record.Name == name && len(record.Revisions) > 0 {
-			return name + " at " + abbreviated(record.Revisions)
+			return name + " at " + abbreviate(record.Revisions, ", ")
 		}
 	}
 	return name
-}
-
-// abbreviated lists revisions, with commits cut as git does.
-func abbreviated(revisions []string) string {
-	short := make([]string, len(revisions))
-	for i, revision := range revisions {
-		if short[i] = revision; len(revision) >= 40 && strings.Trim(revision, "0123456789abcdef") == "" {
-			short[i] = revision[:7]
-		}
-	}
-	return strings.Join(short, ", ")
 }
 
 func describeRecord(r *v1alpha1.Record) string {
