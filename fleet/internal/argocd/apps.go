@@ -125,7 +125,7 @@ func (im *Import) noteAnnotations(k key, annotations map[string]string) {
 			im.note(k, "its subscriptions to Argo CD's notifications have no effect", adviceNotifications)
 		case strings.HasPrefix(name, "argocd-image-updater.argoproj.io/"):
 			im.note(k, "Argo CD Image Updater does not see FleetApps", "have CI commit new image tags to Git")
-		case name == "argocd.argoproj.io/skip-reconcile" && annotations[name] == "true":
+		case name == annotationSkip && annotations[name] == "true":
 			im.note(k, "Argo CD is told to skip it, so flotilla takes it as suspended", "run flotilla resume app once it should be deployed")
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/util/retry"
@@ -19,9 +20,10 @@ import (
 
 const (
 	// annotationSkip on an Application, or on a cluster's Secret, makes Argo CD leave it alone.
-	annotationSkip = "argocd.argoproj.io/skip-reconcile"
+	annotationSkip = v1alpha1.AnnotationSkipReconcile
 	// annotationStopped tells a cutover's skip from one that was there before, which the way back leaves.
 	annotationStopped = "flotilla.dev/cutover"
+	adviceDisarmed    = "keep the manifest of the first import, or import from files"
 	// settleTime lets Argo CD's controllers undo a change, if they are going to.
 	settleTime = 3 * time.Second
 )
@@ -151,7 +153,9 @@ func (s *argoSide) disarm(ctx context.Context, say func(string)) error {
 	}
 	for _, app := range s.apps {
 		before := syncing(app)
-		if err := s.client.Get(ctx, client.ObjectKeyFromObject(app), app); client.IgnoreNotFound(err) != nil {
+		if err := s.client.Get(ctx, client.ObjectKeyFromObject(app), app); apierrors.IsNotFound(err) {
+			continue
+		} else if err != nil {
 			return fmt.Errorf("read Application %s: %w", app.GetName(), err)
 		}
 		if !skipped(app) || slices.ContainsFunc(app.GetFinalizers(), isArgoFinalizer) {

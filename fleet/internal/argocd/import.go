@@ -120,6 +120,13 @@ func (im *Import) manifest(k key, from *object, kind string, fields ...string) *
 	to.SetName(k.name)
 	to.SetNamespace(cmp.Or(k.namespace, im.ToNamespace))
 	labels, annotations := from.GetLabels(), from.GetAnnotations()
+	if annotations[annotationStopped] != "" {
+		// A cutover told Argo CD to skip it. On the copy, that would suspend the app that took over.
+		delete(annotations, annotationSkip)
+		if k.kind == "Application" {
+			im.note(k, "a cutover has removed its finalizers, so deleting the FleetApp would leave its objects", adviceDisarmed)
+		}
+	}
 	maps.DeleteFunc(annotations, func(name, _ string) bool { return slices.Contains(bookkeeping, name) })
 	if im.read[key{kind: "Application", name: labels[labelInstance]}] != nil {
 		delete(labels, labelInstance)

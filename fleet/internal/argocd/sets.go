@@ -33,6 +33,9 @@ func (im *Import) set(k key, from *object) {
 		im.leaveOut(k, err, adviceFor(err))
 		return
 	}
+	if preserved := typed.Spec.PreservedFields; preserved != nil && slices.Contains(preserved.Annotations, annotationStopped) {
+		im.note(k, "a cutover has given it preserveResourcesOnDeletion, and removed its template's finalizers", adviceDisarmed)
+	}
 	im.noteAnnotations(k, typed.Spec.Template.Metadata.Annotations)
 	for _, need := range needs {
 		im.bring(k, need)
