@@ -70,6 +70,8 @@ func judgeApp(app *v1alpha1.FleetApp, set *v1alpha1.FleetSet) Verdict {
 		return Verdict{Suspended, suspension(status.Conditions)}
 	case status.ObservedGeneration != app.Generation:
 		return Verdict{Progressing, "its latest spec has yet to be reported on"}
+	case condition.Reason == v1alpha1.ReasonOvertaken, condition.Reason == v1alpha1.ReasonKeepingCluster:
+		return Verdict{Suspended, condition.Message}
 	case condition.Reason == v1alpha1.ReasonWaitingForStep:
 		return Verdict{Waiting, condition.Message}
 	case operation != nil && !operation.Phase.Completed(), health == v1alpha1.HealthProgressing, condition.Reason == v1alpha1.ReasonRendering:
@@ -80,6 +82,9 @@ func judgeApp(app *v1alpha1.FleetApp, set *v1alpha1.FleetSet) Verdict {
 		return Verdict{Suspended, condition.Message}
 	case status.Sync.Status != v1alpha1.SyncSynced, health != v1alpha1.HealthHealthy:
 		return Verdict{Unknown, condition.Message}
+	case condition.Status == metav1.ConditionFalse:
+		// Its objects match and work, and yet it proves nothing.
+		return Verdict{Waiting, condition.Message}
 	case set != nil && app.Spec.Release != nil && set.Status.Release != "" && app.Spec.Release.Name != set.Status.Release:
 		return Verdict{Waiting, "healthy on " + app.Spec.Release.Name + ", and not yet given " + set.Status.Release}
 	}

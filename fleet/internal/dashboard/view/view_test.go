@@ -31,7 +31,11 @@ func TestAnAppIsHealthyOnlyWhileItsStatusIsCurrent(t *testing.T) {
 		"its health is unknown": {func(a *app, _ *cluster) { a.Status.Health.Status = "" }, Unknown, ""},
 		"it has drifted":        {func(a *app, _ *cluster) { a.Status.Sync.Status = v1alpha1.SyncOutOfSync }, OutOfSync, ""},
 		"its sync has failed":   {because(v1alpha1.ConditionReady, v1alpha1.ReasonSyncFailed), Failed, ""},
-		"it is suspended":       {because(v1alpha1.ConditionSuspended, ""), Suspended, ""},
+		"it is overtaken":       {because(v1alpha1.ConditionReady, v1alpha1.ReasonOvertaken), Suspended, ""},
+		"its hooks are yet to run": {func(a *app, _ *cluster) {
+			a.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionFalse, Reason: v1alpha1.ReasonOutOfSync}}
+		}, Waiting, ""},
+		"it is suspended": {because(v1alpha1.ConditionSuspended, ""), Suspended, ""},
 	} {
 		c := &cluster{ObjectMeta: metav1.ObjectMeta{Name: "prod"}, Spec: v1alpha1.FleetClusterSpec{Server: "https://prod.invalid"}}
 		c.Status.Owner, c.Status.Connection.State = "alive", v1alpha1.ConnectionConnected
