@@ -20,6 +20,14 @@ groups:
         annotations:
           summary: "Set {{ $labels.set }} has been stuck for over 15 minutes."
           runbook: docs/monitoring.md#flotillarolloutstuck
+      - alert: FlotillaAppsHeld
+        # The series ends with a cluster's claim. The range keeps a failover from starting the four hours anew.
+        expr: max by (namespace, reason) (max_over_time(flotilla_app_held{reason=~"WritesSuspended|Overtaken"}[5m])) > 0
+        for: 4h
+        labels: {severity: warning}
+        annotations:
+          summary: "For 4 hours some apps have read {{ $labels.reason }}, and have had no syncs and no repairs."
+          runbook: docs/monitoring.md#flotillaappsheld
       - alert: FlotillaCacheStale
         expr: >-
           max by (namespace, cluster) (flotilla_cluster_seconds_since_contact) > 60

@@ -53,13 +53,14 @@ func TestEveryQueryFindsItsSeriesInARealPrometheus(t *testing.T) {
 	prometheus, err := s.Sandbox.StartPrometheus(t.Context(), replicas[0].HTTPAddress, replicas[1].HTTPAddress)
 	e2e.Must(t, err)
 
-	// One of each thing that the panels show: a rollout, a repair, a failure and a missing source.
+	// One of each thing that the panels show: a rollout, a repair, a failure, a missing source and a suspended app.
 	s.deploy("a", 2)
 	s.Patch(s.Member("dev"), "web-0", &corev1.ConfigMap{}, `{"data": {"a": "edited"}}`)
 	s.awaitMetric(1, "flotilla_app_heals_total", `result="repaired"`)
 	s.fail()
 	s.Apply(`{apiVersion: flotilla.dev/v1alpha1, kind: FleetApp, metadata: {name: lost}, spec: {
   source: {repoURL: "${REPO}-missing", path: .}, destination: {name: dev, namespace: "${NAMESPACE}"}}}`)
+	s.CLI("suspend", "app", "web-1", "--reason", "forgotten")
 
 	// want is a query that gives a series, or none.
 	want := func(query string, some bool) {
@@ -94,7 +95,7 @@ func TestEveryQueryFindsItsSeriesInARealPrometheus(t *testing.T) {
 		for part := range strings.SplitSeq(a.Expr, " or ") {
 			want(threshold.ReplaceAllString(part, ""), true)
 		}
-		if a.Alert != "FlotillaSourceFailing" {
+		if a.Alert != "FlotillaSourceFailing" && a.Alert != "FlotillaAppsHeld" {
 			want(a.Expr, false)
 		}
 	}

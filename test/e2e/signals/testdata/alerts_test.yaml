@@ -26,6 +26,21 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, set: shop, step: prod}
             exp_annotations: {summary: "Set shop has been stuck for over 15 minutes.", runbook: "docs/monitoring.md#flotillarolloutstuck"}
+  - name: a forgotten brake is seen, also across a failover, and one that is lifted in time is not
+    input_series:
+      - {series: 'flotilla_app_held{namespace="one", reason="WritesSuspended", instance="a"}', values: 3x100 stale}
+      - {series: 'flotilla_app_held{namespace="one", reason="WritesSuspended", instance="b"}', values: _x103 3x150}
+      - {series: 'flotilla_app_held{namespace="one", reason="KeepingCluster"}', values: 1x250}
+      - {series: 'flotilla_app_held{namespace="two", reason="WritesSuspended"}', values: 1x200 stale}
+    alert_rule_test:
+      - {alertname: FlotillaAppsHeld, eval_time: 239m}
+      - alertname: FlotillaAppsHeld
+        eval_time: 241m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: one, reason: WritesSuspended}
+            exp_annotations:
+              summary: For 4 hours some apps have read WritesSuspended, and have had no syncs and no repairs.
+              runbook: docs/monitoring.md#flotillaappsheld
   - name: silence, a failed watch and a wrong object each make a cache stale
     input_series:
       - {series: 'flotilla_cluster_seconds_since_contact{cluster="fine"}', values: 4x20}
