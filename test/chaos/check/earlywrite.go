@@ -40,9 +40,14 @@ func (w *world) judgeGates(a *app) {
 
 // proved judges whether the app's status proved a release at some time before the given one.
 func (a *app) proved(release string, by time.Time) verdict {
-	given := slices.IndexFunc(a.states, func(s *write) bool { return s.got.app.Spec.Release.Name == release })
-	if given < 0 {
-		given = len(a.states)
+	// The release was given no earlier than the first spec that names it, or that the log lost.
+	given := 0
+	for generation := int64(0); given < len(a.states); given++ {
+		got := &a.states[given].got
+		if got.app.Spec.Release.Name == release || got.generation > generation+1 {
+			break
+		}
+		generation = got.generation
 	}
 	shown := slices.ContainsFunc(a.states[given:], func(s *write) bool {
 		spec, status := &s.got.app.Spec, &s.got.app.Status

@@ -56,7 +56,7 @@ func (l *Log) until(t time.Time) ([]write, error) {
 			continue
 		}
 		if !w.answered.Before(t) {
-			w.outcome, w.answered, w.got = unknown, never, object{}
+			w.outcome, w.answered, w.created, w.got = unknown, never, false, object{}
 		}
 		writes = append(writes, w)
 	}

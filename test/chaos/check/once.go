@@ -105,7 +105,8 @@ func (w *world) judgeRuns(a *app, t *trail) {
 		if earlier == nil {
 			begun := a.begun(id)
 			recorded := begun < len(a.states) && a.states[begun].received.Before(wr.received)
-			w.rule(ruleHook, verdictOf(recorded, a.hides(a.before(begun), wr.received)), wr, "the hook runs for the operation %q, which was not on the hub", id)
+			unclear := a.hides(a.before(min(begun, a.at(wr.received)+1)), wr.received)
+			w.rule(ruleHook, verdictOf(recorded, unclear), wr, "the hook runs for the operation %q, which was not on the hub", id)
 			continue
 		}
 		failure := first(t.reports,
