@@ -10,7 +10,7 @@ GOLANGCI_LINT := $(FLOTILLA_CACHE)/tools/golangci-lint-$(call tool_version,githu
 PKG ?= ./...
 BENCH ?= .
 
-.PHONY: help build dist image check-dist generate check-generated servers test chaos lint demo bench
+.PHONY: help build dist image check-dist generate check-generated servers test race chaos lint demo bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -48,6 +48,13 @@ servers: ## Set up etcd, Kubernetes' servers and Prometheus (once; the targets t
 # Two packages at a time, since each starts its own API servers, and four tests in each, since they mostly wait.
 test: servers ## Run the tests (PKG=./shard/... for some, TESTFLAGS='-run X -v' for flags)
 	go test -p 2 -parallel 4 -timeout 20m $(TESTFLAGS) $(PKG)
+
+# A process that is killed, or whose output nobody reads, cannot fail a test. So each reports to a file, and any file fails the run.
+race: servers ## Run the end-to-end tests with the race detector in every process (needs a C compiler; PKG and TESTFLAGS as for test)
+	@rm -rf bin/races && mkdir -p bin/races
+	CGO_ENABLED=1 GORACE='log_path="$(CURDIR)/bin/races/pid" atexit_sleep_ms=0' \
+		go test -race -p 1 -parallel 2 -count 1 -timeout 1h $(TESTFLAGS) $(if $(filter ./...,$(PKG)),./test/e2e/...,$(PKG)); status=$$?; \
+	if [ -n "$$(ls bin/races)" ]; then cat bin/races/*; echo 'races were found: the reports are in bin/races' >&2; exit 1; fi; exit $$status
 
 chaos: servers ## Run the long tests that inject faults (PKG and TESTFLAGS as for test)
 	FLOTILLA_CHAOS=1 go test -p 1 -count 1 -timeout 2h -v $(if $(filter ./...,$(PKG)),./test/chaos/...,$(PKG)) $(TESTFLAGS)

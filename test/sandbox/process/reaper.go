@@ -59,12 +59,16 @@ var theReaper = sync.OnceValues(func() (*reaper, error) {
 })
 
 // Adopt makes cmd, once started, end with this program. It also keeps the terminal's Ctrl-C from it.
+// A cmd with an environment of its own gets GORACE too, which says where its races are reported.
 func Adopt(cmd *exec.Cmd) error {
 	r, err := theReaper()
 	if err != nil {
 		return err
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: r.group}
+	if settings, ok := os.LookupEnv("GORACE"); ok && cmd.Env != nil {
+		cmd.Env = append(cmd.Env, "GORACE="+settings)
+	}
 	return nil
 }
 

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"sync"
 
 	"flotilla.dev/flotilla/test/sandbox/process"
@@ -13,7 +15,7 @@ import (
 
 // Flotilla builds cmd/flotilla and returns the file. Test processes share one build, which the go
 // command repeats only after a change, and each keeps the file that it began with.
-// FLOTILLA_BINARY names a file to use instead.
+// A test that has the race detector gets a build with it. FLOTILLA_BINARY names a file to use instead.
 var Flotilla = sync.OnceValues(func() (string, error) {
 	if path := os.Getenv("FLOTILLA_BINARY"); path != "" {
 		return path, nil
@@ -35,13 +37,17 @@ func buildFlotilla(name, linkerFlags string) (string, error) {
 		return "", err
 	}
 	dependOnSources(root)
+	args := []string{"build", "-buildvcs=false", "-ldflags=-s -w" + linkerFlags}
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		name, args = name+"-race", append(args, "-race")
+	}
 	shared := filepath.Join(root, "bin", "sandbox", name)
 	unlock, err := lock(shared)
 	if err != nil {
 		return "", err
 	}
 	defer unlock()
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w"+linkerFlags, "-o", shared, "./cmd/flotilla")
+	cmd := exec.Command("go", append(args, "-o", shared, "./cmd/flotilla")...)
 	cmd.Dir = root
 	if err := process.Adopt(cmd); err != nil {
 		return "", err

@@ -2,8 +2,6 @@ package worker
 
 import (
 	"os"
-	"runtime/debug"
-	"slices"
 	"syscall"
 )
 
@@ -17,7 +15,7 @@ func limitProcess(memory int64) {
 	// A core file would hold decrypted values.
 	_ = syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{})
 	// The race detector maps several times the memory that the program uses.
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if detectsRaces() {
 		return
 	}
 	const runtimeReserve = 512 << 20

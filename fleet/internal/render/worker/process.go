@@ -26,7 +26,7 @@ func start(memory int64) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{cmd: &exec.Cmd{Path: path, Args: []string{processName, strconv.FormatInt(memory, 10)}, Env: []string{}}}
+	p := &process{cmd: &exec.Cmd{Path: path, Args: []string{processName, strconv.FormatInt(memory, 10)}, Env: environment()}}
 	p.cmd.Stderr = &p.stderr
 	stdin, err := p.cmd.StdinPipe()
 	if err != nil {
