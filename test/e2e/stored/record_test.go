@@ -1,0 +1,222 @@
+package stored_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/test/e2e"
+	"flotilla.dev/flotilla/test/sandbox"
+	"flotilla.dev/flotilla/test/sandbox/gitserver"
+)
+
+// gossipAddress stands for the replica's in a stored Lease.
+const gossipAddress = "${GOSSIP}"
+
+var firstCommit = gitserver.Files{
+	"chart/Chart.yaml":  "{apiVersion: v2, name: shop, version: 1.0.0}",
+	"chart/values.yaml": "version: v1",
+	// The server rewrites the CronJob's quantity, and no second render repeats the Secret.
+	"chart/templates/shop.yaml": `
+{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {version: {{ .Values.version }} }}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: made-up}, data: {word: {{ randAlphaNum 12 | b64enc }} }}
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata: {name: report}
+spec:
+  schedule: "@daily"
+  jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: report, resources: {requests: {cpu: "0.5"}}}]}}}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {generateName: hook-, annotations: {argocd.argoproj.io/hook: PreSync}}}
+{{- if ne .Values.version "v3" }}
+---
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: until-v3}}
+{{- end }}
+`,
+	"migrating/objects.yaml": `
+apiVersion: v1
+kind: Pod
+metadata: {generateName: migrate-, annotations: {argocd.argoproj.io/hook: PreSync}}
+spec: {restartPolicy: Never, containers: [{name: main, image: migrate}]}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {version: migrated}}
+`,
+	"frozen/kustomization.yaml": "{resources: [role.yaml], labels: [{pairs: {team: shop}}]}",
+	"frozen/role.yaml":          "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: shop}}",
+}
+
+const shop = `
+apiVersion: flotilla.dev/v1alpha1
+kind: FleetProject
+metadata: {name: shop}
+spec:
+  sourceRepos: ["` + repoURL + `"]
+  destinations: [{name: member, namespace: "*"}]
+  clusterResourceWhitelist: [{group: "*", kind: "*"}]
+---
+apiVersion: flotilla.dev/v1alpha1
+kind: FleetSet
+metadata: {name: shop}
+spec:
+  goTemplate: true
+  generators: [{list: {elements: [{env: dev}, {env: prod}]}}]
+  template:
+    metadata: {name: "shop-{{.env}}", labels: {env: "{{.env}}"}}
+    spec:
+      project: shop
+      source: {repoURL: "` + repoURL + `", targetRevision: main, path: chart}
+      destination: {name: member, namespace: "{{.env}}"}
+      syncPolicy: {automated: {prune: true, selfHeal: true}, syncOptions: [CreateNamespace=true]}
+  strategy:
+    type: RollingSync
+    rollingSync:
+      steps:
+        - {name: dev, matchExpressions: [{key: env, operator: In, values: [dev]}]}
+        - {name: prod, matchExpressions: [{key: env, operator: In, values: [prod]}], approval: true}
+`
+
+func loneApp(name string) string {
+	return strings.ReplaceAll(`
+apiVersion: flotilla.dev/v1alpha1
+kind: FleetApp
+metadata: {name: NAME, finalizers: [resources-finalizer.argocd.argoproj.io]}
+spec:
+  project: shop
+  source: {repoURL: "`+repoURL+`", targetRevision: main, path: NAME}
+  destination: {server: "`+memberURL+`", namespace: NAME}
+  syncPolicy: {automated: {prune: true, selfHeal: true}, syncOptions: [CreateNamespace=true]}
+`, "NAME", name)
+}
+
+// TestRecord writes the folder of a new version. It leaves a set at its third release, which prod
+// has yet to get; an app whose hook is running; and an app that is suspended.
+func TestRecord(t *testing.T) {
+	version := os.Getenv("FLOTILLA_RECORD")
+	if version == "" {
+		t.Skip("FLOTILLA_RECORD names the version to record")
+	}
+	dir := filepath.Join("testdata", version)
+	if _, err := os.Stat(dir); err == nil {
+		t.Fatalf("%s exists, and what a version has stored never changes", dir)
+	}
+	w := newWorld(t)
+	e2e.Must(t, w.Hub.Client.Create(t.Context(), w.access))
+	e2e.Must(t, w.replica.Start(t.Context()))
+	commit := w.Commit(firstCommit)
+	w.Apply(shop + "---" + loneApp("migrating") + "---" + loneApp("frozen"))
+	w.awaitApproval()
+	for _, next := range []string{"v2", "v3"} {
+		w.CLI("rollout", "approve", "shop", "--step", "prod", "--reason", "dev looks well")
+		w.AwaitRollout("shop", commit)
+		commit = w.Commit(gitserver.Files{"chart/values.yaml": "version: " + next})
+		w.RefreshSet("shop")
+		w.awaitApproval()
+	}
+	w.CLI("rollout", "pause", "shop", "--reason", "lunch")
+	w.CLI("rollout", "resume", "shop")
+	w.awaitApproval()
+	w.awaitReason("frozen", v1alpha1.ReasonAppReady)
+	w.CLI("suspend", "app", "frozen", "--reason", "an incident")
+	w.AwaitApp("frozen", "is suspended", isSuspended)
+	w.AwaitApp("migrating", "waits for its hook", func(app *v1alpha1.FleetApp) bool {
+		return app.Status.OperationState != nil && strings.Contains(app.Status.OperationState.Message, "migrate-")
+	})
+
+	// The hub is read while the replica holds its Lease and its claims, as a crash would leave it.
+	files := map[string][]byte{"hub.yaml": w.dumpHub()}
+	e2e.Must(t, w.replica.Stop())
+	files["member.yaml"] = w.dumpMember()
+	history, err := w.Repo.Git("fast-export", gitserver.Main)
+	e2e.Must(t, err)
+	files["repository.txt"] = []byte(history + "\n")
+	caches, err := filepath.Glob(filepath.Join(w.replica.DataDir, "clusters", "member-*.db"))
+	if err != nil || len(caches) != 1 {
+		t.Fatalf("want one cache file, got %q, %v", caches, err)
+	}
+	files[filepath.Base(caches[0])+".gz"] = compress(t, caches[0])
+
+	e2e.Must(t, os.MkdirAll(dir, 0o755))
+	for name, content := range files {
+		e2e.Must(t, os.WriteFile(filepath.Join(dir, name), content, 0o644))
+	}
+}
+
+func (w *world) dumpHub() []byte {
+	w.T.Helper()
+	kinds := []string{"v1 Secret", "coordination.k8s.io/v1 Lease"}
+	for _, kind := range flotillaKinds() {
+		kinds = append(kinds, v1alpha1.GroupVersion.String()+" "+kind)
+	}
+	objects := w.list(w.Hub, client.InNamespace(w.Namespace), kinds...)
+	for _, object := range objects {
+		if object.GetUID() == w.access.UID {
+			unstructured.RemoveNestedField(object.Object, "data", "config")
+		}
+	}
+	return bytes.ReplaceAll(w.encode(objects), []byte(w.replica.GossipAddress), []byte(gossipAddress))
+}
+
+func (w *world) dumpMember() []byte {
+	w.T.Helper()
+	// This write is later than the versions in the cache file, so that Plant passes them too.
+	w.Patch(w.member, "kube-system", &corev1.Namespace{}, `{"metadata": {"annotations": {"recorded": "true"}}}`)
+	named, err := labels.Parse("kubernetes.io/metadata.name in (kube-system, dev, prod, migrating, frozen)")
+	e2e.Must(w.T, err)
+	return w.encode(append(
+		w.list(w.member, client.MatchingLabelsSelector{Selector: named}, "v1 Namespace"),
+		w.list(w.member, client.HasLabels{v1alpha1.LabelManaged},
+			"v1 ConfigMap", "v1 Secret", "v1 ServiceAccount", "v1 Pod", "batch/v1 CronJob", "rbac.authorization.k8s.io/v1 ClusterRole")...))
+}
+
+// list reads kinds that are written as "apiVersion kind". Each must have an object.
+func (w *world) list(cluster *sandbox.Cluster, which client.ListOption, kinds ...string) (objects []*unstructured.Unstructured) {
+	w.T.Helper()
+	for _, kind := range kinds {
+		apiVersion, name, _ := strings.Cut(kind, " ")
+		var list unstructured.UnstructuredList
+		list.SetAPIVersion(apiVersion)
+		list.SetKind(name + "List")
+		e2e.Must(w.T, cluster.Client.List(w.T.Context(), &list, which))
+		if len(list.Items) == 0 {
+			w.T.Fatalf("%s holds no %s: have the recording make one", cluster.Name, name)
+		}
+		for i := range list.Items {
+			objects = append(objects, &list.Items[i])
+		}
+	}
+	return objects
+}
+
+func (w *world) encode(objects []*unstructured.Unstructured) (documents []byte) {
+	w.T.Helper()
+	for _, object := range objects {
+		text, err := yaml.Marshal(object.Object)
+		e2e.Must(w.T, err)
+		documents = append(append(documents, "---\n"...), text...)
+	}
+	return documents
+}
+
+func compress(t *testing.T, path string) []byte {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	e2e.Must(t, err)
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	_, err = packer.Write(content)
+	e2e.Must(t, errors.Join(err, packer.Close()))
+	return packed.Bytes()
+}
