@@ -9,8 +9,10 @@ GOLANGCI_LINT := $(FLOTILLA_CACHE)/tools/golangci-lint-$(call tool_version,githu
 
 PKG ?= ./...
 BENCH ?= .
+FUZZ ?= .
+FUZZTIME ?= 20s
 
-.PHONY: help build dist image check-dist generate check-generated servers test race chaos lint demo bench
+.PHONY: help build dist image check-dist generate check-generated servers test race fuzz chaos lint demo bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -55,6 +57,18 @@ race: servers ## Run the end-to-end tests with the race detector in every proces
 	CGO_ENABLED=1 GORACE='log_path="$(CURDIR)/bin/races/pid" atexit_sleep_ms=0' \
 		go test -race -p 1 -parallel 2 -count 1 -timeout 1h $(TESTFLAGS) $(if $(filter ./...,$(PKG)),./test/e2e/...,$(PKG)); status=$$?; \
 	if [ -n "$$(ls bin/races)" ]; then cat bin/races/*; echo 'races were found: the reports are in bin/races' >&2; exit 1; fi; exit $$status
+
+# go test -fuzz would instrument every dependency. With flotilla's packages alone, no library is compiled again, and an input has few counters to scan.
+fuzz: ## Run each fuzz target for FUZZTIME (FUZZ=regexp and PKG=./fleet/... for some, TESTFLAGS=-test.parallel=1 for flags)
+	@failed=; for dir in $$(go list -f '{{.Dir}}' $(PKG)); do \
+		targets=$$(grep -sEo '^func Fuzz\w+' $$dir/fuzz_test.go | cut -c6- | grep -E '$(FUZZ)') || continue; \
+		go test -c -vet=off -gcflags='flotilla.dev/...=-d=libfuzzer' -o bin/fuzz.test $$dir || exit 1; \
+		for target in $$targets; do \
+			echo "$$target"; \
+			(cd $$dir && $(CURDIR)/bin/fuzz.test -test.run '^$$' -test.fuzz "^$$target$$" -test.fuzztime $(FUZZTIME) -test.fuzzminimizetime 100x \
+				-test.fuzzcachedir $(FLOTILLA_CACHE)/fuzz $(TESTFLAGS)) || failed="$$failed $$target"; \
+		done; \
+	done; [ -z "$$failed" ] || { echo "failed:$$failed" >&2; exit 1; }
 
 chaos: servers ## Run the long tests that inject faults (PKG and TESTFLAGS as for test)
 	FLOTILLA_CHAOS=1 go test -p 1 -count 1 -timeout 2h -v $(if $(filter ./...,$(PKG)),./test/chaos/...,$(PKG)) $(TESTFLAGS)
