@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"strconv"
@@ -105,6 +106,8 @@ func isolate(memory int64) {
 	// Kustomize fetches any path that is a URL. It finds no git, because there is no PATH.
 	http.DefaultTransport = offline{}
 	time.Local = time.UTC
+	// A job uses one core. With more, threads spin and wake each other between small jobs.
+	runtime.GOMAXPROCS(1)
 	debug.SetMemoryLimit(memory * 3 / 4)
 	debug.SetMaxStack(int(memory / 8))
 	limitProcess(memory)
