@@ -55,7 +55,7 @@ func (o *origin) submodules(owner Ref, depth int) tree.Mount {
 
 // submoduleURL returns "" for a submodule that git would leave as an empty directory.
 func submoduleURL(parent *tree.FS, at string) (string, error) {
-	const name = ".gitmodules"
+	const name = tree.Modules
 	// A link might lead into the very submodule that is being mounted.
 	info, err := parent.Lstat(name)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {

@@ -40,11 +40,18 @@ const memoryBudget = 32 << 20
 // Scanner remembers what it has learnt of files and directories, by their digests where it can,
 // so that a commit costs little more than its changes.
 type Scanner struct {
-	learnt *memo.Cache[question, answer]
+	learnt *memo.Cache[asked, answer]
 }
 
 // question is what was asked, about a digest or a revision, and with which details.
 type question struct{ what, about, details string }
+
+// asked keeps projects apart. A directory's digest does not tell who may read the submodules in it,
+// and whoever gets a plan gets the render that is kept for it.
+type asked struct {
+	project string
+	question
+}
 
 type answer struct {
 	value any
@@ -53,14 +60,14 @@ type answer struct {
 
 // New returns a Scanner.
 func New() *Scanner {
-	return &Scanner{memo.New[question](memoryBudget, func(a answer) int { return a.size })}
+	return &Scanner{memo.New[asked](memoryBudget, func(a answer) int { return a.size })}
 }
 
 // sized is a value that can estimate its bytes.
 type sized interface{ size() int }
 
 func remember[T sized](s *scan, q question, work func() (T, error)) (T, error) {
-	a, err := s.learnt.Do(s.ctx, q, func() (answer, error) {
+	a, err := s.learnt.Do(s.ctx, asked{s.app.Project, q}, func() (answer, error) {
 		if err := s.ctx.Err(); err != nil {
 			return answer{}, err
 		}

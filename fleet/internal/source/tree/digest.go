@@ -30,6 +30,14 @@ type place struct {
 
 func (n *node) digest(sum io.Writer, seen map[place]bool) error {
 	fmt.Fprintln(sum, n.isDir(), n.Hash)
+	if n.Mode == filemode.Submodule {
+		// Without an entry there, a submodule reads as empty.
+		if modules, err := n.tree.top().child(Modules); err == nil {
+			fmt.Fprintln(sum, modules.Hash)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
 	here := place{n.tree.root, n.path()}
 	if n.Mode != filemode.Dir || seen[here] {
 		return nil
@@ -55,7 +63,7 @@ func (n *node) digest(sum io.Writer, seen map[place]bool) error {
 	return nil
 }
 
-// linksBelow returns the paths of the symbolic links in a directory, at any depth.
+// linksBelow returns the paths of the symbolic links and submodules in a directory, at any depth.
 func (t *FS) linksBelow(dir plumbing.Hash) ([]string, error) {
 	if cached, ok := t.cache.links.Get(dir); ok {
 		return cached, nil
@@ -67,7 +75,7 @@ func (t *FS) linksBelow(dir plumbing.Hash) ([]string, error) {
 	var links []string
 	for _, e := range entries {
 		switch e.Mode {
-		case filemode.Symlink:
+		case filemode.Symlink, filemode.Submodule:
 			links = append(links, e.Name)
 		case filemode.Dir:
 			below, err := t.linksBelow(e.Hash)

@@ -41,6 +41,9 @@ func NewCache() *Cache {
 	}
 }
 
+// Modules is the file that says where a tree's submodules come from.
+const Modules = ".gitmodules"
+
 // Mount opens the submodule that a tree holds at a path. With no tree and no error, it reads as empty.
 type Mount func(parent *FS, path string, commit plumbing.Hash) (*FS, error)
 
