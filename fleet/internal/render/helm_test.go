@@ -182,13 +182,14 @@ func TestVaryingObjectsAreFound(t *testing.T) {
 func TestRenderLeavesTheParsedChartUnchanged(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, files{
-		"chart/Chart.yaml":                 chartYAML("web", "1.0.0") + "dependencies: [{name: db, version: 1.0.0, alias: store, condition: store.enabled}]",
+		"chart/Chart.yaml":                 chartYAML("web", "1.0.0") + "keywords: [z, a]\ndependencies: [{name: db, version: 1.0.0, alias: store, condition: store.enabled}]",
 		"chart/values.yaml":                "seen: {}",
-		"chart/templates/a.yaml":           `{{ $_ := set .Values.seen .Release.Name "" }}` + configMap(`{{ keys .Values.seen | join "-" }}`),
+		"chart/templates/a.yaml":           `{{ $_ := set .Values.seen .Release.Name "" }}` + configMap(`{{ keys .Values.seen | join "-" }}`, "first: {{ first .Chart.Keywords }} of {{ sortAlpha .Chart.Keywords }}"),
 		"chart/charts/db/Chart.yaml":       chartYAML("db", "1.0.0"),
 		"chart/charts/db/templates/a.yaml": configMap("{{ .Chart.Name }}"),
 	})
 	f.wantNames(f.result(f.app("one", "{path: chart, helm: {values: 'store: {enabled: false}'}}")), "one")
 	f.wantNames(f.result(f.app("two", "{path: chart, helm: {values: 'store: {enabled: true}'}}")), "store two")
 	f.wantNames(f.result(f.app("three", "path: chart")), "store three")
+	f.wantFields(f.result(f.app("four", "{path: chart, helm: {values: 'store: {enabled: false}'}}")), map[string]string{"ConfigMap/data/first": "z of [a z]"})
 }

@@ -86,6 +86,8 @@ func (l *loadedChart) prepare(c *chart.Chart) {
 // copyChart copies what Helm changes as it renders. If rewrite is set, it is applied to all text.
 func copyChart(c *chart.Chart, rewrite func(string) string) *chart.Chart {
 	metadata := *c.Metadata
+	// A template's sortAlpha sorts these in place.
+	metadata.Keywords, metadata.Sources = slices.Clone(metadata.Keywords), slices.Clone(metadata.Sources)
 	metadata.Dependencies = slices.Clone(metadata.Dependencies)
 	for i, dependency := range metadata.Dependencies {
 		metadata.Dependencies[i] = new(*dependency)

@@ -93,7 +93,8 @@ func (v *userValues) parse(name string, text []byte) (values map[string]any, err
 	if err != nil {
 		return nil, docs[0].Errorf("%w", err)
 	}
-	return values, json.Unmarshal(data, &values)
+	err = json.Unmarshal(data, &values)
+	return values, err
 }
 
 // merge lays a copy of over on base. Mappings merge; anything else, a null included, replaces.
