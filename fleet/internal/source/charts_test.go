@@ -194,3 +194,18 @@ func TestALayerThatDoesNotMatchItsDigestIsRefused(t *testing.T) {
 	must(registry.PushLayers("shop", "latest", ociserver.Layer{MediaType: "text/plain", Title: "file", Content: []byte("a")}))
 	wantRefusal(t, errorOf(open(t, storeWith(t), Ref{RepoURL: "oci://" + registry.Host + "/shop"})), "mismatched digest")
 }
+
+func TestManyAppsDoNotEachDownloadAChartThatIsRefused(t *testing.T) {
+	t.Parallel()
+	var seen witness
+	server, s := newHelmServer(t, gate(seen.admit)), storeWith(t)
+	s.limits.failure = time.Hour
+	check(server.Publish(chart("1.0.0", "first")))
+	for range 5 {
+		wantRefusal(t, errorOf(s.Open(t.Context(), Ref{RepoURL: server.URL, Chart: "web"}, "1.0.0@sha256:"+strings.Repeat("0", 64))), "published again")
+	}
+	if downloads := slices.DeleteFunc(seen.paths(), func(path string) bool { return !strings.HasSuffix(path, ".tgz") }); len(downloads) != 1 {
+		t.Errorf("downloaded %v", downloads)
+	}
+	wantFiles(t, s, Ref{RepoURL: server.URL, Chart: "web"}, chart("1.0.0", "first"))
+}

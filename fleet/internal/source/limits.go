@@ -11,7 +11,7 @@ type limits struct {
 	git, archive snapshot.Limits
 	// silence is how long a server may send nothing. list and fetch bound whole requests.
 	silence, list, fetch time.Duration
-	// failure is how long a failed listing answers for later callers, and recent how long Secrets that were read do.
+	// failure is how long a failed listing or a refused fetch answers for later callers, and recent how long Secrets that were read do.
 	failure, recent time.Duration
 	// unusedCopy, unusedAnswer and disk say what a sweep removes.
 	unusedCopy, unusedAnswer time.Duration

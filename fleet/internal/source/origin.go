@@ -51,6 +51,14 @@ type origin struct {
 	fetches singleflight.Group
 	// fetching takes fetches in turn, so that each can build on the one before.
 	fetching sync.Mutex
+	// refused is the last fetch that failed for a reason that will not pass. fetching guards it.
+	refused failedFetch
+}
+
+type failedFetch struct {
+	name string
+	at   time.Time
+	err  error
 }
 
 // origin finds or makes the origin of ref. A submodule on the server of its parent, which may be nil,
@@ -144,10 +152,17 @@ func (o *origin) copyOf(ctx context.Context, name string, fetch func(context.Con
 		if kept != nil {
 			return kept, nil
 		}
+		// A wrong digest or a limit shows only after the download, which each app must not repeat.
+		if last := o.refused; last.name == name && time.Since(last.at) < o.store.limits.failure {
+			return kept, last.err
+		}
 		err := o.request("fetch", o.store.limits.fetch, func(ctx context.Context) (err error) {
 			kept, err = fetch(ctx)
 			return err
 		})
+		if err != nil && !errors.Is(err, ErrUnavailable) {
+			o.refused = failedFetch{name, time.Now(), err}
+		}
 		return kept, err
 	})
 	select {
