@@ -114,6 +114,10 @@ func (p *pass) decidedBy(object unstructured.Unstructured, listKey, matchKey str
 	if len(status) > 0 && (!hasKey || (listed != nil && !isList)) {
 		return nil, fmt.Errorf("status.%s is no list", listKey)
 	}
+	servers := make(map[string]string, len(p.Clusters))
+	for i := len(p.Clusters) - 1; i >= 0; i-- {
+		servers[p.Clusters[i].DisplayName()] = p.Clusters[i].Spec.Server
+	}
 	var rows []params
 	for i, entry := range entries {
 		fields, _ := entry.(map[string]any)
@@ -121,11 +125,11 @@ func (p *pass) decidedBy(object unstructured.Unstructured, listKey, matchKey str
 			return nil, fmt.Errorf("status.%s[%d] has no %s", listKey, i, matchKey)
 		}
 		name := fmt.Sprint(fields[matchKey])
-		at := slices.IndexFunc(p.Clusters, func(c v1alpha1.FleetCluster) bool { return c.DisplayName() == name })
-		if at < 0 {
+		server, registered := servers[name]
+		if !registered {
 			continue
 		}
-		row := params{"name": name, "server": p.Clusters[at].Spec.Server}
+		row := params{"name": name, "server": server}
 		for key, value := range fields {
 			row[key] = fmt.Sprint(value)
 		}

@@ -35,13 +35,18 @@ func (p *pass) git(ctx context.Context, spec *v1alpha1.GitGenerator) ([]params, 
 		switch {
 		case err != nil || name == ".":
 			return cmp.Or(err, ctx.Err())
-		case entry.IsDir() && (!filter.reaches(name) || (!wantFiles && strings.HasPrefix(entry.Name(), "."))):
+		case entry.IsDir() && !wantFiles && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
-		case entry.IsDir() == wantFiles || !filter.matches(name):
-			return ctx.Err()
 		case entry.IsDir():
-			rows = append(rows, p.pathParams(spec.PathParamPrefix, name, ""))
-			return nil
+			if !wantFiles && filter.matches(name) {
+				rows = append(rows, p.pathParams(spec.PathParamPrefix, name, ""))
+			}
+			if !filter.enters(name) {
+				return fs.SkipDir
+			}
+			return ctx.Err()
+		case !wantFiles || !filter.matches(name):
+			return ctx.Err()
 		}
 		more, err := p.fileParams(tree, spec.PathParamPrefix, name)
 		if rows = append(rows, more...); len(rows) > maxApps {

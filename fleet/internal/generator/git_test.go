@@ -150,3 +150,11 @@ func TestFilePatternsMatchAsGitDoes(t *testing.T) {
 		}
 	})
 }
+
+func TestADirectoryInWhichNothingCanMatchIsNotListed(t *testing.T) {
+	tree := mapFS(map[string]string{"apps/a.yaml": "{}", "apps/web/b.yaml": "{}"})
+	checkAll(t, Inputs{Tree: treeOf(failingFS{tree, "apps/web"})}, map[string]example{
+		"directories": {spec: `generators: [{git: {repoURL: r, directories: [{path: "apps/*"}]}}]`, name: "{{path.basename}}", want: []string{"web"}},
+		"files":       {spec: `generators: [{git: {repoURL: r, files: [{path: "apps/*"}], strictGlobs: true}}]`, name: "{{path.filename}}", want: []string{"a.yaml"}},
+	})
+}

@@ -3,6 +3,7 @@ package generator
 import (
 	"errors"
 	"fmt"
+	"math"
 	"path"
 	"regexp"
 	"slices"
@@ -19,6 +20,8 @@ type pathFilter struct{ include, exclude []glob }
 type glob struct {
 	// literal is the pattern up to its first wildcard.
 	literal string
+	// slashes is the most that a name which matches can have.
+	slashes int
 	matches func(name string) bool
 }
 
@@ -43,7 +46,10 @@ func newPathFilter(spec *v1alpha1.GitGenerator) (pathFilter, error) {
 		if err != nil {
 			return filter, fmt.Errorf("%s[%d].path %q is no valid pattern: %w", field, i, pattern.Path, err)
 		}
-		g := glob{text[:strings.IndexAny(text+"*", `*?[{\`)], matches}
+		g := glob{text[:strings.IndexAny(text+"*", `*?[{\`)], strings.Count(text, "/"), matches}
+		if field == "files" && (!spec.StrictGlobs || strings.Contains(text, "**")) || strings.Contains(text, "[") {
+			g.slashes = math.MaxInt
+		}
 		if pattern.Exclude {
 			filter.exclude = append(filter.exclude, g)
 		} else {
@@ -58,10 +64,11 @@ func (f pathFilter) matches(name string) bool {
 	return slices.ContainsFunc(f.include, matches) && !slices.ContainsFunc(f.exclude, matches)
 }
 
-// reaches reports whether a directory, or anything in it, may match.
-func (f pathFilter) reaches(directory string) bool {
+// enters reports whether anything in a directory may match. Listing a submodule fetches it, and can fail.
+func (f pathFilter) enters(directory string) bool {
 	return slices.ContainsFunc(f.include, func(g glob) bool {
-		return g.literal == "." || strings.HasPrefix(directory, g.literal) || strings.HasPrefix(g.literal, directory+"/")
+		return strings.Count(directory, "/") < g.slashes &&
+			(g.literal == "." || strings.HasPrefix(directory, g.literal) || strings.HasPrefix(g.literal, directory+"/"))
 	})
 }
 
