@@ -33,9 +33,12 @@ var funcs = sync.OnceValue(func() template.FuncMap {
 		"keys":   sortedKeys,
 		"values": sortedValues,
 		// The built-in ones are named here so that they are bounded too.
-		"print":   fmt.Sprint,
-		"printf":  fmt.Sprintf,
-		"println": fmt.Sprintln,
+		"print":    fmt.Sprint,
+		"printf":   fmt.Sprintf,
+		"println":  fmt.Sprintln,
+		"html":     template.HTMLEscaper,
+		"js":       template.JSEscaper,
+		"urlquery": template.URLQueryEscaper,
 	})
 	for name, function := range all {
 		all[name] = bounded(name, function)

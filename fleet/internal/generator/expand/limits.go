@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -66,20 +69,76 @@ func expectedBytes(name string, args []reflect.Value) float64 {
 	case "until":
 		return math.Abs(number(args[0])) * itemBytes
 	case "untilStep":
-		return math.Abs(number(args[1])-number(args[0])) / max(1, math.Abs(number(args[2]))) * itemBytes
+		return max(math.Abs(number(args[1])-number(args[0]))/max(1, math.Abs(number(args[2])))*itemBytes, overflow(int(args[0].Int()), int(args[1].Int()), int(args[2].Int())))
 	case "seq":
-		switch n := args[0].Len(); n {
+		numbers := args[0].Interface().([]int)
+		switch n := len(numbers); n {
 		case 1:
-			return math.Abs(number(args[0].Index(0))) * itemBytes
+			return math.Abs(float64(numbers[0])) * itemBytes
 		case 2, 3:
-			return math.Abs(number(args[0].Index(n-1))-number(args[0].Index(0))) * itemBytes
+			return max(math.Abs(float64(numbers[n-1])-float64(numbers[0]))*itemBytes, overflow(numbers...))
 		}
+	case "wrapWith":
+		return length(2) / max(1, number(args[0])) * length(1)
+	case "regexReplaceAll", "regexReplaceAllLiteral", "mustRegexReplaceAll", "mustRegexReplaceAllLiteral":
+		return replacedBytes(args[0].String(), args[1].String(), args[2].String())
+	case "printf":
+		return printedBytes(args[0].String(), args[1])
 	case "replace":
 		return float64(strings.Count(args[2].String(), args[0].String())) * length(1)
 	case "join":
 		return length(0) * float64(len(toStrings(args[1].Interface())))
 	}
 	return 0
+}
+
+// overflow is infinite if counting with these numbers might wrap round, and so never end.
+func overflow(numbers ...int) float64 {
+	if slices.Max(numbers) > math.MaxInt/4 || slices.Min(numbers) < math.MinInt/4 {
+		return math.Inf(1)
+	}
+	return 0
+}
+
+// slack divides an estimate that can be far too high. It need only keep a function from taking all
+// memory, since the result is measured too.
+const slack = 16
+
+func replacedBytes(pattern, text, replacement string) float64 {
+	groups := float64(strings.Count(replacement, "$")) * float64(len(text)) / slack
+	if float64(len(text)+1)*float64(len(replacement)) <= slack*maxBytes {
+		return groups
+	}
+	compiled, err := regexp.Compile(pattern)
+	if err != nil {
+		return 0
+	}
+	return groups + float64(len(compiled.FindAllStringIndex(text, maxBytes/len(replacement)+1))*len(replacement))
+}
+
+// verb matches all before a verb's letter: its flags, its argument's index, its width and its precision.
+var (
+	verb   = regexp.MustCompile(`%[-+# .*\[\]0-9]*`)
+	digits = regexp.MustCompile(`[0-9]+`)
+)
+
+// printedBytes takes each verb to print all the arguments, and to pad each item of them.
+func printedBytes(format string, args reflect.Value) (total float64) {
+	size, widest := float64(slack*maxBytes-spend(args, slack*maxBytes, 0)), 0.0
+	for i := range args.Len() {
+		if arg := args.Index(i).Elem(); arg.CanInt() {
+			widest = max(widest, min(math.Abs(float64(arg.Int())), 1e6))
+		}
+	}
+	for _, flags := range verb.FindAllString(format, -1) {
+		width := float64(strings.Count(flags, "*")) * widest
+		for _, number := range digits.FindAllString(flags, -1) {
+			parsed, _ := strconv.ParseFloat(number, 64)
+			width += parsed
+		}
+		total += size + width*(size/itemBytes+1)
+	}
+	return total / slack
 }
 
 // spend takes a value's size from a budget, and stops once that is negative.
