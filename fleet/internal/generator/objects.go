@@ -17,6 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
+
+	"flotilla.dev/flotilla/fleet/internal/manifest"
 )
 
 // Query asks for the objects of a namespace that match a selector and, unless it is empty, a name.
@@ -106,16 +108,11 @@ func (p *pass) configMap(ctx context.Context, namespace, name string, required .
 
 // ReadSecret returns a Secret as an API server would hold it, with its stringData in its data.
 func ReadSecret(object *unstructured.Unstructured) (*corev1.Secret, error) {
-	secret := &corev1.Secret{Data: map[string][]byte{}}
-	fields := maps.Clone(object.Object)
-	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
-	if err := convert(fields, secret); err != nil {
+	secret := &corev1.Secret{}
+	if err := convert(object.Object, secret); err != nil {
 		return nil, err
 	}
-	for key, value := range secret.StringData {
-		secret.Data[key] = []byte(value)
-	}
-	secret.StringData = nil
+	manifest.MoveStringData(secret)
 	return secret, nil
 }
 

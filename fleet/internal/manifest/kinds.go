@@ -21,48 +21,33 @@ func ReadSets(file string, data []byte) ([]v1alpha1.FleetSet, error) {
 }
 
 func readKind[T any](file string, data []byte, kind, argoKind string) ([]T, error) {
-	docs, err := Documents(file, data)
+	items, err := readItems(file, data)
 	if err != nil {
 		return nil, err
 	}
 	var read []T
 	var others []string
-	for _, doc := range docs {
-		objects, err := doc.Objects()
-		if err != nil {
+	for _, object := range items {
+		switch version := object.GetAPIVersion(); {
+		case version == v1alpha1.GroupVersion.String() && object.GetKind() == kind:
+		case version == argoVersion && object.GetKind() == argoKind:
+			object.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(kind))
+		case object.GetKind() == kind:
+			return nil, object.doc.At(join(object.path, "apiVersion")).Errorf("a %s has apiVersion %s, not %s", kind, v1alpha1.GroupVersion, version)
+		default:
+			others = append(others, version+" "+object.GetKind())
+			continue
+		}
+		delete(object.Object, "status")
+		var typed T
+		if err := object.decode(&typed); err != nil {
 			return nil, err
 		}
-		for i, object := range objects {
-			path := doc.itemPath(i)
-			switch version := object.GetAPIVersion(); {
-			case version == v1alpha1.GroupVersion.String() && object.GetKind() == kind:
-			case version == argoVersion && object.GetKind() == argoKind:
-				object.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(kind))
-			case object.GetKind() == kind:
-				return nil, doc.At(join(path, "apiVersion")).Errorf("a %s has apiVersion %s, not %s", kind, v1alpha1.GroupVersion, version)
-			default:
-				others = append(others, version+" "+object.GetKind())
-				continue
-			}
-			delete(object.Object, "status")
-			var typed T
-			if err := doc.decode(object.Object, path, &typed); err != nil {
-				return nil, err
-			}
-			read = append(read, typed)
-		}
+		read = append(read, typed)
 	}
 	if len(read) == 0 {
 		slices.Sort(others)
 		return nil, fmt.Errorf("%s: holds no %s or %s; found %q", file, kind, argoKind, slices.Compact(others))
 	}
 	return read, nil
-}
-
-// itemPath is the path of the document's i-th object.
-func (d Document) itemPath(i int) string {
-	if _, path, isList := listItems(d.Value, ""); isList {
-		return fmt.Sprintf("%s[%d]", path, i)
-	}
-	return ""
 }

@@ -116,3 +116,22 @@ func TestReadAppsTakesArgoCDsKindAndRefusesFieldsByName(t *testing.T) {
 		}
 	}
 }
+
+func TestReadingAListTakesWorkInProportionToItsLength(t *testing.T) {
+	list := func(items int) string {
+		return "kind: List\nitems:\n" + strings.Repeat("- {apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {k: v}}\n", items)
+	}
+	allocations := func(items int) float64 {
+		return testing.AllocsPerRun(1, func() {
+			if secrets, err := ReadSecrets("list.yaml", []byte(list(items))); len(secrets) != items || string(secrets[0].Data["k"]) != "v" {
+				t.Fatal(secrets, err)
+			}
+		})
+	}
+	if few, many := allocations(20), allocations(200); many > 20*few {
+		t.Errorf("%g allocations for 20 items, and %g for 200", few, many)
+	}
+	if _, err := ReadSecrets("list.yaml", []byte(list(2)+"- {apiVersion: v1, kind: Secret, type: a, type: b}")); err == nil || !strings.HasPrefix(err.Error(), "list.yaml:5: invalid YAML") {
+		t.Errorf("a repeated key gave %v", err)
+	}
+}

@@ -15,13 +15,13 @@ import (
 
 // Decode fills a struct from the document. Unknown, repeated and unsupported fields are refused by name.
 func (d Document) Decode(into any) error {
+	if err := d.refuseRepeatedKeys(); err != nil {
+		return err
+	}
 	return d.decode(d.Value, "", into)
 }
 
 func (d Document) decode(value any, path string, into any) error {
-	if err := d.refuseRepeatedKeys(); err != nil {
-		return err
-	}
 	data, err := json.Marshal(value)
 	if err != nil {
 		return d.Errorf("%w", err)
