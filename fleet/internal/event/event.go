@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/excerpt"
 )
 
 const (
@@ -120,15 +121,12 @@ func (r *Recorder) build(obj metav1.Object, e Event) *corev1.Event {
 		InvolvedObject: corev1.ObjectReference{
 			APIVersion: v1alpha1.GroupVersion.String(), Kind: r.kind, Namespace: obj.GetNamespace(), Name: name, UID: obj.GetUID(),
 		},
-		Type: corev1.EventTypeNormal, Reason: e.Reason, Message: e.Message,
+		Type: corev1.EventTypeNormal, Reason: e.Reason, Message: excerpt.Head(e.Message, maxMessage),
 		Source: corev1.EventSource{Component: "flotilla"}, ReportingController: "flotilla.dev/controller",
 		FirstTimestamp: now, LastTimestamp: now, Count: 1,
 	}
 	if e.Warning {
 		written.Type = corev1.EventTypeWarning
-	}
-	if len(e.Message) > maxMessage {
-		written.Message = strings.ToValidUTF8(e.Message[:maxMessage-3], "") + "..."
 	}
 	e.each(func(key, value string) { written.Annotations["flotilla.dev/"+key] = value })
 	return written

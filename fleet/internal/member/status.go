@@ -14,6 +14,7 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
 	"flotilla.dev/flotilla/fleet/internal/brake"
+	"flotilla.dev/flotilla/fleet/internal/excerpt"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/registry"
 	"flotilla.dev/flotilla/shard"
@@ -52,7 +53,7 @@ func (s *server) report(ctx context.Context, own, next *v1alpha1.FleetCluster) {
 	setTrouble(next, v1alpha1.ConditionCacheDegraded, "FileNotWritable", stats.Degraded)
 	setTrouble(next, v1alpha1.ConditionSuspended, v1alpha1.ReasonWritesSuspended, brake.Why(ctx, s.Hub, brake.OfCluster(own)))
 	refuse := func(reason, problem string) {
-		s.runSession(ctx, terms{problem: clip(problem)})
+		s.runSession(ctx, terms{problem: excerpt.Head(problem, maxMessage)})
 		setConnection(next, v1alpha1.ConnectionDisconnected, reason, problem)
 		setTrouble(next, v1alpha1.ConditionKindsUnknown, "", "")
 	}
@@ -135,8 +136,8 @@ func (s *server) weigh(ctx context.Context, next *v1alpha1.FleetCluster) {
 }
 
 func setConnection(c *v1alpha1.FleetCluster, state v1alpha1.ConnectionState, reason, message string) {
-	c.Status.Connection = v1alpha1.Connection{State: state, Message: clip(message)}
-	ready := metav1.Condition{Type: v1alpha1.ConditionReady, ObservedGeneration: c.Generation, Reason: reason, Message: clip(message)}
+	c.Status.Connection = v1alpha1.Connection{State: state, Message: excerpt.Head(message, maxMessage)}
+	ready := metav1.Condition{Type: v1alpha1.ConditionReady, ObservedGeneration: c.Generation, Reason: reason, Message: excerpt.Head(message, maxMessage)}
 	switch state {
 	case v1alpha1.ConnectionConnected:
 		ready.Status, ready.Message = metav1.ConditionTrue, "the cluster is connected"
@@ -155,7 +156,7 @@ func setTrouble(c *v1alpha1.FleetCluster, conditionType, reason, message string)
 		return
 	}
 	meta.SetStatusCondition(&c.Status.Conditions, metav1.Condition{
-		Type: conditionType, Status: metav1.ConditionTrue, ObservedGeneration: c.Generation, Reason: reason, Message: clip(message),
+		Type: conditionType, Status: metav1.ConditionTrue, ObservedGeneration: c.Generation, Reason: reason, Message: excerpt.Head(message, maxMessage),
 	})
 }
 
@@ -164,11 +165,4 @@ func summarize(causes []string) string {
 		return strings.Join(causes, "; ")
 	}
 	return fmt.Sprintf("%s; and %d more", strings.Join(causes[:namedKinds], "; "), len(causes)-namedKinds)
-}
-
-func clip(message string) string {
-	if len(message) > maxMessage {
-		message = message[:maxMessage] + "..."
-	}
-	return strings.ToValidUTF8(message, "")
 }

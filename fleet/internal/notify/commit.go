@@ -2,6 +2,7 @@ package notify
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -12,7 +13,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/source/remote"
 )
 
-// maxDescription is GitHub's limit. GitLab's is higher.
+// maxDescription is GitHub's limit, in characters. GitLab's is higher.
 const maxDescription = 140
 
 var commitID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
@@ -35,7 +36,7 @@ func (r *receiver) statusPosts(m message) ([]post, error) {
 		server, state = scm.GitLabServer(r.url.String(), r.token, "", false), states[m.Event].gitlab
 	}
 	body, err := json.Marshal(map[string]string{
-		"state": state, "context": "flotilla/" + m.Namespace + "/" + m.Set, "description": clip(m.summary(), maxDescription),
+		"state": state, "context": "flotilla/" + m.Namespace + "/" + m.Set, "description": fmt.Sprintf("%.*s", maxDescription, m.summary()),
 	})
 	var posts []post
 	for _, revision := range m.Revisions {

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/excerpt"
 )
 
 // kept is how many events a status holds, unless its present rollout has more.
@@ -89,7 +90,7 @@ func happened(set *v1alpha1.FleetSet, next *v1alpha1.FleetSetStatus, now time.Ti
 			previous = j[i-1].ID
 		}
 		sum := sha256.Sum256(fmt.Appendln(nil, set.UID, previous, n.Event, n.Release, n.Step))
-		n.ID, n.At, n.Message = fmt.Sprintf("%x", sum[:12]), metav1.NewTime(now.Truncate(time.Second)), clip(n.Message, maxMessage)
+		n.ID, n.At, n.Message = fmt.Sprintf("%x", sum[:12]), metav1.NewTime(now.Truncate(time.Second)), excerpt.Head(n.Message, maxMessage)
 	}
 	return j[len(before.Notifications):]
 }
@@ -138,7 +139,7 @@ func (j journal) reverse(before, next *v1alpha1.FleetSetStatus) journal {
 func badInput(status *v1alpha1.FleetSetStatus) string {
 	wait := status.WaitingFor
 	if status.Phase == v1alpha1.RolloutError && wait != nil && (wait.Reason == v1alpha1.ReasonInvalidSpec || wait.Reason == v1alpha1.ReasonNotPermitted) {
-		return clip(wait.Message, maxMessage)
+		return excerpt.Head(wait.Message, maxMessage)
 	}
 	return ""
 }

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/excerpt"
 )
 
 const (
@@ -164,11 +165,11 @@ func (o *Outbox) settle(ctx context.Context, l *lane, n v1alpha1.Notification, e
 		l.outcome.State, l.outcome.Problem = v1alpha1.DeliveryDelivered, ""
 		log.Info("sent a notification")
 	case again && o.Now().Sub(n.At.Time) < patience:
-		l.outcome.Problem = clip(err.Error(), maxMessage)
+		l.outcome.Problem = excerpt.Head(err.Error(), maxMessage)
 		l.wait = max(min(2*l.wait, maxBackoff), minBackoff, min(passing.wait, patience))
 		log.Warn("cannot send a notification", "error", err, "retryIn", l.wait)
 	default:
-		l.outcome.State, l.outcome.Problem = v1alpha1.DeliveryFailed, clip(err.Error(), maxMessage)
+		l.outcome.State, l.outcome.Problem = v1alpha1.DeliveryFailed, excerpt.Head(err.Error(), maxMessage)
 		log.Error("gave up a notification", "error", err)
 	}
 }

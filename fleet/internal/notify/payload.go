@@ -109,11 +109,3 @@ func sign(token, id, timestamp string, body []byte) (string, error) {
 	mac.Write(fmt.Appendf(nil, "%s.%s.%s", id, timestamp, body))
 	return "v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil)), nil
 }
-
-// clip shortens a text to limit characters.
-func clip(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-3]) + "..."
-	}
-	return text
-}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 	"weak"
@@ -12,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kjson "sigs.k8s.io/json"
 
+	"flotilla.dev/flotilla/fleet/internal/excerpt"
 	"flotilla.dev/flotilla/fleet/internal/render/build"
 	"flotilla.dev/flotilla/fleet/internal/render/scan"
 	"flotilla.dev/flotilla/fleet/internal/render/worker"
@@ -91,7 +91,7 @@ func (r *Renderer) run(ctx context.Context, plan *scan.Plan, load func() (*build
 	outcome := &rendering{madeFor: madeFor}
 	result := "ok"
 	if wrong, ok := errors.AsType[*worker.InputError](err); ok {
-		result, outcome.err = "invalid", errors.New(shorten(wrong.Message))
+		result, outcome.err = "invalid", errors.New(excerpt.Ends(wrong.Message, maxMessage))
 	} else if _, ok := errors.AsType[*worker.LimitError](err); ok {
 		result, outcome.err, outcome.expires = "limit", err, time.Now().Add(limitMemory)
 	} else if errors.Is(err, worker.ErrNoWorker) {
@@ -122,12 +122,4 @@ func (r *Renderer) build(ctx context.Context, plan *scan.Plan, load func() (*bui
 		}
 	}
 	return r.pool.Run(ctx, worker.Task{Job: load, Chart: plan.Chart})
-}
-
-// shorten keeps both ends of a long message: a template's error starts with a place and ends with the cause.
-func shorten(message string) string {
-	if len(message) <= maxMessage {
-		return message
-	}
-	return strings.ToValidUTF8(message[:maxMessage/2]+" ... "+message[len(message)-maxMessage/2:], "")
 }

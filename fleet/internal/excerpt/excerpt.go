@@ -1,0 +1,26 @@
+// Package excerpt bounds a message whose length another program chose. Its results are valid UTF-8,
+// so the hub stores them unchanged.
+package excerpt
+
+import "strings"
+
+// Head returns at most limit bytes: the text, or its beginning and an ellipsis.
+func Head(text string, limit int) string {
+	const ellipsis = "..."
+	if len(text) <= limit {
+		return valid(text)
+	}
+	return valid(text[:limit-len(ellipsis)]) + ellipsis
+}
+
+// Ends is Head for a text that ends in its cause: it leaves out the middle.
+func Ends(text string, limit int) string {
+	const ellipsis = " ... "
+	if len(text) <= limit {
+		return valid(text)
+	}
+	half := (limit - len(ellipsis)) / 2
+	return valid(text[:half]) + ellipsis + valid(text[len(text)-half:])
+}
+
+func valid(text string) string { return strings.ToValidUTF8(text, "") }
