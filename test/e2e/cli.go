@@ -73,6 +73,16 @@ func (e *Env) CLI(args ...string) string {
 	return result.Stdout
 }
 
+// Refused runs a flotilla command that must fail with status 1 and say why, and returns its standard output.
+func (e *Env) Refused(why string, args ...string) string {
+	e.T.Helper()
+	result := e.Run(args...)
+	if result.Code != 1 || !strings.Contains(result.Stderr, why) {
+		e.T.Fatalf("flotilla %s: want exit status 1 and %q, got %+v", strings.Join(args, " "), why, result)
+	}
+	return result.Stdout
+}
+
 // File expands text into a temporary file, for a command's -f.
 func (e *Env) File(name, text string) string {
 	e.T.Helper()

@@ -51,8 +51,8 @@ func TestAWarmRestartListsNothingAndRepairsOnlyWhatChanged(t *testing.T) {
 	r.awaitSynced("web")
 
 	requests := r.Requests("dev").Since(since)
-	r.wantNone("list", requests.Where(sandbox.Request.IsList))
-	r.wantNone("change of another object", changes(requests).Where(func(r sandbox.Request) bool { return r.Name != "web-a" }))
+	e2e.WantNone(t, "list", requests.Where(sandbox.Request.IsList))
+	e2e.WantNone(t, "change of another object", changes(requests).Where(func(r sandbox.Request) bool { return r.Name != "web-a" }))
 	if writes := requests.Writes(); len(writes) != 1 {
 		t.Errorf("want one write, got:\n%s", writes)
 	}
@@ -78,10 +78,10 @@ func TestADamagedOrDeletedFileIsRebuiltAndNothingIsPruned(t *testing.T) {
 		e2e.Must(t, replica.Start(t.Context()))
 		r.awaitServed("dev", epoch)
 		r.awaitSynced("web")
-		r.awaitMetric(replica, 2, "flotilla_cache_objects", `cluster="dev"`)
-		r.awaitMetric(replica, tc.setAside, "flotilla_cache_files_set_aside_total", `cluster="dev"`)
+		e2e.AwaitMetric(t, replica, 2, "flotilla_cache_objects", `cluster="dev"`)
+		e2e.AwaitMetric(t, replica, tc.setAside, "flotilla_cache_files_set_aside_total", `cluster="dev"`)
 	}
-	r.wantNone("change", changes(r.Requests("dev").Since(since)))
+	e2e.WantNone(t, "change", changes(r.Requests("dev").Since(since)))
 }
 
 func TestACacheThatCannotBeWrittenDegradesAndRecovers(t *testing.T) {
@@ -95,7 +95,7 @@ func TestACacheThatCannotBeWrittenDegradesAndRecovers(t *testing.T) {
 		r.AwaitCluster("dev", fmt.Sprint("has CacheDegraded ", want), func(c *v1alpha1.FleetCluster) bool {
 			return isServed(c) && meta.IsStatusConditionTrue(c.Status.Conditions, v1alpha1.ConditionCacheDegraded) == want
 		})
-		r.awaitMetric(replica, metric, "flotilla_cache_degraded", `cluster="dev"`)
+		e2e.AwaitMetric(t, replica, metric, "flotilla_cache_degraded", `cluster="dev"`)
 	}
 	r.deploy("web", "dev", healing)
 	awaitDegraded(true, 1)
@@ -105,7 +105,7 @@ func TestACacheThatCannotBeWrittenDegradesAndRecovers(t *testing.T) {
 	e2e.Must(t, os.Remove(obstacle))
 	awaitDegraded(false, 0)
 	r.awaitSaved(replica, "web-a")
-	r.awaitMetric(replica, 1, "flotilla_cache_relists_total", `cluster="dev"`)
+	e2e.AwaitMetric(t, replica, 1, "flotilla_cache_relists_total", `cluster="dev"`)
 }
 
 func TestASecondProcessIsRefusedAndOldFilesAreRemoved(t *testing.T) {
@@ -141,7 +141,7 @@ func TestCacheFilesArePrivateAndASecretStillHeals(t *testing.T) {
 	r.Patch(dev, "login", &corev1.Secret{}, fmt.Sprintf(`{"metadata": {"annotations": {%q: %q}}, "stringData": {"password": "guess"}}`, corev1.LastAppliedConfigAnnotation, password))
 	e2e.Await(r.Env, dev, "login", "is repaired", func(s *corev1.Secret) bool { return string(s.Data["password"]) == password })
 	path := r.awaitSaved(replica, "web-a")
-	r.awaitMetric(replica, 3, "flotilla_cache_objects", `cluster="dev"`)
+	e2e.AwaitMetric(t, replica, 3, "flotilla_cache_objects", `cluster="dev"`)
 	e2e.Must(t, replica.Stop())
 
 	info, err := os.Stat(path)

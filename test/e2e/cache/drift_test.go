@@ -68,8 +68,8 @@ func TestAnIdleFleetReadsNoObjectAndWritesNoStatus(t *testing.T) {
 	}
 	awaitProbes(1)
 	since := awaitProbes(2)
-	r.wantNone("request for an object", r.Requests("dev").Since(since).Where(func(r sandbox.Request) bool { return r.Resource != "" }))
-	r.wantNone("write on the hub", r.HubRequests().Since(since).Writes().Where(func(r sandbox.Request) bool { return r.Resource != "leases" }))
+	e2e.WantNone(t, "request for an object", r.Requests("dev").Since(since).Where(func(r sandbox.Request) bool { return r.Resource != "" }))
+	e2e.WantNone(t, "write on the hub", r.HubRequests().Since(since).Writes().Where(func(r sandbox.Request) bool { return r.Resource != "leases" }))
 }
 
 func TestHealthRulesOnTheHubReachTheApps(t *testing.T) {

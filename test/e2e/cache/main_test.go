@@ -134,24 +134,6 @@ func (r rig) cacheFiles(replica *sandbox.Replica, cluster string) []string {
 	return files
 }
 
-func (r rig) awaitMetric(replica *sandbox.Replica, want float64, name string, labels ...string) {
-	r.t.Helper()
-	e2e.Eventually(r.t, fmt.Sprint(name, labels, " is ", want), func() error {
-		got, err := replica.Metric(r.t.Context(), name, labels...)
-		if err == nil && got != want {
-			err = fmt.Errorf("it is %v", got)
-		}
-		return err
-	})
-}
-
-func (r rig) wantNone(what string, requests sandbox.Requests) {
-	r.t.Helper()
-	if len(requests) > 0 {
-		r.t.Errorf("want no %s, got:\n%s", what, requests)
-	}
-}
-
 // changes are the writes and the dry runs.
 func changes(requests sandbox.Requests) sandbox.Requests {
 	return requests.Where(func(r sandbox.Request) bool { return r.IsWrite() || r.DryRun })

@@ -96,7 +96,7 @@ func TestAClusterAddedForANamespaceHasNoOtherRights(t *testing.T) {
 	// At another address, and with other rights, it is still found to be the same cluster.
 	r.Register("whole", dev, r.Proxy(dev).URL(), nil)
 	r.awaitRefused("whole", "Overlapping", "FleetCluster dev")
-	r.wantNone("change by the refused registration", changes(r.Requests("whole")))
+	e2e.WantNone(t, "change by the refused registration", changes(r.Requests("whole")))
 }
 
 func TestOfOverlappingRegistrationsExactlyOneIsServed(t *testing.T) {
@@ -219,5 +219,5 @@ func TestCredentialsAreRotatedAndPluginsNeedLeave(t *testing.T) {
 	login("execProviderConfig", map[string]any{"command": allowed, "env": map[string]string{"TOKEN": r.token(dev, "second")}})
 	r.awaitValue(dev, "web-a", "git")
 	r.awaitSynced("web")
-	r.wantNone("list", e2e.Audit(t, dev).By("system:serviceaccount:"+r.Namespace+":second").Since(since).Where(sandbox.Request.IsList))
+	e2e.WantNone(t, "list", e2e.Audit(t, dev).By("system:serviceaccount:"+r.Namespace+":second").Since(since).Where(sandbox.Request.IsList))
 }

@@ -100,7 +100,7 @@ subjects: [{kind: User, name: %q}]
 	grant("namespaces, configmaps, secrets")
 	r.awaitStatus("login", v1alpha1.SyncOutOfSync, v1alpha1.HealthMissing, "")
 	r.AwaitCluster("dev", "knows every kind", func(c *v1alpha1.FleetCluster) bool { return len(c.Status.Conditions) == 1 })
-	r.wantNone("request beyond the namespace", e2e.Audit(t, dev).By(r.User).Where(func(request sandbox.Request) bool {
+	e2e.WantNone(t, "request beyond the namespace", e2e.Audit(t, dev).By(r.User).Where(func(request sandbox.Request) bool {
 		return request.Resource != "" && request.Resource != "namespaces" && request.Namespace != r.Namespace
 	}))
 }
@@ -119,7 +119,7 @@ func TestAnotherClusterTakesThePlaceOfTheFirst(t *testing.T) {
 			r.Patch(r.Hub, "web", &v1alpha1.FleetApp{}, `{"spec": {"syncPolicy": null}}`)
 			r.awaitSynced("web")
 			r.deploy("db", "dev", healing)
-			r.awaitMetric(replica, 4, "flotilla_cache_objects", `cluster="dev"`)
+			e2e.AwaitMetric(t, replica, 4, "flotilla_cache_objects", `cluster="dev"`)
 			identity := r.awaitServed("dev", 0).Status.Identity
 
 			since := time.Now()
@@ -131,12 +131,12 @@ func TestAnotherClusterTakesThePlaceOfTheFirst(t *testing.T) {
 			r.awaitStatus("web", v1alpha1.SyncOutOfSync, v1alpha1.HealthMissing, "")
 			r.awaitValue(second, "db-b", "git")
 			r.AwaitCluster("dev", "is the second", func(c *v1alpha1.FleetCluster) bool { return isServed(c) && c.Status.Identity != identity })
-			r.awaitMetric(replica, 2, "flotilla_cache_objects", `cluster="dev"`)
+			e2e.AwaitMetric(t, replica, 2, "flotilla_cache_objects", `cluster="dev"`)
 
 			r.edit(first, "db-a", "by hand")
 			r.edit(second, "db-a", "by hand")
 			r.awaitValue(second, "db-a", "git")
-			r.wantNone("change of the first cluster", changes(e2e.Audit(t, first).By(r.User).Since(since)))
+			e2e.WantNone(t, "change of the first cluster", changes(e2e.Audit(t, first).By(r.User).Since(since)))
 		})
 	}
 }
@@ -162,8 +162,8 @@ func TestALinkThatHangsReadsUnknownAndSlowsNoOtherCluster(t *testing.T) {
 	link.Heal()
 	r.awaitStatus("web", v1alpha1.SyncOutOfSync, v1alpha1.HealthHealthy, "")
 	r.awaitServed("dev", 0)
-	r.wantNone("change", changes(r.Requests("dev").Since(since)))
-	r.wantNone("list", r.Requests("dev").Since(since).Where(sandbox.Request.IsList))
+	e2e.WantNone(t, "change", changes(r.Requests("dev").Since(since)))
+	e2e.WantNone(t, "list", r.Requests("dev").Since(since).Where(sandbox.Request.IsList))
 }
 
 func TestAStrippedLabelIsDriftAndNotAnAbsence(t *testing.T) {

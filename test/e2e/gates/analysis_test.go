@@ -44,7 +44,7 @@ func TestPrometheusAnalysisPassesOnlyOnGoodData(t *testing.T) {
 	}
 	fails := func(commit, why string) {
 		t.Helper()
-		contains(t, s.awaitWait(commit, "StepFailed").Status.WaitingFor.Message, "analysis errors failed: app dev-1: ", why)
+		e2e.WantText(t, s.awaitWait(commit, "StepFailed").Status.WaitingFor.Message, "analysis errors failed: app dev-1: ", why)
 	}
 
 	check(`error_ratio{`)
@@ -85,9 +85,9 @@ func TestHTTPCheckSendsOnlyASecretThatIsMeantForIt(t *testing.T) {
 	s.apply()
 
 	secret("", service.URL)
-	contains(t, s.awaitWait(s.push("v2"), "StepFailed").Status.WaitingFor.Message, "lacks the label flotilla.dev/secret-type")
+	e2e.WantText(t, s.awaitWait(s.push("v2"), "StepFailed").Status.WaitingFor.Message, "lacks the label flotilla.dev/secret-type")
 	secret("flotilla.dev/secret-type: analysis", service.URL+"/check")
-	contains(t, s.awaitWait(s.push("v3"), "StepFailed").Status.WaitingFor.Message, "does not cover")
+	e2e.WantText(t, s.awaitWait(s.push("v3"), "StepFailed").Status.WaitingFor.Message, "does not cover")
 	if n := requests.Load(); n > 0 {
 		t.Errorf("the service was asked %d times", n)
 	}

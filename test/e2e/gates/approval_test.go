@@ -52,9 +52,9 @@ func TestApprovalIsARightOfItsOwnForOneRelease(t *testing.T) {
 	commit := s.push("v3")
 	second := s.awaitWait(commit, "Approval").Status.Release
 
-	s.refused("forbidden", "rollout", "approve", "shop", "--step", "prod", s.as("developer"))
-	s.refused("is not the one being rolled out", "rollout", "approve", "shop", "--step", "prod", "--release", first, s.as("release-manager"))
-	s.refused("the steps are dev, prod", "rollout", "approve", "shop", "--step", "production", s.as("release-manager"))
+	s.Refused("forbidden", "rollout", "approve", "shop", "--step", "prod", s.as("developer"))
+	s.Refused("is not the one being rolled out", "rollout", "approve", "shop", "--step", "prod", "--release", first, s.as("release-manager"))
+	s.Refused("the steps are dev, prod", "rollout", "approve", "shop", "--step", "production", s.as("release-manager"))
 
 	manager, err := fleet.NewClient(s.Hub.ConfigFor("release-manager"))
 	e2e.Must(t, err)
@@ -63,7 +63,7 @@ func TestApprovalIsARightOfItsOwnForOneRelease(t *testing.T) {
 	if err := manager.Create(t.Context(), approval); err == nil {
 		t.Fatal("the hub took an approval in another's name")
 	} else {
-		contains(t, err.Error(), "spec.user must be your own name: release-manager")
+		e2e.WantText(t, err.Error(), "spec.user must be your own name: release-manager")
 	}
 	s.untouched("prod-1", "v3")
 

@@ -18,12 +18,12 @@ func TestPinShipsAHotfixAndNothingElse(t *testing.T) {
 	pin := func(clusters, revision string) []string {
 		return []string{"rollout", "pin", "shop", "--clusters", clusters, "--revision", revision, "--reason", "checkout is down"}
 	}
-	s.refused("no app on a cluster that matches", pin("env=nowhere", "hotfix")...)
-	s.refused("hotfox", pin("env=prod", "hotfox")...)
+	s.Refused("no app on a cluster that matches", pin("env=nowhere", "hotfix")...)
+	s.Refused("hotfox", pin("env=prod", "hotfox")...)
 	s.CLI(pin("name=prod", "hotfix")...)
 	s.awaitVersion("prod-1", "fixed")
 	s.AwaitSet("shop", "lists the app", func(set *v1alpha1.FleetSet) bool { return set.Status.Pins[0].Count == 1 })
-	contains(t, s.CLI("status", "shop"), "prod-1 (1 in all) to "+hotfix[:7]+", by "+sandbox.UserAdmin, "checkout is down")
+	e2e.WantText(t, s.CLI("status", "shop"), "prod-1 (1 in all) to "+hotfix[:7]+", by "+sandbox.UserAdmin, "checkout is down")
 
 	// The pin outlasts a restart and a good release. Once dev is pinned, nothing proves a release.
 	s.Replicas[0].Kill()

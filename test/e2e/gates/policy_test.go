@@ -38,7 +38,7 @@ func TestGuardHoldsALargeDeletionUntilItIsConfirmed(t *testing.T) {
 	s := newShop(t, all...).deploy(1)
 	s.generator = "{clusters: {selector: {matchLabels: {env: typo}}}}"
 	s.apply()
-	contains(t, s.awaitWait("", "DeletionGuard").Status.WaitingFor.Message, "7 apps would be deleted")
+	e2e.WantText(t, s.awaitWait("", "DeletionGuard").Status.WaitingFor.Message, "7 apps would be deleted")
 	s.generator = "{git: {repoURL: '${REPO}', revision: no-such-branch, directories: [{path: '*'}]}}"
 	s.apply()
 	s.awaitWait("", "InvalidSpec")
@@ -54,11 +54,11 @@ func TestGuardHoldsALargeDeletionUntilItIsConfirmed(t *testing.T) {
 	s.apps = []string{"dev-1", "prod-1"}
 	s.apply()
 	s.awaitWait("", "DeletionGuard")
-	s.refused("the deletion that waits is", "set", "confirm", "shop", "--deletion", "another")
+	s.Refused("the deletion that waits is", "set", "confirm", "shop", "--deletion", "another")
 	if deletes := s.deletes("dev"); len(deletes) > 0 {
 		t.Fatalf("before the confirmation:\n%s", deletes)
 	}
-	contains(t, s.CLI("set", "confirm", "shop"), "4 apps will be deleted: dev-2, dev-3, prod-2, prod-3")
+	e2e.WantText(t, s.CLI("set", "confirm", "shop"), "4 apps will be deleted: dev-2, dev-3, prod-2, prod-3")
 	s.AwaitGone(s.Member("dev"), "dev-3", &corev1.ConfigMap{})
 	s.AwaitGone(s.Hub, "dev-2", &v1alpha1.FleetApp{})
 	if prod := s.deletes("prod"); len(prod) != 3 || s.deletes("dev")[0].Received.Before(prod[2].Answered) {
@@ -175,7 +175,7 @@ func TestDiffShowsWhatASetWouldDo(t *testing.T) {
 		if result.Code != code {
 			t.Errorf("want exit status %d, got %+v", code, result)
 		}
-		contains(t, strings.Join(strings.Fields(result.Stdout+result.Stderr), " "), parts...)
+		e2e.WantText(t, strings.Join(strings.Fields(result.Stdout+result.Stderr), " "), parts...)
 	}
 	diff("\ufeff"+strings.ReplaceAll(s.manifest(), "\n", "\r\n"), 0, "no app would change")
 	diff(strings.Replace(s.manifest(), "path: chart", "path: nowhere", 1), 2, "set.yaml", "nowhere")

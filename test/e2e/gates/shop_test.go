@@ -179,20 +179,3 @@ func (s *shop) inOrder(version string, apps ...string) {
 		}
 	}
 }
-
-func contains(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
-// refused runs a command that must fail with exit status 1, and say why.
-func (s *shop) refused(why string, args ...string) {
-	s.T.Helper()
-	if result := s.Run(args...); result.Code != 1 || !strings.Contains(result.Stderr, why) {
-		s.T.Fatalf("flotilla %s: want exit status 1 and %q, got %+v", strings.Join(args, " "), why, result)
-	}
-}

@@ -22,7 +22,7 @@ func TestFailureRollsBackInReverseAndIsNotTriedAgain(t *testing.T) {
 	s.deploy(1)
 	pushed := time.Now()
 	commit := s.push("v2", "broken: [prod-2]")
-	contains(t, s.awaitWait(commit, "RolledBack").Status.WaitingFor.Message, "app prod-2 failed")
+	e2e.WantText(t, s.awaitWait(commit, "RolledBack").Status.WaitingFor.Message, "app prod-2 failed")
 	s.awaitVersion("dev-1", "v1")
 	s.awaitVersion("prod-1", "v1")
 	s.untouched("prod-3", "v2")
@@ -40,11 +40,11 @@ func TestFailureRollsBackInReverseAndIsNotTriedAgain(t *testing.T) {
 	if writes := s.writes("dev-1", "v2").Writes(); len(writes) != 1 {
 		t.Errorf("want one write of v2, got:\n%s", writes)
 	}
-	s.refused("rolled back", "rollout", "wait", "shop")
+	s.Refused("rolled back", "rollout", "wait", "shop")
 
 	s.AwaitRollout("shop", s.push("v3"))
 	s.awaitVersion("prod-3", "v3")
-	contains(t, s.CLI("rollout", "history", "shop"), "RolledBack", "Completed (current)")
+	e2e.WantText(t, s.CLI("rollout", "history", "shop"), "RolledBack", "Completed (current)")
 }
 
 func TestRollbackRestoresTheTemplateAndOutlivesAForcePush(t *testing.T) {
@@ -73,7 +73,7 @@ func TestRollbackRestoresTheTemplateAndOutlivesAForcePush(t *testing.T) {
 	e2e.Must(t, s.Replicas[0].Stop())
 	e2e.Must(t, os.RemoveAll(s.Replicas[0].DataDir))
 	s.Start(1)
-	s.refused("can no longer be read", "rollout", "rollback", "shop", "--to", first.Release)
+	s.Refused("can no longer be read", "rollout", "rollback", "shop", "--to", first.Release)
 	s.AwaitRollout("shop", commit)
 }
 
@@ -81,7 +81,7 @@ func TestPauseAbortAndFinish(t *testing.T) {
 	s := newShop(t, "dev-1", "prod-1").deploy(1)
 	s.CLI("rollout", "pause", "shop", "--reason", "stocktaking")
 	commit := s.push("v2")
-	contains(t, s.awaitWait(commit, "Paused").Status.WaitingFor.Message, "by "+sandbox.UserAdmin+": stocktaking")
+	e2e.WantText(t, s.awaitWait(commit, "Paused").Status.WaitingFor.Message, "by "+sandbox.UserAdmin+": stocktaking")
 	s.CLI("rollout", "abort", "shop")
 	s.CLI("rollout", "resume", "shop")
 	s.awaitWait(commit, "Aborted")
@@ -116,7 +116,7 @@ func TestDependsOnOrdersTwoSetsAlsoOnAClusterThatJoins(t *testing.T) {
 	s.Start(1)
 	s.Commit(gitserver.Files{"chart/values.yaml": "version: v1"})
 	s.apply()
-	contains(t, s.awaitWait("", "AppHeld").Status.WaitingFor.Message, "set base, which it depends on, does not exist")
+	e2e.WantText(t, s.awaitWait("", "AppHeld").Status.WaitingFor.Message, "set base, which it depends on, does not exist")
 	base.apply()
 	s.inOrder("v1", "dev-base", "dev-user")
 
@@ -136,7 +136,7 @@ func TestDependsOnOrdersTwoSetsAlsoOnAClusterThatJoins(t *testing.T) {
 
 	base.spec = "dependsOn: [shop]"
 	base.apply()
-	contains(t, base.awaitWait("", "InvalidSpec").Status.WaitingFor.Message, "cycle: base -> shop -> base")
+	e2e.WantText(t, base.awaitWait("", "InvalidSpec").Status.WaitingFor.Message, "cycle: base -> shop -> base")
 }
 
 func TestStatusSaysWhenNobodyRefreshesIt(t *testing.T) {

@@ -18,7 +18,7 @@ func TestSoakOutlastsItsOwner(t *testing.T) {
 	s.apply()
 	commit := s.push("v2")
 	set := s.awaitWait(commit, "Soak")
-	contains(t, s.CLI("rollout", "why", "shop"), "step prod waits for dev: soak, 0s of 1h (for ")
+	e2e.WantText(t, s.CLI("rollout", "why", "shop"), "step prod waits for dev: soak, 0s of 1h (for ")
 
 	owner := s.Replicas[slices.IndexFunc(s.Replicas, func(r *sandbox.Replica) bool { return r.ID == set.Status.Owner })]
 	e2e.Must(t, owner.Stop())
@@ -44,22 +44,22 @@ func TestSoakOutlastsItsOwner(t *testing.T) {
 func TestPostSyncHookHoldsTheNextStepUntilItsTimeout(t *testing.T) {
 	s := newShop(t, "dev-1", "prod-1").deploy(1)
 	failed := s.push("v2", "hook: {phase: PostSync, image: smoke-crash}")
-	contains(t, s.awaitWait(failed, "AppFailed").Status.WaitingFor.Message, "dev-1", "PostSync")
+	e2e.WantText(t, s.awaitWait(failed, "AppFailed").Status.WaitingFor.Message, "dev-1", "PostSync")
 	s.awaitVersion("dev-1", "v2")
 
 	s.dev = "timeout: 5s"
 	s.apply()
 	s.Member("dev").Kubelet.Override(s.Namespace, "smoke", kubelet.Hang)
 	hung := s.push("v3", "hook: {phase: PostSync, image: smoke}")
-	contains(t, s.awaitWait(hung, "StepFailed").Status.WaitingFor.Message, "timed out after 5s", "dev-1")
-	s.refused("timed out after 5s", "rollout", "wait", "shop", "--revision", hung)
+	e2e.WantText(t, s.awaitWait(hung, "StepFailed").Status.WaitingFor.Message, "timed out after 5s", "dev-1")
+	s.Refused("timed out after 5s", "rollout", "wait", "shop", "--revision", hung)
 
 	s.Member("dev").Kubelet.Override(s.Namespace, "smoke", kubelet.Ready)
 	s.AwaitSet("shop", "has dev's proof", func(set *v1alpha1.FleetSet) bool { return set.Status.Steps[0].Proved == 1 })
 	s.untouched("prod-1", "v2")
 	s.untouched("prod-1", "v3")
 	s.CLI("rollout", "retry", "shop")
-	contains(t, s.CLI("rollout", "wait", "shop", "--revision", hung[:7]), "is complete")
+	e2e.WantText(t, s.CLI("rollout", "wait", "shop", "--revision", hung[:7]), "is complete")
 	s.awaitVersion("prod-1", "v3")
 }
 
@@ -69,7 +69,7 @@ func TestInvalidManifestFailsOnceAndKeepsTheNextStepShut(t *testing.T) {
 	s.awaitWait(commit, "AppFailed")
 	refresh := s.RefreshSet("shop")
 	s.AwaitSet("shop", "has looked again", func(set *v1alpha1.FleetSet) bool { return set.Status.ObservedRefresh == refresh })
-	contains(t, s.CLI("status", "shop"), "Blocked", "step prod waits for dev: app dev-1 failed", "no key has spaces")
+	e2e.WantText(t, s.CLI("status", "shop"), "Blocked", "step prod waits for dev: app dev-1 failed", "no key has spaces")
 
 	if hooks := s.Requests("dev").For("jobs", "").Writes().Where(func(r sandbox.Request) bool { return r.Verb == "create" }); len(hooks) > 1 {
 		t.Errorf("the hook ran more than once:\n%s", hooks)
@@ -93,21 +93,21 @@ func TestDenyWindowHoldsAStepUntilItIsSkipped(t *testing.T) {
 	s.prod = fmt.Sprintf(`windows: [{kind: deny, schedule: "0 %d * * *", duration: 4h, timeZone: Asia/Tokyo}]`, tokyo.Hour())
 	s.apply()
 	commit := s.push("v2")
-	contains(t, s.awaitWait(commit, "Window").Status.WaitingFor.Message, tokyo.Truncate(time.Hour).Add(4*time.Hour).UTC().Format(time.RFC3339))
+	e2e.WantText(t, s.awaitWait(commit, "Window").Status.WaitingFor.Message, tokyo.Truncate(time.Hour).Add(4*time.Hour).UTC().Format(time.RFC3339))
 	s.untouched("prod-1", "v2")
 
-	s.refused(`"reason" not set`, "rollout", "skip", "shop", "--step", "prod")
+	s.Refused(`"reason" not set`, "rollout", "skip", "shop", "--step", "prod")
 	s.CLI("rollout", "skip", "shop", "--step", "prod", "--reason", "checkout is down")
 	s.AwaitRollout("shop", commit)
 	s.awaitVersion("prod-1", "v2")
-	contains(t, s.CLI("rollout", "history", "shop"), "Skip", sandbox.UserAdmin, "checkout is down")
+	e2e.WantText(t, s.CLI("rollout", "history", "shop"), "Skip", sandbox.UserAdmin, "checkout is down")
 
 	s.awaitWait(s.push("v3"), "Window")
 	s.untouched("prod-1", "v3")
 
 	s.prod = `windows: [{kind: deny, schedule: "0 25 * * *", duration: 4h}]`
 	s.apply()
-	contains(t, s.awaitWait("", "InvalidSpec").Status.WaitingFor.Message, "steps[1].windows[0].schedule")
+	e2e.WantText(t, s.awaitWait("", "InvalidSpec").Status.WaitingFor.Message, "steps[1].windows[0].schedule")
 	s.untouched("prod-1", "v3")
 }
 
@@ -117,7 +117,7 @@ func TestMaxFailuresExcusesNamedAppsAndNoMore(t *testing.T) {
 	s.deploy(1)
 	s.AwaitRollout("shop", s.push("v2", "broken: [dev-1]"))
 	s.awaitVersion("prod-1", "v2")
-	contains(t, s.CLI("status", "shop"), "excused: dev-1")
+	e2e.WantText(t, s.CLI("status", "shop"), "excused: dev-1")
 
 	s.awaitWait(s.push("v3", "broken: [dev-1, dev-2]"), "AppFailed")
 	s.untouched("dev-3", "v3")

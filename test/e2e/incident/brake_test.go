@@ -30,8 +30,8 @@ func TestEachScopeStopsItsOwnWritesAndShowsWhatResumingReverts(t *testing.T) {
 	e.Apply(fleetSet("shop", "") + "---" + fleetApp("lone", ""))
 	e.AwaitRollout("shop", commit)
 	awaitReady(e, "lone")
-	refused(e, "not found", "suspend", "app", "shop-prd", "--reason", "a typing error")
-	refused(e, "no suspension", "resume", "fleet")
+	e.Refused("not found", "suspend", "app", "shop-prd", "--reason", "a typing error")
+	e.Refused("no suspension", "resume", "fleet")
 
 	for _, scope := range []string{"app shop-prod", "set shop", "cluster prod", "fleet", "annotation"} {
 		args := strings.Fields(scope)
@@ -40,7 +40,7 @@ func TestEachScopeStopsItsOwnWritesAndShowsWhatResumingReverts(t *testing.T) {
 			e.Patch(e.Hub, "shop-prod", &v1alpha1.FleetApp{}, `{"metadata": {"annotations": {"argocd.argoproj.io/skip-reconcile": "true"}}}`)
 		} else {
 			e.CLI(append([]string{"suspend", "--reason", "fire"}, args...)...)
-			contains(t, awaitReason(e, "shop-prod", v1alpha1.ReasonWritesSuspended), "suspended by "+sandbox.UserAdmin+": fire")
+			e2e.WantText(t, awaitReason(e, "shop-prod", v1alpha1.ReasonWritesSuspended), "suspended by "+sandbox.UserAdmin+": fire")
 		}
 		since := time.Now()
 		awaitUnhealed(e, "prod", "shop-prod")
@@ -52,16 +52,16 @@ func TestEachScopeStopsItsOwnWritesAndShowsWhatResumingReverts(t *testing.T) {
 			e.AwaitCluster("prod", "is suspended", func(c *v1alpha1.FleetCluster) bool { return suspended(c.Status.Conditions) })
 			e.AwaitSet("shop", "has a suspended app", func(s *v1alpha1.FleetSet) bool { return suspended(s.Status.Conditions) })
 			for _, command := range []string{"cluster list", "app list", "app get shop-prod", "status shop"} {
-				contains(t, e.CLI(strings.Fields(command)...), "is suspended by")
+				e2e.WantText(t, e.CLI(strings.Fields(command)...), "is suspended by")
 			}
-			contains(t, e.Run("app", "diff", "shop-prod").Stdout, "by-hand")
+			e2e.WantText(t, e.Run("app", "diff", "shop-prod").Stdout, "by-hand")
 			if held, err := e.Replicas[0].Metric(t.Context(), "flotilla_app_held", `reason="WritesSuspended"`); held != 1 {
 				t.Errorf("the metric counts %v suspended apps: %v", held, err)
 			}
-			refused(e, "fire", "app", "sync", "shop-prod")
+			e.Refused("fire", "app", "sync", "shop-prod")
 		}
-		contains(t, refused(e, "nothing was resumed", append([]string{"resume"}, args...)...), "ConfigMap "+e.Namespace+"/shop-prod would be reverted")
-		wantNone(e, "write under the suspension of "+scope, e.Requests("prod").Since(since).Writes())
+		e2e.WantText(t, e.Refused("nothing was resumed", append([]string{"resume"}, args...)...), "ConfigMap "+e.Namespace+"/shop-prod would be reverted")
+		e2e.WantNone(t, "write under the suspension of "+scope, e.Requests("prod").Since(since).Writes())
 		e.CLI(append([]string{"resume", "--yes"}, args...)...)
 		awaitVersion(e, "prod", "shop-prod", "v1")
 		awaitReady(e, "shop-prod", "lone")
@@ -94,7 +94,7 @@ func TestASuspendedAppProvesNothingAcrossAHandoverAndANewRelease(t *testing.T) {
 	e.AwaitSet("shop", "waits for the suspended app", func(s *v1alpha1.FleetSet) bool {
 		return sandbox.HasRead(s, commit) && s.Status.WaitingFor != nil && strings.Contains(s.Status.WaitingFor.Message, "fire")
 	})
-	wantNone(e, "write", writesSince(e, since))
+	e2e.WantNone(t, "write", writesSince(e, since))
 
 	// One that expires takes the place of the first.
 	until := time.Now().Add(4 * time.Second).Truncate(time.Second)
@@ -102,7 +102,7 @@ func TestASuspendedAppProvesNothingAcrossAHandoverAndANewRelease(t *testing.T) {
 		sandbox.UserAdmin, until.Format(time.RFC3339)))
 	e.CLI("resume", "app", "shop-dev", "--yes")
 	e.AwaitRollout("shop", commit)
-	wantNone(e, "write before the expiry", writesSince(e, since).Where(func(r sandbox.Request) bool { return r.Received.Before(until) }))
+	e2e.WantNone(t, "write before the expiry", writesSince(e, since).Where(func(r sandbox.Request) bool { return r.Received.Before(until) }))
 	e2e.Await(e, e.Hub, "brief", "has expired", func(s *v1alpha1.FleetSuspension) bool {
 		return e2e.ReadyCondition(s.Status.Conditions).Reason == "Expired"
 	})
@@ -141,8 +141,8 @@ func TestTheBrakeStopsAnOperationBetweenTwoRequestsAndADeletion(t *testing.T) {
 	close(pulled)
 	awaitReason(e, "shop", v1alpha1.ReasonWritesSuspended)
 	awaitVersion(e, "dev", "shop", "v1")
-	wantNone(e, "write after the one on its way", e.Requests("dev").Writes().For("services", ""))
-	contains(t, e.CLI("resume", "fleet", "--yes"), "operation 1 would go on")
+	e2e.WantNone(t, "write after the one on its way", e.Requests("dev").Writes().For("services", ""))
+	e2e.WantText(t, e.CLI("resume", "fleet", "--yes"), "operation 1 would go on")
 	awaitReady(e, "shop")
 
 	e.CLI("suspend", "app", "shop", "--reason", "fire")
@@ -151,8 +151,8 @@ func TestTheBrakeStopsAnOperationBetweenTwoRequestsAndADeletion(t *testing.T) {
 		t.Errorf("the first operation should have gone on, and the last is %d", number)
 	}
 	e2e.Must(t, e.Hub.Client.Delete(t.Context(), app))
-	contains(t, awaitReason(e, "shop", v1alpha1.ReasonWritesSuspended), "deleted once it is resumed")
-	wantNone(e, "delete", deletes(e.Requests("dev")))
-	contains(t, e.CLI("resume", "app", "shop", "--yes"), "2 objects would be deleted")
+	e2e.WantText(t, awaitReason(e, "shop", v1alpha1.ReasonWritesSuspended), "deleted once it is resumed")
+	e2e.WantNone(t, "delete", deletes(e.Requests("dev")))
+	e2e.WantText(t, e.CLI("resume", "app", "shop", "--yes"), "2 objects would be deleted")
 	e.AwaitGone(e.Hub, "shop", &v1alpha1.FleetApp{})
 }

@@ -3,7 +3,6 @@ package incident_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -140,32 +139,6 @@ func writesSince(e *e2e.Env, since time.Time) (writes sandbox.Requests) {
 	return writes
 }
 
-func wantNone(e *e2e.Env, what string, requests sandbox.Requests) {
-	e.T.Helper()
-	if len(requests) > 0 {
-		e.T.Errorf("there should be no %s:\n%s", what, requests)
-	}
-}
-
 func deletes(requests sandbox.Requests) sandbox.Requests {
 	return requests.Where(func(r sandbox.Request) bool { return r.Verb == "delete" })
-}
-
-func contains(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
-// refused runs a command that must fail and say why, and returns its standard output.
-func refused(e *e2e.Env, why string, args ...string) string {
-	e.T.Helper()
-	result := e.Run(args...)
-	if result.Code != 1 || !strings.Contains(result.Stderr, why) {
-		e.T.Fatalf("flotilla %s: want exit status 1 and %q, got %+v", strings.Join(args, " "), why, result)
-	}
-	return result.Stdout
 }

@@ -37,8 +37,8 @@ func footprintOf(e *e2e.Env) footprint {
 // wantUndisturbed checks that nothing was deleted, no hook ran, and no pod was replaced.
 func (f footprint) wantUndisturbed(e *e2e.Env, since time.Time) {
 	e.T.Helper()
-	wantNone(e, "delete", deletes(writesSince(e, since)))
-	wantNone(e, "hook", writesSince(e, since).For("jobs", ""))
+	e2e.WantNone(e.T, "delete", deletes(writesSince(e, since)))
+	e2e.WantNone(e.T, "hook", writesSince(e, since).For("jobs", ""))
 	if now := footprintOf(e); len(f) == 0 || !maps.Equal(f, now) {
 		e.T.Errorf("the ReplicaSets were %v, and are %v", f, now)
 	}
@@ -71,22 +71,22 @@ func TestAHubRestoredFromEtcdHealsNothingBackwards(t *testing.T) {
 	e2e.Must(t, e.Hub.Restore(t.Context(), snapshot))
 	e2e.Must(t, replica.Start(t.Context()))
 	for _, name := range []string{"shop-dev", "shop-prod", "kept", "undone"} {
-		contains(t, awaitReason(e, name, v1alpha1.ReasonOvertaken), "the hub knows only 1", "flotilla recover "+name)
+		e2e.WantText(t, awaitReason(e, name, v1alpha1.ReasonOvertaken), "the hub knows only 1", "flotilla recover "+name)
 	}
 	// A refused request takes the next operation's number, and must not make the marks look known.
-	refused(e, "the hub knows only 1", "app", "sync", "kept")
-	refused(e, "the hub knows only 1", "app", "sync", "kept")
-	wantNone(e, "write before the decision", writesSince(e, since))
+	e.Refused("the hub knows only 1", "app", "sync", "kept")
+	e.Refused("the hub knows only 1", "app", "sync", "kept")
+	e2e.WantNone(t, "write before the decision", writesSince(e, since))
 
 	e.CLI("recover", "shop-dev", "shop-prod", "kept", "--use", "cluster", "--reason", "restored")
 	e.AwaitRollout("shop", commit)
 	awaitReason(e, "kept", v1alpha1.ReasonKeepingCluster)
-	wantNone(e, "write of the old spec", writesSince(e, since).For("configmaps", "kept"))
+	e2e.WantNone(t, "write of the old spec", writesSince(e, since).For("configmaps", "kept"))
 	e.Apply(fleetApp("kept", "version: new"))
 	awaitReady(e, "kept")
 	before.wantUndisturbed(e, since)
 
-	contains(t, e.CLI("recover", "--all", "--use", "hub"), "undone")
+	e2e.WantText(t, e.CLI("recover", "--all", "--use", "hub"), "undone")
 	awaitVersion(e, "dev", "undone", "old")
 	edit(e, "prod", "shop-prod")
 	awaitVersion(e, "prod", "shop-prod", "v2")
@@ -147,10 +147,10 @@ func TestExportedObjectsTakeOverWhatMatchesAndStopAtWhatIsNewer(t *testing.T) {
 
 	before, since := footprintOf(e), time.Now()
 	recreate(e, backup)
-	contains(t, awaitReason(e, "lone", v1alpha1.ReasonOvertaken), "an earlier app of this name")
+	e2e.WantText(t, awaitReason(e, "lone", v1alpha1.ReasonOvertaken), "an earlier app of this name")
 	e.AwaitRollout("shop", commit)
 	before.wantUndisturbed(e, since)
-	wantNone(e, "write of the old spec", writesSince(e, since).Where(func(r sandbox.Request) bool { return r.Name == "lone" }))
+	e2e.WantNone(t, "write of the old spec", writesSince(e, since).Where(func(r sandbox.Request) bool { return r.Name == "lone" }))
 }
 
 func TestTwoHubsNeverFightOverAnObject(t *testing.T) {
@@ -164,14 +164,14 @@ func TestTwoHubsNeverFightOverAnObject(t *testing.T) {
 	other := e2e.New(t, "dev")
 	other.Start(1)
 	other.Apply(e.Expand(fleetApp("shop", "version: theirs")))
-	contains(t, awaitReason(other, "shop", v1alpha1.ReasonOvertaken), "another hub")
-	wantNone(other, "write", other.Requests("dev").Writes())
+	e2e.WantText(t, awaitReason(other, "shop", v1alpha1.ReasonOvertaken), "another hub")
+	e2e.WantNone(t, "write", other.Requests("dev").Writes())
 
 	since := time.Now()
 	other.CLI("recover", "shop", "--use", "hub", "--reason", "moving over")
-	contains(t, awaitReason(e, "shop", v1alpha1.ReasonOvertaken), "another hub")
+	e2e.WantText(t, awaitReason(e, "shop", v1alpha1.ReasonOvertaken), "another hub")
 	awaitVersion(e, "dev", "shop", "theirs")
-	wantNone(e, "write of the former hub", writesSince(e, since))
+	e2e.WantNone(t, "write of the former hub", writesSince(e, since))
 
 	e.CLI("recover", "shop", "--use", "hub", "--reason", "moving back")
 	awaitVersion(e, "dev", "shop", "v1")
@@ -203,7 +203,7 @@ func TestUninstallingLeavesEveryWorkload(t *testing.T) {
 		hasty.AwaitGone(hub, crd.Name, crd)
 	}
 	for _, e := range []*e2e.Env{careful, hasty} {
-		wantNone(e, "delete", deletes(e.Requests("dev")))
+		e2e.WantNone(t, "delete", deletes(e.Requests("dev")))
 		for _, name := range []string{"shop-dev", "lone"} {
 			e2e.Must(t, e.Get(e.Member("dev"), name, &corev1.ConfigMap{}))
 		}

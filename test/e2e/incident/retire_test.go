@@ -29,7 +29,7 @@ func TestADeadClusterIsRetiredAndLaterAdoptedAsItRuns(t *testing.T) {
 	e.AwaitCluster("dev", "is dead", func(c *v1alpha1.FleetCluster) bool {
 		return c.Status.Connection.State == v1alpha1.ConnectionDisconnected
 	})
-	refused(e, "not connected", "cluster", "remove", "dev", "--cascade")
+	e.Refused("not connected", "cluster", "remove", "dev", "--cascade")
 	e.CLI("cluster", "remove", "dev", "--force")
 	e.AwaitGone(e.Hub, "shop-dev", &v1alpha1.FleetApp{})
 

@@ -52,11 +52,11 @@ func TestTwoBuildsShareARingInTheMiddleOfARollout(t *testing.T) {
 	}
 	replace(e, replicas[0], programs.Flotilla)
 	awaitApproval(e, "")
-	wantNone(e, "write for an upgrade or a downgrade", writesSince(e, since))
+	e2e.WantNone(t, "write for an upgrade or a downgrade", writesSince(e, since))
 
 	e.CLI("rollout", "approve", "shop", "--step", "prod", "--release", release)
 	e.AwaitRollout("shop", commit)
-	wantNone(e, "write to the step that was done", e.Requests("dev").Since(since).Writes())
+	e2e.WantNone(t, "write to the step that was done", e.Requests("dev").Since(since).Writes())
 }
 
 func TestARenderThatChangesWithTheBuildGoesThroughTheSteps(t *testing.T) {
@@ -84,14 +84,14 @@ data: {version: {{ .Capabilities.HelmVersion.Version }}}
 	awaitVersion(e, "dev", "shop-dev-helm", programs.NextHelm)
 	awaitReason(e, "shop-prod", v1alpha1.ReasonRenderChanged)
 	awaitReason(e, "lone", v1alpha1.ReasonRenderChanged)
-	refused(e, "renders the deployed revision differently", "app", "sync", "shop-prod")
+	e.Refused("renders the deployed revision differently", "app", "sync", "shop-prod")
 
 	// What renders as before goes on healing, and no repair brings the new render along.
 	e.Patch(e.Member("prod"), "shop-prod-helm", &corev1.ConfigMap{}, `{"data": {"version": "by-hand"}}`)
 	edit(e, "prod", "shop-prod")
 	awaitVersion(e, "prod", "shop-prod", "v1")
-	wantNone(e, "early write", e.Requests("prod").Since(since).Containing(programs.NextHelm).Writes())
-	wantNone(e, "write for the lone app", e.Requests("dev").Since(since).For("configmaps", "lone-helm").Writes())
+	e2e.WantNone(t, "early write", e.Requests("prod").Since(since).Containing(programs.NextHelm).Writes())
+	e2e.WantNone(t, "write for the lone app", e.Requests("dev").Since(since).For("configmaps", "lone-helm").Writes())
 
 	e.CLI("rollout", "approve", "shop", "--step", "prod")
 	awaitVersion(e, "prod", "shop-prod-helm", programs.NextHelm)

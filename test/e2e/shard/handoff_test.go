@@ -31,8 +31,8 @@ func TestEveryChangeReachesEveryClusterWhileReplicasComeAndGo(t *testing.T) {
 		r.Deliver()
 	}
 	r.Settle(r.Replicas[2])
-	awaitMetric(t, r.Replicas[2], 7, "flotilla_shard_owned", `kind="FleetCluster"`)
-	awaitMetric(t, r.Replicas[2], 1, "flotilla_shard_members")
+	e2e.AwaitMetric(t, r.Replicas[2], 7, "flotilla_shard_owned", `kind="FleetCluster"`)
+	e2e.AwaitMetric(t, r.Replicas[2], 1, "flotilla_shard_members")
 	r.Witness()
 }
 

@@ -20,7 +20,7 @@ func TestEachClusterKeepsOneWriterWhileGossipIsCut(t *testing.T) {
 		link.Cut()
 	}
 	for _, replica := range r.Replicas {
-		awaitMetric(t, replica, 2, "flotilla_shard_members", `state="unheard"`)
+		e2e.AwaitMetric(t, replica, 2, "flotilla_shard_members", `state="unheard"`)
 	}
 	r.Deliver()
 	if list := r.CLI("shard", "list"); !strings.Contains(list, "does not hear") {

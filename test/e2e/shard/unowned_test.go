@@ -19,7 +19,7 @@ func TestAClusterWithoutAnOwnerReadsUnknownUntilItHasOne(t *testing.T) {
 	r.AwaitCluster("c0", "reads Unknown", func(c *v1alpha1.FleetCluster) bool {
 		return c.Status.Owner == "" && c.Status.Connection.State == v1alpha1.ConnectionUnknown
 	})
-	awaitMetric(t, plain, 1, "flotilla_shard_unowned", `kind="FleetCluster"`)
+	e2e.AwaitMetric(t, plain, 1, "flotilla_shard_unowned", `kind="FleetCluster"`)
 	if why, list := r.CLI("shard", "why", "c0"), r.CLI("shard", "list"); !strings.Contains(why, cause) || !strings.Contains(list, "FleetCluster/c0") {
 		t.Errorf("the commands do not show it:\n%s\n%s", why, list)
 	}

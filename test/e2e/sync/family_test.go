@@ -30,7 +30,7 @@ func TestAParentOrdersItsChildrenByTheirHealthAndDeletesThem(t *testing.T) {
 	e.Apply(parentApp)
 	awaitHookRuns(e, "migrate", 1)
 	awaitCause(e, "root", v1alpha1.ReasonSyncing, "FleetApp", "db")
-	wantNone(e, "write of the later child", e.HubRequests().For("fleetapps", "shop").Writes())
+	e2e.WantNone(t, "write of the later child", e.HubRequests().For("fleetapps", "shop").Writes())
 	releaseJob(e, "migrate")
 	awaitReady(e, "root", commit)
 	awaitValue(e, "dev", "shop", "1")

@@ -87,7 +87,7 @@ func TestWhileASourceIsDownAnAppKeepsItsStatusAndHeals(t *testing.T) {
 	if app := awaitReady(e, "shop", next); len(app.Status.Conditions) != 1 {
 		t.Errorf("the conditions are %+v", app.Status.Conditions)
 	}
-	wantNone(e, "deletion", deletes(e, "dev"))
+	e2e.WantNone(t, "deletion", deletes(e, "dev"))
 }
 
 func TestABrokenCommitLeavesTheLastGoodOneHealing(t *testing.T) {

@@ -82,8 +82,8 @@ func TestAChangeCostsFewRequestsAndAnIdleAppNone(t *testing.T) {
 		return nil
 	})
 	restart(e)
-	wantNone(e, "request to the member", objectRequests(idle))
-	wantNone(e, "write to the app", e.HubRequests().Since(idle).For("fleetapps", "").Writes())
+	e2e.WantNone(t, "request to the member", objectRequests(idle))
+	e2e.WantNone(t, "write to the app", e.HubRequests().Since(idle).For("fleetapps", "").Writes())
 
 	unrelated := e.Commit(gitserver.Files{"other/a.yaml": configMap("a", "3"), "shop/c.yaml": "# a comment\n" + configMap("c", "1")})
 	wantOperations(e, awaitReady(e, "shop", unrelated), 2)
@@ -140,7 +140,7 @@ func TestBadInputNamesItsCauseAndChangesNothing(t *testing.T) {
 	for name := range cases {
 		e.AwaitGone(e.Hub, name, &v1alpha1.FleetApp{})
 	}
-	wantNone(e, "write", e.Requests("dev").Writes())
+	e2e.WantNone(t, "write", e.Requests("dev").Writes())
 }
 
 func TestAnAmbiguousDestinationWaitsUntilItIsClear(t *testing.T) {
@@ -154,11 +154,11 @@ func TestAnAmbiguousDestinationWaitsUntilItIsClear(t *testing.T) {
 	commit := e.Commit(gitserver.Files{"shop/a.yaml": configMap("a", "1")})
 	e.Apply(fleetApp("shop", automated))
 	awaitCause(e, "shop", v1alpha1.ReasonUnknownCluster, "dev", "prod")
-	wantNone(e, "write", e.Requests("dev").Writes())
+	e2e.WantNone(t, "write", e.Requests("dev").Writes())
 
 	e.Patch(e.Hub, "prod", &corev1.Secret{}, `{"stringData": {"name": "prod"}}`)
 	awaitReady(e, "shop", commit)
-	wantNone(e, "write", e.Requests("prod").Writes())
+	e2e.WantNone(t, "write", e.Requests("prod").Writes())
 }
 
 func TestSourcesThatHangHoldUpNoOtherApp(t *testing.T) {
@@ -208,7 +208,7 @@ func TestAChangedDestinationLeavesTheOldClusterAlone(t *testing.T) {
 	deleteApp(e, "shop")
 	e.AwaitGone(e.Hub, "shop", &v1alpha1.FleetApp{})
 	wantHookRuns(e, "migrate", 1)
-	wantNone(e, "deletion", append(deletes(e, "dev"), deletes(e, "prod")...).For("configmaps", ""))
+	e2e.WantNone(t, "deletion", append(deletes(e, "dev"), deletes(e, "prod")...).For("configmaps", ""))
 }
 
 func TestABrokenLinkReadsUnknownAndRemovesNothing(t *testing.T) {
@@ -262,5 +262,5 @@ func TestAnObjectThatMovesBetweenAppsIsNeverPruned(t *testing.T) {
 			t.Errorf("the move from %s to %s recreated the object", move.from, move.to)
 		}
 	}
-	wantNone(e, "deletion", deletes(e, "dev"))
+	e2e.WantNone(t, "deletion", deletes(e, "dev"))
 }

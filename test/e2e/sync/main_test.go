@@ -168,13 +168,6 @@ func wantOperations(e *e2e.Env, app *v1alpha1.FleetApp, want int64) {
 	}
 }
 
-func wantNone(e *e2e.Env, what string, requests sandbox.Requests) {
-	e.T.Helper()
-	if len(requests) > 0 {
-		e.T.Errorf("there should be no %s:\n%s", what, requests)
-	}
-}
-
 func deletes(e *e2e.Env, member string) sandbox.Requests {
 	return e.Requests(member).Writes().Where(func(r sandbox.Request) bool { return r.Verb == "delete" })
 }

@@ -34,7 +34,7 @@ func TestARandomValueSurvivesRefreshRestartAndFailover(t *testing.T) {
 	commit = e.Commit(gitserver.Files{"README": "unrelated"})
 	refresh(e, "shop")
 	wantOperations(e, awaitReady(e, "shop", commit), 1)
-	wantNone(e, "write", e.Requests("dev").Since(synced).Writes())
+	e2e.WantNone(t, "write", e.Requests("dev").Since(synced).Writes())
 	e.CLI("app", "diff", "shop")
 
 	e2e.Must(t, e.Member("dev").Client.Delete(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: e.Namespace, Name: "login"}}))

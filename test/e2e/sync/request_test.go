@@ -31,7 +31,7 @@ func TestASyncAfterOneOfAChosenObjectAppliesEverything(t *testing.T) {
 	e.Apply(fleetApp("shop", byHand))
 	awaitCause(e, "shop", v1alpha1.ReasonOutOfSync, "flotilla app sync shop")
 	e.CLI("app", "sync", "shop", "--dry-run")
-	wantNone(e, "write", e.Requests("dev").Writes())
+	e2e.WantNone(t, "write", e.Requests("dev").Writes())
 
 	e.CLI("app", "sync", "shop", "--resource", ":ConfigMap:a")
 	awaitValue(e, "dev", "a", "1")
@@ -87,7 +87,7 @@ func TestASyncByHandGoesToAnyRevisionAndPrunesOnlyIfAsked(t *testing.T) {
 	e.CLI("app", "sync", "shop")
 	e.CLI("app", "sync", "shop", "--revision", first)
 	awaitValue(e, "dev", "a", "1")
-	wantNone(e, "deletion", deletes(e, "dev"))
+	e2e.WantNone(t, "deletion", deletes(e, "dev"))
 	e.CLI("app", "sync", "shop", "--revision", first, "--prune")
 	wantAbsent(e, "b", &corev1.ConfigMap{})
 	awaitCause(e, "shop", v1alpha1.ReasonOutOfSync)
@@ -110,7 +110,7 @@ func TestASyncByHandDoesNotJumpAClosedStep(t *testing.T) {
 	if op := ask("{}").Status.OperationState; op.Phase != v1alpha1.OperationError || !mentions(op.Message, "step") {
 		t.Errorf("a placeholder answers %+v", op)
 	}
-	wantNone(e, "write", e.Requests("dev").Writes())
+	e2e.WantNone(t, "write", e.Requests("dev").Writes())
 
 	e.Apply(fleetApp("shop", automated) + fmt.Sprintf("  release: {name: one, digest: d1, sync: true, revisions: [%q]}\n", pinned))
 	awaitReady(e, "shop", pinned)
@@ -119,7 +119,7 @@ func TestASyncByHandDoesNotJumpAClosedStep(t *testing.T) {
 		t.Errorf("the refusal is %+v, and the proof %q", s.OperationState, s.SyncedDigest)
 	}
 	e.CLI("app", "sync", "shop")
-	wantNone(e, "write of the newer commit", e.Requests("dev").Containing(`"value":"2"`))
+	e2e.WantNone(t, "write of the newer commit", e.Requests("dev").Containing(`"value":"2"`))
 }
 
 func TestDiffShowsTheDryRunAndMasksSecrets(t *testing.T) {

@@ -41,8 +41,8 @@ func TestProjectsFailClosed(t *testing.T) {
 	a.Apply(a.app("web"))
 	awaitValue(a.Env, "dev", "web", "1")
 	wantAbsent(a.Env, "dev", "bad")
-	wantNone(t, "flotilla looked into a namespace that no project admits", e.HubRequests().In(stranger.Namespace))
-	wantNone(t, "flotilla looked into all namespaces", e.HubRequests().In("").Where(func(r sandbox.Request) bool { return r.Resource != "" }))
+	e2e.WantNone(t, "flotilla looked into a namespace that no project admits", e.HubRequests().In(stranger.Namespace))
+	e2e.WantNone(t, "flotilla looked into all namespaces", e.HubRequests().In("").Where(func(r sandbox.Request) bool { return r.Resource != "" }))
 
 	// A mistake in a project allows nothing, and a defined default project is held to its spec.
 	a.define(`sourceRepos: ["${REPO}", "![a"]`)

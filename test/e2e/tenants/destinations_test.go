@@ -48,7 +48,7 @@ func TestClustersOutsideTheProjectAreNeitherReachedNorSeen(t *testing.T) {
 	awaitProject(e, "a", "InForce", "")
 	a.Apply(a.app("later", "{name: dev,", "{name: prod,", "path: later", "path: web"))
 	awaitReason(a.Env, "later", v1alpha1.ReasonNotPermitted, "project a has no destination")
-	wantNone(t, "the team reached prod", e.Requests("prod").In(a.Namespace))
+	e2e.WantNone(t, "the team reached prod", e.Requests("prod").In(a.Namespace))
 }
 
 func TestObjectsOutsideTheProjectFailTheWholeSync(t *testing.T) {
@@ -70,8 +70,8 @@ func TestObjectsOutsideTheProjectFailTheWholeSync(t *testing.T) {
 		a.Apply(a.app(name))
 		awaitReason(a.Env, name, v1alpha1.ReasonSyncFailed, c.cause)
 	}
-	wantNone(t, "a refused sync wrote", e.Requests("dev").Writes())
-	wantNone(t, "a refused object was read", e.Requests("dev").In(b.Namespace))
+	e2e.WantNone(t, "a refused sync wrote", e.Requests("dev").Writes())
+	e2e.WantNone(t, "a refused object was read", e.Requests("dev").In(b.Namespace))
 }
 
 func TestAnotherProjectsObjectsAreNeitherTakenNorPruned(t *testing.T) {
@@ -151,7 +151,7 @@ func TestAnAppOfAppsStaysInItsProject(t *testing.T) {
 		c.in.Apply(a.app(name, "{name: dev,", "{name: in-cluster,"))
 		awaitReason(c.in, name, v1alpha1.ReasonSyncFailed, c.cause)
 	}
-	wantNone(t, "a refused child was sent", e.HubRequests().Where(func(r sandbox.Request) bool { return strings.Contains(string(r.Body), v1alpha1.AnnotationMark) }))
+	e2e.WantNone(t, "a refused child was sent", e.HubRequests().Where(func(r sandbox.Request) bool { return strings.Contains(string(r.Body), v1alpha1.AnnotationMark) }))
 
 	a.Commit(gitserver.Files{"root/child.yaml": a.app("web"), "web/cm.yaml": configMap("web", "1")})
 	a.Apply(a.app("root", "{name: dev,", "{name: in-cluster,"))

@@ -137,10 +137,3 @@ func awaitProject(e *e2e.Env, name, reason, cause string) {
 		return p.Status.ObservedGeneration == p.Generation && ready.Reason == reason && strings.Contains(ready.Message, cause)
 	})
 }
-
-func wantNone(t *testing.T, what string, requests sandbox.Requests) {
-	t.Helper()
-	if len(requests) > 0 {
-		t.Errorf("%s:\n%s", what, requests)
-	}
-}
