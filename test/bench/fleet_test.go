@@ -18,24 +18,23 @@ import (
 	"flotilla.dev/flotilla/test/sandbox/gitserver"
 )
 
-const (
-	appsPerCluster = 10
-	// calm is longer than any pause within a rollout or a handover.
-	calm = 5 * time.Second
-)
+// calm is longer than any pause within a rollout or a handover.
+const calm = 5 * time.Second
 
-type fleetSize struct{ clusters, replicas int }
+// fleetSize counts the apps of one cluster.
+type fleetSize struct{ clusters, replicas, apps int }
 
-// sizeAsked reads FLOTILLA_BENCH_FLEET, such as 200x3.
-func sizeAsked(b *testing.B) (size fleetSize, asked bool) {
-	text := os.Getenv("FLOTILLA_BENCH_FLEET")
+// sizesOr returns the size in FLOTILLA_BENCH_FLEET, or else the usual ones.
+func sizesOr(b *testing.B, usual ...fleetSize) []fleetSize {
+	text, size := os.Getenv("FLOTILLA_BENCH_FLEET"), usual[0]
 	if text == "" {
-		return size, false
+		return usual
 	}
-	if _, err := fmt.Sscanf(text, "%dx%d", &size.clusters, &size.replicas); err != nil || size.clusters < 10 || size.replicas < 1 {
-		b.Fatalf("FLOTILLA_BENCH_FLEET is %q: give CLUSTERSxREPLICAS, such as 200x3, with at least 10 clusters", text)
+	n, _ := fmt.Sscanf(text, "%dx%dx%d", &size.clusters, &size.replicas, &size.apps)
+	if n != 1+strings.Count(text, "x") || n < 2 || size.clusters < 10 || size.replicas < 1 || size.apps < 1 {
+		b.Fatalf("FLOTILLA_BENCH_FLEET is %q: give CLUSTERSxREPLICAS or CLUSTERSxREPLICASxAPPS, such as 200x3, with at least 10 clusters", text)
 	}
-	return size, true
+	return []fleetSize{size}
 }
 
 func (s fleetSize) String() string {
@@ -53,10 +52,7 @@ var fleetPhases = map[string]func(*fleet){
 // BenchmarkFleet registers virtual clusters, deploys ten apps of one ConfigMap to each, and then
 // runs the phases. The sizes show growth with the apps, and the share of each of more replicas.
 func BenchmarkFleet(b *testing.B) {
-	sizes := []fleetSize{{10, 3}, {100, 3}, {1000, 3}, {300, 1}, {300, 3}, {300, 6}}
-	if size, asked := sizeAsked(b); asked {
-		sizes = []fleetSize{size}
-	}
+	sizes := sizesOr(b, []fleetSize{{10, 3, 10}, {100, 3, 10}, {1000, 3, 10}, {300, 1, 10}, {300, 3, 10}, {300, 6, 10}}...)
 	phases := strings.Split(cmp.Or(os.Getenv("FLOTILLA_BENCH_PHASES"), "rollout,idle,restart,sigterm,kill"), ",")
 	for _, name := range phases {
 		if fleetPhases[name] == nil {
@@ -65,7 +61,7 @@ func BenchmarkFleet(b *testing.B) {
 	}
 	for _, size := range sizes {
 		b.Run(size.String(), func(b *testing.B) {
-			f := newFleet(b, size.clusters, size.replicas)
+			f := newFleet(b, size)
 			f.deploy()
 			for _, name := range phases {
 				f.settle(calm)
@@ -75,8 +71,8 @@ func BenchmarkFleet(b *testing.B) {
 	}
 }
 
-func appNames() (names []string) {
-	for i := range appsPerCluster {
+func (f *fleet) appNames() (names []string) {
+	for i := range f.size.apps {
 		names = append(names, fmt.Sprint("app", i))
 	}
 	return names
@@ -89,19 +85,19 @@ func configMap(name, value string) string {
 // deliver commits a new value for every app, has each set announce it, and returns the time to the last write to a member.
 func (f *fleet) deliver(name string, announce func(set string)) (*phase, time.Duration) {
 	value, files := time.Now().Format(time.RFC3339Nano), gitserver.Files{}
-	for _, app := range appNames() {
+	for _, app := range f.appNames() {
 		files[app+"/settings.yaml"] = configMap(app, value)
 	}
 	commit := f.Commit(files)
 	p := f.begin(name)
-	for _, set := range appNames() {
+	for _, set := range f.appNames() {
 		announce(set)
 	}
-	awaitAll(f.Env, &v1alpha1.FleetSetList{}, appNames(), "every set has rolled out", func(set *v1alpha1.FleetSet) bool {
+	awaitAll(f.Env, &v1alpha1.FleetSetList{}, f.appNames(), "every set has rolled out", func(set *v1alpha1.FleetSet) bool {
 		return sandbox.HasRead(set, commit) && set.Status.Phase == v1alpha1.RolloutCompleted
 	})
-	took := p.reportDelivery(appsPerCluster * len(f.clusters))
-	f.checkMembers(appsPerCluster, func(string) string { return value })
+	took := p.reportDelivery(f.size.apps * len(f.clusters))
+	f.checkMembers(f.size.apps, func(string) string { return value })
 	return p, took
 }
 

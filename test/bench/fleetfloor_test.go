@@ -78,7 +78,7 @@ func (b *bareFleet) inSteps(work func(ctx context.Context, cluster int, app stri
 	for step := range fleetSteps {
 		group, ctx := errgroup.WithContext(b.T.Context())
 		group.SetLimit(floorWorkers)
-		for _, app := range appNames() {
+		for _, app := range b.appNames() {
 			for cluster := range b.clusters {
 				if stepOf(cluster) == step {
 					group.Go(func() error { return work(ctx, cluster, app) })

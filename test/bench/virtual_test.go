@@ -25,6 +25,7 @@ const (
 type fleet struct {
 	*e2e.Env
 	b        *testing.B
+	size     fleetSize
 	hosts    []*sandbox.Cluster
 	clusters []*virtual.Cluster
 	names    []string
@@ -57,28 +58,28 @@ spec:
 `
 
 // newFleet returns once every cluster is registered and served.
-func newFleet(b *testing.B, clusters, replicas int) *fleet {
+func newFleet(b *testing.B, size fleetSize) *fleet {
 	if runtime.GOOS != "linux" {
 		b.Skip("CPU and memory are read from Linux's /proc")
 	}
 	b.ReportMetric(0, "ns/op")
-	fmt.Printf("\n%s: %d virtual clusters on %d API servers, %d replicas\n", b.Name(), clusters, fleetHosts, replicas)
+	fmt.Printf("\n%s: %d virtual clusters on %d API servers, %d replicas\n", b.Name(), size.clusters, fleetHosts, size.replicas)
 	var box sandbox.Sandbox
 	b.Cleanup(box.Close)
 	hub, err := box.StartCluster(b.Context(), "hub", sandbox.ClusterOptions{Hub: true, OwnEtcd: true, BriefAudit: true})
 	e2e.Must(b, err)
-	f := &fleet{b: b}
+	f := &fleet{b: b, size: size}
 	for i := range fleetHosts {
 		// The endpoints count the requests, so the hosts need no audit log.
 		host, err := box.StartCluster(b.Context(), fmt.Sprint("host", i), sandbox.ClusterOptions{Flags: []string{"--audit-log-path=", "--audit-policy-file="}})
 		e2e.Must(b, err)
 		f.hosts = append(f.hosts, host)
 	}
-	endpoints, err := virtual.Start(b.Context(), "cluster", clusters, f.hosts...)
+	endpoints, err := virtual.Start(b.Context(), "cluster", size.clusters, f.hosts...)
 	e2e.Must(b, err)
 	b.Cleanup(endpoints.Close)
 	f.Env, f.clusters = e2e.NewOn(b, hub), endpoints.Clusters
-	startReplicas(f.Env, replicas)
+	startReplicas(f.Env, size.replicas)
 	f.register()
 	return f
 }
