@@ -35,8 +35,6 @@ type Node struct {
 	safeUntil atomic.Int64
 	// poked asks for a step, and changed for a call of the subscribers.
 	poked, changed signal
-	// swaps bounds the claims and releases under way.
-	swaps chan struct{}
 	// tasks counts the goroutines that Run waits for.
 	tasks sync.WaitGroup
 
@@ -67,7 +65,7 @@ func New(o Options) (*Node, error) {
 	}
 	n := &Node{
 		options: o, run: strings.ToLower(rand.Text()[:12]),
-		poked: make(signal, 1), changed: make(signal, 1), swaps: make(chan struct{}, 16),
+		poked: make(signal, 1), changed: make(signal, 1),
 		work: map[string]*work{}, subscribers: map[*func()]bool{},
 	}
 	var err error

@@ -153,8 +153,6 @@ func (n *Node) requestLease(ctx context.Context, r protocol.LeaseRequest) {
 }
 
 func (n *Node) swap(ctx context.Context, s protocol.Swap) {
-	n.swaps <- struct{}{}
-	defer func() { <-n.swaps }()
 	outcome, current, err := protocol.Failed, v1alpha1.Ownership{}, n.checkFence()
 	if err == nil {
 		request, cancel := context.WithTimeout(ctx, protocol.RequestTimeout)

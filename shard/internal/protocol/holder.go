@@ -56,6 +56,9 @@ func (m *Machine) stepOwnLease(now Time) {
 		}
 	case s.leaving:
 	case s.lease == nil || m.maySucceed():
+		if !s.began && s.lease != nil && s.lease.Run != m.config.Run {
+			m.gathering.restarted = s.lease.Home == m.config.Home
+		}
 		m.request(now, s.peer, Write, m.record(m.nextIncarnation()))
 	}
 }

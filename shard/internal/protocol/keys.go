@@ -2,7 +2,6 @@ package protocol
 
 import (
 	"slices"
-	"time"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 )
@@ -10,6 +9,17 @@ import (
 func (m *Machine) stepKeys(now Time) {
 	for _, p := range m.peers {
 		p.named, p.doubts = false, p.doubts[:0]
+	}
+	m.stepGathering(now)
+	m.swaps = 0
+	for _, e := range m.keys {
+		if e.swap != nil {
+			m.swaps++
+		}
+		if e.unnoted && e.Ownership.Owner != "" {
+			m.peer(e.Ownership.Owner).claimed = now
+		}
+		e.unnoted = false
 	}
 	for _, e := range m.keys {
 		free := m.vacant(now, e)
@@ -26,7 +36,7 @@ func (m *Machine) stepKeys(now Time) {
 			}
 		case e.Ownership.Owner == m.config.ID && e.incarnation == m.self.incarnation:
 			m.stepUnserved(now, e)
-		case e.free.track(now, free) && m.mayClaim(e) && m.due(now, max(e.retryAt, e.free.since+m.turn(e))):
+		case e.free.track(now, free) && m.mayClaim(e) && m.due(now, e.retryAt) && m.hasTurn(now, e):
 			m.claim(e)
 		}
 	}
@@ -62,25 +72,6 @@ func (m *Machine) stepUnserved(now Time, e *entry) {
 
 func (m *Machine) mayClaim(e *entry) bool { return !m.self.leaving && e.Allows(m.config.Labels) }
 
-// turn is how long a free key is left to replicas that have a better right to it.
-func (m *Machine) turn(e *entry) (wait time.Duration) {
-	if i, known := m.findPeer(e.Ownership.Owner); known {
-		if p := m.peers[i]; p.live() && p.lease.State == Active && !p.lease.Drain && e.Allows(p.lease.Labels) {
-			if p == m.self.peer {
-				return 0
-			}
-			wait = resumeTurn
-		}
-	}
-	switch m.config.ID {
-	case e.target:
-		return wait
-	case e.next:
-		return wait + nextTurn
-	}
-	return wait + lastTurn
-}
-
 func (m *Machine) mustGiveUp(now Time, e *entry) bool {
 	if !e.misplaced.track(now, e.target != m.config.ID) {
 		return false
@@ -109,7 +100,13 @@ func (m *Machine) claim(e *entry) {
 	m.swap(e, v1alpha1.Ownership{Owner: m.config.ID, Incarnation: m.self.incarnation.String(), Epoch: e.Ownership.Epoch + 1})
 }
 
+// swap leaves the key to a later step while too many are under way. That step decides anew, where a
+// queue would go on with what an older ring wanted.
 func (m *Machine) swap(e *entry, to v1alpha1.Ownership) {
+	if m.swaps >= maxSwaps {
+		return
+	}
+	m.swaps++
 	e.swap = &Swap{Key: e.Key, From: e.Ownership, To: to}
 	// Kept apart from the stopwatch, which the watch may reset before the answer comes.
 	e.freeWhenSent = e.free

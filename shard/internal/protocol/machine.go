@@ -36,6 +36,9 @@ type Machine struct {
 	stale   bool
 	changes int
 
+	gathering gathering
+	// swaps counts those under way, during a step.
+	swaps   int
 	actions []Action
 	wake    Time
 }
@@ -54,6 +57,8 @@ type entry struct {
 	// swap is the one that has not been answered yet, if any.
 	swap    *Swap
 	retryAt Time
+	// unnoted means that no step has seen this ownership yet.
+	unnoted bool
 
 	free, freeWhenSent, misplaced stopwatch
 }
@@ -153,4 +158,5 @@ func (e *entry) advance(o v1alpha1.Ownership) {
 
 func (e *entry) setOwnership(o v1alpha1.Ownership) {
 	e.Ownership, e.incarnation, e.free = o, ParseIncarnation(o.Incarnation), stopwatch{}
+	e.unnoted = true
 }

@@ -27,6 +27,8 @@ type peer struct {
 	lost map[Incarnation]Time
 	// named means that some key names this ID as its owner.
 	named bool
+	// claimed is when it was last seen to claim a key.
+	claimed Time
 }
 
 type request struct {

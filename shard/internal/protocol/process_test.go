@@ -184,10 +184,12 @@ func (p *process) carryOut(action protocol.Action) {
 			return func() { m.LeaseDone(p.clock(), a.Lease.ID, outcome, current) }
 		}, func() { m.LeaseDone(p.clock(), a.Lease.ID, protocol.Failed, nil) })
 	case protocol.Swap:
-		p.call(func() func() {
-			outcome, current := w.applySwap(a)
-			return func() { m.SwapDone(p.clock(), a, outcome, current) }
-		}, func() { m.SwapDone(p.clock(), a, protocol.Failed, v1alpha1.Ownership{}) })
+		w.after(w.swapsTake, func() {
+			p.call(func() func() {
+				outcome, current := w.applySwap(a)
+				return func() { m.SwapDone(p.clock(), a, outcome, current) }
+			}, func() { m.SwapDone(p.clock(), a, protocol.Failed, v1alpha1.Ownership{}) })
+		})
 	case protocol.Serve:
 		p.work[a.Key] = a.Ownership
 		w.serves++

@@ -116,6 +116,47 @@ func TestARestartOnTheSameDirectoryResumesAtOnceAndMovesNothing(t *testing.T) {
 	})
 }
 
+// busyWorld has so many keys on so slow a hub that a replica's claims outlast every turn.
+func busyWorld(seed uint64) *world {
+	w := newWorld(seed, 3, 240)
+	w.run(20 * time.Second)
+	w.swapsTake, w.lostSwaps = 1500*time.Millisecond, 0
+	return w
+}
+
+func TestSurvivorsDoNotRaceForKeysThatOneOfThemIsWorkingThrough(t *testing.T) {
+	w := busyWorld(1)
+	w.processes[0].kill()
+	if w.run(time.Minute); w.lostSwaps > 0 || !w.servedWithout("r0") || w.violation != nil {
+		t.Errorf("%d claims were made in vain; the owners are %q; violation: %v", w.lostSwaps, w.owners(), w.violation)
+	}
+}
+
+func TestReplicasThatRestartTogetherEachTakeOnlyTheirOwnKeys(t *testing.T) {
+	for name, end := range map[string]func(*process){
+		"crash": (*process).kill,
+		"leave": func(p *process) { p.deliver(p.machine.Leave) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := busyWorld(2)
+			owners, all := w.owners(), w.living()
+			w.swapsTake = 0
+			for _, p := range all {
+				end(p)
+			}
+			w.run(3 * time.Second)
+			w.swapsTake, w.serves = 1500*time.Millisecond, 0
+			for _, p := range all {
+				w.restart(p)
+				w.run(time.Second)
+			}
+			if w.run(time.Minute); w.serves != len(owners) || !slices.Equal(w.owners(), owners) || w.violation != nil {
+				t.Errorf("%d keys were served %d times; violation: %v", len(owners), w.serves, w.violation)
+			}
+		})
+	}
+}
+
 func TestARestartOnAnotherDirectoryWaitsForTheLease(t *testing.T) {
 	scenario(t, func(w *world, p *process) {
 		p.kill()

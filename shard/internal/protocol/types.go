@@ -48,6 +48,10 @@ const (
 	lastTurn = 3 * time.Second
 	// resumeTurn is how long the keys of a replica that has come back are kept for it.
 	resumeTurn = 5 * time.Second
+	// A turn starts anew with each claim by the replica whose turn it is, for at most longestTurn.
+	longestTurn = 30 * time.Second
+	// gather is how long a replica that has restarted waits for others, before it takes the keys that it found free.
+	gather = 4 * time.Second
 	// settle is how long a key must be misplaced before it moves. While gossip and the Leases
 	// disagree, settleInDoubt leaves time for the Lease to expire or for gossip to recover.
 	settle        = time.Second
@@ -55,6 +59,9 @@ const (
 	// keepEnded is how long an ended Lease stays for people to see.
 	keepEnded = 10 * time.Minute
 )
+
+// maxSwaps bounds the claims and releases that one replica has under way.
+const maxSwaps = 16
 
 // Incarnation is one unbroken life of a Lease.
 type Incarnation struct {

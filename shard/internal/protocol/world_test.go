@@ -24,12 +24,16 @@ type world struct {
 	processes []*process
 	// rough makes messages slow, or loses them, now and then.
 	rough bool
+	// swapsTake is the time that a busy hub adds to each claim and release.
+	swapsTake time.Duration
 	// without names a safeguard to take out.
 	without safeguard
 
 	// violation is the first time that a key had two writers.
 	violation error
 	serves    int
+	// lostSwaps counts those that another had beaten.
+	lostSwaps int
 }
 
 type safeguard string
@@ -215,6 +219,7 @@ func (w *world) applyLease(r protocol.LeaseRequest) (protocol.Outcome, *protocol
 func (w *world) applySwap(s protocol.Swap) (protocol.Outcome, v1alpha1.Ownership) {
 	i := slices.IndexFunc(w.hub.objects, func(o protocol.Object) bool { return o.Key == s.Key })
 	if current := w.hub.objects[i].Ownership; current != s.From && w.without != compareAndSwap {
+		w.lostSwaps++
 		return protocol.Observed, current
 	}
 	w.changeKey(i, func(o *protocol.Object) { o.Ownership = s.To })
