@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"flotilla.dev/flotilla/clusters/internal/connect"
+	"flotilla.dev/flotilla/clusters/internal/pace"
 	"flotilla.dev/flotilla/clusters/internal/store"
 )
 
@@ -92,12 +93,47 @@ func Open(o Options) (c *Cache, err error) {
 	return c, err
 }
 
-// Run saves changes and drops unused watches until ctx ends.
+// flushing bounds the files that the process writes at once, since each wait for the disk holds a thread.
+var flushing = make(chan struct{}, 8)
+
+// Run saves changes, tends the file and drops unused watches until ctx ends.
 func (c *Cache) Run(ctx context.Context) {
-	for c.store != nil && connect.Sleep(ctx, flushEvery) {
-		c.store.Flush()
-		c.sweep(time.Now())
+	if c.store == nil {
+		return
 	}
+	turn := time.NewTimer(pace.Turn())
+	defer turn.Stop()
+	for degraded := ""; ; {
+		var retry <-chan time.Time
+		if degraded != "" {
+			retry = time.After(flushEvery)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-c.store.Dirtied():
+			connect.Sleep(ctx, flushEvery)
+		case <-retry:
+		case now := <-turn.C:
+			turn.Reset(pace.Turn())
+			c.sweep(now)
+		}
+		if now := c.flush(); now != degraded {
+			degraded = now
+			c.Changed("")
+		}
+	}
+}
+
+// flush returns why the file cannot be written, or "".
+func (c *Cache) flush() string {
+	flushing <- struct{}{}
+	defer func() { <-flushing }()
+	c.store.Flush()
+	if problem := c.store.Stats().Problem; problem != nil {
+		return problem.Error()
+	}
+	return ""
 }
 
 // Close saves and closes the file, once Run and the last link have ended.

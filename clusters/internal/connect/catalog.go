@@ -43,7 +43,7 @@ func (r Resource) Path(namespace, name string) string {
 // version that the cluster is known not to serve. Any other error means that it is not known.
 var ErrNotServed = errors.New("not served")
 
-// catalog is one discovery's result. It is never changed.
+// catalog is one discovery's result. It is never changed, and clusters may share it.
 type catalog struct {
 	// kinds holds each kind's resources, the preferred version first. It is nil before the first discovery.
 	kinds map[schema.GroupKind][]Resource
@@ -52,9 +52,6 @@ type catalog struct {
 	// failed holds the API versions that the server names but could not describe.
 	failed      map[schema.GroupVersion]error
 	apiVersions []string
-	// tag changes with the server's list of APIs. It is an ETag if aggregated is set.
-	tag        string
-	aggregated bool
 }
 
 // newCatalog keeps what last knew of a version that has failed: its kinds have not gone away, and

@@ -52,7 +52,10 @@ type Conn struct {
 
 	catalog     atomic.Pointer[catalog]
 	discovering turn
-	discovered  time.Time // when the last good discovery began; guarded by discovering
+	// These are of the last good discovery, and guarded by discovering. tag changes with the server's
+	// list of APIs, and etag is empty without aggregated discovery.
+	discovered time.Time
+	tag, etag  string
 
 	confirming turn
 	confirmed  atomic.Uint64 // Breaks at the last check of the identity
@@ -74,10 +77,16 @@ func New(o Options) (*Conn, error) {
 	o.Namespaces = slices.Sorted(slices.Values(o.Namespaces))
 
 	c := &Conn{
-		Name: o.Name, options: o, sockets: newSockets(config.Dial), poke: make(chan struct{}, 1),
+		Name: o.Name, options: o, poke: make(chan struct{}, 1),
 		discovering: make(turn, 1), confirming: make(turn, 1),
 		state: State{Problem: fmt.Errorf("cluster %s has not answered yet", o.Name)},
 	}
+	c.sockets = newSockets(config.Dial, func() {
+		// Without HTTP/2 sockets end all the time, and probes are frequent.
+		if c.Pinged() {
+			c.Poke()
+		}
+	})
 	c.catalog.Store(&catalog{})
 	if err := c.makeClients(config); err != nil {
 		return nil, fmt.Errorf("prepare a connection to cluster %s: %w", o.Name, err)

@@ -1,10 +1,9 @@
 package connect
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"net/http"
 	"strconv"
 	"time"
 
@@ -35,22 +34,23 @@ func (c *Conn) discover(ctx context.Context, missed bool) error {
 	}
 	defer c.discovering.release()
 	last := c.catalog.Load()
-	thorough := missed && !last.aggregated
+	thorough := missed && c.etag == ""
 	if !thorough && c.discovered.After(asked) {
 		return nil
 	}
 
 	began := time.Now()
-	tag, aggregated, err := c.discoveryTag(ctx, last)
+	groups, err := c.readListing(ctx, "/apis", c.etag)
 	if err != nil {
 		return err
 	}
-	if tag != last.tag || thorough {
-		next, err := c.readCatalog(ctx, last)
+	tag := cmp.Or(groups.etag, strconv.FormatUint(xxhash.Sum64(groups.body), 16))
+	if tag != c.tag || thorough {
+		next, err := c.readCatalog(ctx, groups, last)
 		if err != nil {
 			return err
 		}
-		next.tag, next.aggregated = tag, aggregated
+		c.tag, c.etag = tag, groups.etag
 		c.catalog.Store(next)
 		if last.kinds != nil && !next.equal(last) {
 			c.options.Changed()
@@ -60,40 +60,13 @@ func (c *Conn) discover(ctx context.Context, missed bool) error {
 	return nil
 }
 
-func (c *Conn) discoveryTag(ctx context.Context, last *catalog) (tag string, aggregated bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
-	defer cancel()
-	request := Request{Path: "/apis", Accept: discovery.AcceptV2 + "," + discovery.AcceptV1}
-	if last.aggregated {
-		request.etag = last.tag
-	}
-	response, err := c.send(ctx, request)
-	if err != nil {
-		return "", false, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode == http.StatusNotModified {
-		return last.tag, true, nil
-	}
-	if etag := response.Header.Get("ETag"); etag != "" {
-		return etag, true, nil
-	}
-	hash := xxhash.New()
-	if _, err := io.Copy(hash, io.LimitReader(response.Body, MaxObjectSize)); err != nil {
-		return "", false, Plain(err)
-	}
-	return strconv.FormatUint(hash.Sum64(), 16), false, nil
-}
-
-func (c *Conn) readCatalog(ctx context.Context, last *catalog) (*catalog, error) {
+func (c *Conn) readCatalog(ctx context.Context, groups listing, last *catalog) (*catalog, error) {
 	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
-	groups, lists, err := c.discovery.ServerGroupsAndResourcesWithContext(ctx)
-	failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
-	if err != nil && !partial {
+	next, err := c.describe(ctx, groups, last)
+	if err != nil {
 		return nil, fmt.Errorf("read its APIs: %w", Plain(err))
 	}
-	next := newCatalog(groups, lists, failed, last)
 	// A lost kind makes its objects absent, so only a server that has finished starting may say so.
 	if next.lacks(last) {
 		if err := c.ready(ctx); err != nil {
@@ -101,4 +74,19 @@ func (c *Conn) readCatalog(ctx context.Context, last *catalog) (*catalog, error)
 		}
 	}
 	return next, nil
+}
+
+// describe leaves a server without aggregated discovery to client-go, which asks about each group.
+func (c *Conn) describe(ctx context.Context, groups listing, last *catalog) (*catalog, error) {
+	if groups.whole {
+		if core, err := c.readListing(ctx, "/api", ""); err == nil && core.whole {
+			return sharedCatalog(core, groups, last)
+		}
+	}
+	named, lists, err := c.discovery.ServerGroupsAndResourcesWithContext(ctx)
+	failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
+	if err != nil && !partial {
+		return nil, err
+	}
+	return newCatalog(named, lists, failed, last), nil
 }

@@ -10,10 +10,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/version"
+
+	"flotilla.dev/flotilla/clusters/internal/pace"
 )
 
 const (
-	probeEvery    = 5 * time.Second
 	answerTimeout = 10 * time.Second
 	firstRetry    = 250 * time.Millisecond
 	longestRetry  = 5 * time.Second
@@ -41,6 +42,7 @@ func (c *Conn) State() State {
 // A link is an unbroken time of being connected. up is called as each begins, before State tells
 // of it, with a context that ends with the link; the function that it returns is called after that.
 func (c *Conn) Run(ctx context.Context, up func(link context.Context, identity string) (down func())) {
+	defer pace.Join()()
 	defer c.sockets.closeAll()
 	for retry := firstRetry; ; retry = min(2*retry, longestRetry) {
 		serverVersion, err := c.connect(ctx)
@@ -116,16 +118,15 @@ func (c *Conn) version(ctx context.Context) (string, error) {
 
 // hold probes the cluster, and returns why the link has ended.
 func (c *Conn) hold(link context.Context) error {
-	next, breaks := probeEvery, c.Breaks()
+	next, breaks := c.untilProbe(), c.Breaks()
 	for {
+		poked := false
 		select {
 		case <-link.Done():
 			return link.Err()
 		case <-time.After(next):
-			next = probeEvery
 		case <-c.poke:
-			// Discovery follows a CRD by a moment.
-			next = time.Second
+			poked = true
 		}
 		err := c.probe(link, &breaks)
 		if err != nil && !errors.Is(err, errNoAnswer) {
@@ -136,8 +137,20 @@ func (c *Conn) hold(link context.Context) error {
 		if err != nil && !apierrors.IsTooManyRequests(err) {
 			return err
 		}
-		Sleep(link, firstRetry)
+		if next = c.untilProbe(); poked {
+			// Pokes come in bursts, and discovery follows a CRD by a moment.
+			Sleep(link, firstRetry)
+			next = time.Second
+		}
 	}
+}
+
+// untilProbe is short where only a probe would find the link dead.
+func (c *Conn) untilProbe() time.Duration {
+	if c.Pinged() {
+		return pace.Turn()
+	}
+	return pace.Shortest
 }
 
 func (c *Conn) probe(ctx context.Context, breaks *uint64) error {

@@ -23,6 +23,9 @@ const (
 	dialTimeout = 10 * time.Second
 )
 
+// headerTable is a quarter of the usual. Each answer's Audit-Id would fill that, at some 20 KiB of heap a cluster.
+const headerTable = 1 << 10
+
 type roundTripFunc func(*http.Request) (*http.Response, error)
 
 func (f roundTripFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
@@ -52,7 +55,7 @@ func (c *Conn) newTransport(config *rest.Config) (http.RoundTripper, error) {
 		MaxIdleConnsPerHost: 25,
 		IdleConnTimeout:     90 * time.Second,
 		ForceAttemptHTTP2:   len(config.NextProtos) == 0 || slices.Contains(config.NextProtos, "h2"),
-		HTTP2:               &http.HTTP2Config{SendPingTimeout: pingAfter, PingTimeout: pingTimeout},
+		HTTP2:               &http.HTTP2Config{SendPingTimeout: pingAfter, PingTimeout: pingTimeout, MaxDecoderHeaderTableSize: headerTable},
 	}
 	if c.options.Fence != nil {
 		next = c.options.Fence(next)
@@ -117,18 +120,20 @@ type dialFunc func(ctx context.Context, network, address string) (net.Conn, erro
 
 // sockets knows a connection's open sockets, and counts each opening and each end.
 type sockets struct {
-	next   dialFunc
+	next dialFunc
+	// ended is called when a socket has been closed, as after a ping without an answer.
+	ended  func()
 	breaks atomic.Uint64
 
 	mu   sync.Mutex
 	open map[*socket]struct{}
 }
 
-func newSockets(dial dialFunc) *sockets {
+func newSockets(dial dialFunc, ended func()) *sockets {
 	if dial == nil {
 		dial = (&net.Dialer{Timeout: dialTimeout, KeepAlive: 15 * time.Second}).DialContext
 	}
-	return &sockets{next: dial, open: map[*socket]struct{}{}}
+	return &sockets{next: dial, ended: ended, open: map[*socket]struct{}{}}
 }
 
 func (s *sockets) dial(ctx context.Context, network, address string) (net.Conn, error) {
@@ -150,6 +155,7 @@ func (s *sockets) forget(ended *socket) {
 	if _, ok := s.open[ended]; ok {
 		delete(s.open, ended)
 		s.breaks.Add(1)
+		s.ended()
 	}
 }
 

@@ -41,6 +41,9 @@ type batch struct {
 	tables  []*Table
 }
 
+// Dirtied yields when there is a change to flush.
+func (s *Store) Dirtied() <-chan struct{} { return s.dirtied }
+
 // Flush writes all changes in one transaction, and tends the file. If that fails, the changes stay
 // in memory, Stats says why, and a later Flush tries again.
 func (s *Store) Flush() {
@@ -125,7 +128,8 @@ func (s *Store) rewrite(old *file) error {
 	if old != nil {
 		old.close()
 	}
-	s.file, s.dirty = f, true
+	s.file = f
+	s.touch()
 	return nil
 }
 
@@ -157,7 +161,7 @@ func (s *Store) commit() error {
 	if err == nil {
 		return f.measure()
 	}
-	s.dirty = true
+	s.touch()
 	if errors.Is(err, errDamaged) {
 		s.lose(f, err)
 	}
@@ -174,6 +178,10 @@ func (s *Store) takeBatch() batch {
 		b.tables = append(b.tables, t)
 	}
 	s.dirty, s.unsaved = false, 0
+	select {
+	case <-s.dirtied:
+	default:
+	}
 	return b
 }
 

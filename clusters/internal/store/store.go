@@ -47,6 +47,8 @@ type Store struct {
 	// writing is held, before mu, by whoever writes or replaces the file.
 	writing sync.Mutex
 	retryAt time.Time
+	// dirtied holds a token once there may be something to flush.
+	dirtied chan struct{}
 
 	mu       sync.Mutex
 	file     *file // nil while there is none
@@ -80,7 +82,7 @@ func Open(o Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{options: o, named: map[string]*Table{}, all: map[uint64]*Table{}}
+	s := &Store{options: o, dirtied: make(chan struct{}, 1), named: map[string]*Table{}, all: map[uint64]*Table{}}
 	if s.seal, err = cipher.NewGCMWithRandomNonce(block); err != nil {
 		return nil, err
 	}
@@ -141,7 +143,16 @@ func (s *Store) lose(f *file, cause error) {
 func (s *Store) dropAll() {
 	clear(s.named)
 	clear(s.all)
+	s.touch()
+}
+
+// touch notes a change that the file lacks. The caller holds mu.
+func (s *Store) touch() {
 	s.dirty = true
+	select {
+	case s.dirtied <- struct{}{}:
+	default:
+	}
 }
 
 // Bind says whose values the store holds. Another owner's tables are dropped, and it reports so.

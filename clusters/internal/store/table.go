@@ -94,7 +94,7 @@ func (t *Table) Set(key string, value []byte, version string) (old []byte, err e
 	t.summary.Version = version
 	t.summary.Values += min(len(value), 1) - min(len(old), 1)
 	t.summary.Bytes += len(value) - len(old)
-	s.dirty = true
+	s.touch()
 	s.unsaved += len(key) + len(value)
 	full := s.unsaved > maxUnsaved && s.problem == nil
 	s.mu.Unlock()
@@ -140,7 +140,8 @@ func (t *Table) Advance(version string) {
 	t.store.mu.Lock()
 	defer t.store.mu.Unlock()
 	if t.summary.Version != version {
-		t.summary.Version, t.store.dirty = version, true
+		t.summary.Version = version
+		t.store.touch()
 	}
 }
 
@@ -155,7 +156,8 @@ func (t *Table) Publish(name, version string) error {
 	if old := s.named[name]; old != nil {
 		delete(s.all, old.summary.Bucket)
 	}
-	s.named[name], t.summary.Version, s.dirty = t, version, true
+	s.named[name], t.summary.Version = t, version
+	s.touch()
 	return nil
 }
 
@@ -166,5 +168,5 @@ func (t *Table) Drop() {
 	defer s.mu.Unlock()
 	delete(s.all, t.summary.Bucket)
 	maps.DeleteFunc(s.named, func(_ string, named *Table) bool { return named == t })
-	s.dirty = true
+	s.touch()
 }

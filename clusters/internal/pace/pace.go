@@ -1,0 +1,35 @@
+// Package pace times the routine work for the clusters of one process. At rest that work is all that
+// a cluster costs, and most of its cost is in waking up.
+package pace
+
+import (
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// Each cluster adds perCluster to the interval, so between its bounds a process has ten turns a second.
+	perCluster = 100 * time.Millisecond
+	// Shortest is the interval of a process with few clusters.
+	Shortest = 5 * time.Second
+	longest  = 30 * time.Second
+)
+
+var (
+	clusters atomic.Int64
+	origin   = time.Now()
+)
+
+// Join counts a cluster until leave is called.
+func Join() (leave func()) {
+	clusters.Add(1)
+	return func() { clusters.Add(-1) }
+}
+
+// Turn returns the time until a cluster's next turn. Turns fall on the same whole seconds, so that many share one waking.
+func Turn() time.Duration { return turn(clusters.Load(), time.Since(origin)) }
+
+func turn(clusters int64, now time.Duration) time.Duration {
+	interval := min(max(time.Duration(clusters)*perCluster, Shortest), longest)
+	return (now + interval).Round(time.Second) - now
+}
