@@ -3,7 +3,6 @@ package member
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -14,18 +13,18 @@ import (
 
 // admit returns nil if no overlapping registration comes before this one, and updates next's scope.
 func (s *server) admit(ctx context.Context, cluster *clusters.Cluster, own, next *v1alpha1.FleetCluster) error {
-	others, err := s.others(ctx, own)
-	if err != nil {
-		return err
-	}
-	uids, err := s.namespaceUIDs(ctx, cluster, own, others)
+	uids, err := s.namespaceUIDs(ctx, cluster, own)
 	if err != nil {
 		return fmt.Errorf("read the namespaces of cluster %s: %w", own.DisplayName(), err)
 	}
 	next.Status.Scope = &v1alpha1.ClusterScope{
 		Server: own.Spec.Server, Namespaces: own.Spec.Namespaces, ClusterResources: own.Spec.ClusterResources, NamespaceUIDs: uids,
 	}
-	return queue(own, next, others)
+	rivals, err := s.rivals(ctx, own, next)
+	if err != nil {
+		return err
+	}
+	return queue(own, next, rivals)
 }
 
 // holdPlace keeps a disconnected registration's scope, unless it now asks for something else. It
@@ -43,18 +42,9 @@ func (s *server) holdPlace(ctx context.Context, own, next *v1alpha1.FleetCluster
 	}
 }
 
-// others returns the other registrations that have a scope. They are the informer's own.
-func (s *server) others(ctx context.Context, own *v1alpha1.FleetCluster) ([]v1alpha1.FleetCluster, error) {
-	var list v1alpha1.FleetClusterList
-	if err := s.Hub.Cache.List(ctx, &list, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, fmt.Errorf("list the FleetClusters: %w", err)
-	}
-	return slices.DeleteFunc(list.Items, func(c v1alpha1.FleetCluster) bool { return c.UID == own.UID || c.Status.Scope == nil }), nil
-}
-
 // namespaceUIDs returns the UIDs of a confined registration's namespaces. For a whole cluster it
 // returns those by which other registrations know this same cluster.
-func (s *server) namespaceUIDs(ctx context.Context, cluster *clusters.Cluster, own *v1alpha1.FleetCluster, others []v1alpha1.FleetCluster) (map[string]string, error) {
+func (s *server) namespaceUIDs(ctx context.Context, cluster *clusters.Cluster, own *v1alpha1.FleetCluster) (map[string]string, error) {
 	uids := map[string]string{}
 	// Each question is asked once a connection: s.uids keeps the answers.
 	look := func(name, expected string) (err error) {
@@ -70,18 +60,19 @@ func (s *server) namespaceUIDs(ctx context.Context, cluster *clusters.Cluster, o
 		}
 		return nil
 	}
-	var err error
 	for _, name := range own.Spec.Namespaces {
-		if err == nil {
-			err = look(name, "")
+		if err := look(name, ""); err != nil {
+			return nil, err
 		}
 	}
+	if len(own.Spec.Namespaces) > 0 {
+		return uids, nil
+	}
+	others, err := s.others(ctx, own, client.MatchingFields{indexTraits: anchored})
 	for i := range others {
-		if name := anchor(&others[i]); name != "" && len(own.Spec.Namespaces) == 0 && err == nil {
-			// Another registration's doubt is no reason to stop serving this one.
-			if look(name, others[i].Status.Identity) != nil {
-				break
-			}
+		// Another registration's doubt is no reason to stop serving this one.
+		if look(anchor(&others[i]), others[i].Status.Identity) != nil {
+			break
 		}
 	}
 	return uids, err

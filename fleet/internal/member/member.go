@@ -86,11 +86,15 @@ func New(o Options) (*Controller, error) {
 // have moved away, until ctx ends.
 func (c *Controller) Run(ctx context.Context) error {
 	h := c.options.Hub
+	// No server takes a step before followRules, so none misses the index.
+	if err := h.Cache.IndexField(ctx, &v1alpha1.FleetCluster{}, indexTraits, indexKeys); err != nil {
+		return fmt.Errorf("index the FleetClusters: %w", err)
+	}
 	err := errors.Join(
 		h.Watch(ctx, &v1alpha1.FleetCluster{}, c.clusterChanged),
 		h.Watch(ctx, &corev1.Secret{}, c.secretChanged),
 		h.Watch(ctx, &v1alpha1.FleetApp{}, c.appChanged),
-		brake.Watch(ctx, h, func() { c.wake(func(*v1alpha1.FleetCluster) bool { return true }) }),
+		brake.Watch(ctx, h, c.wakeAll),
 		c.followRules(ctx),
 	)
 	if err != nil {
@@ -98,10 +102,12 @@ func (c *Controller) Run(ctx context.Context) error {
 	}
 	ticker := time.NewTicker(min(max(c.options.Retention/4, time.Second), time.Minute))
 	defer ticker.Stop()
-	for {
+	for weigh := time.Tick(weighEvery); ; {
 		select {
 		case <-ctx.Done():
 			return nil
+		case <-weigh:
+			c.wakeAll()
 		case now := <-ticker.C:
 			c.removeOldFiles(now)
 		}
@@ -135,7 +141,9 @@ func (c *Controller) servers() []*server {
 
 // wake wakes the servers that a change concerns, and those that have not read their FleetCluster yet.
 func (c *Controller) wake(concerns func(own *v1alpha1.FleetCluster) bool) {
-	for _, s := range c.servers() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for s := range c.served {
 		if own := s.seen.Load(); own == nil || concerns(own) {
 			s.wake()
 		}

@@ -102,7 +102,11 @@ func anchor(c *v1alpha1.FleetCluster) string {
 	return ""
 }
 
-// mayOverlap reports whether a change of other's scope concerns own.
+// mayOverlap reports whether a change of other's scope concerns own. One without a scope looks at
+// the others once it has published one.
 func mayOverlap(own, other *v1alpha1.FleetCluster) bool {
-	return other != nil && other.Status.Scope != nil && (own.Status.Scope == nil || anchor(other) != "" || sameCluster(own, other))
+	if other == nil || other.Status.Scope == nil || own.Status.Scope == nil {
+		return false
+	}
+	return len(own.Spec.Namespaces) == 0 && anchor(other) != "" || sameCluster(own, other)
 }

@@ -126,5 +126,8 @@ func TestWhichRegistrationsOverlap(t *testing.T) {
 		if overlap(tc.a, tc.b) != tc.want || overlap(tc.b, tc.a) != tc.want {
 			t.Errorf("%s: want overlap = %v", name, tc.want)
 		}
+		if tc.want && !slices.ContainsFunc(traits(tc.a), func(key string) bool { return slices.Contains(indexKeys(tc.b), key) }) {
+			t.Errorf("%s: the index does not lead from one to the other", name)
+		}
 	}
 }

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// tick is for what gives no event: the disk, and a status write that failed.
-	tick = 2 * time.Second
+	// retryEvery is the pause after a step that failed, for which no event may come.
+	retryEvery = 2 * time.Second
 	// firstAnswer is how long a new connection may take before its apps read Unknown.
 	firstAnswer  = 5 * time.Second
 	writeTimeout = 10 * time.Second
@@ -48,9 +48,7 @@ type server struct {
 	session *session
 	// superseded is the resourceVersion that the last status write replaced.
 	superseded string
-	stepped    time.Time
 	weighed    time.Time
-	degraded   string
 	// retry says that the last step met an error.
 	retry bool
 
@@ -76,27 +74,18 @@ func (s *server) wake() {
 
 func (s *server) run(ctx context.Context) {
 	defer s.close()
-	ticker := time.NewTicker(tick)
-	defer ticker.Stop()
-	for due := true; ctx.Err() == nil; {
-		if due {
-			s.step(ctx)
+	for ctx.Err() == nil {
+		s.step(ctx)
+		var retry <-chan time.Time
+		if s.retry || s.cluster.Load() == nil {
+			retry = time.After(retryEvery)
 		}
 		select {
 		case <-ctx.Done():
 		case <-s.woken:
-			due = true
-		case <-ticker.C:
-			due = s.due()
+		case <-retry:
 		}
 	}
-}
-
-// due reports whether a step is needed although no event has come. A step reads every FleetCluster,
-// which a large fleet cannot afford on every tick.
-func (s *server) due() bool {
-	cluster := s.cluster.Load()
-	return s.retry || cluster == nil || time.Since(s.stepped) > weighEvery || cluster.CacheStats().Degraded != s.degraded
 }
 
 // step acts only on a FleetCluster that shows this claim and every earlier write. The order of
@@ -111,7 +100,7 @@ func (s *server) step(ctx context.Context) {
 		return
 	}
 	s.seen.Store(own)
-	s.stepped, s.retry = time.Now(), false
+	s.retry = false
 	next := own.DeepCopy()
 
 	if s.connect(ctx, own) {

@@ -49,7 +49,6 @@ func (s *server) report(ctx context.Context, own, next *v1alpha1.FleetCluster) {
 		cluster.SetHealthRules(*s.rules())
 		state, stats = cluster.State(), cluster.CacheStats()
 	}
-	s.degraded = stats.Degraded
 	setTrouble(next, v1alpha1.ConditionCacheDegraded, "FileNotWritable", stats.Degraded)
 	setTrouble(next, v1alpha1.ConditionSuspended, v1alpha1.ReasonWritesSuspended, brake.Why(ctx, s.Hub, brake.OfCluster(own)))
 	refuse := func(reason, problem string) {
@@ -121,7 +120,7 @@ func (s *server) resting(ctx context.Context, own *v1alpha1.FleetCluster) bool {
 
 // weigh counts inventories, which unlike the cache are the same for every replica.
 func (s *server) weigh(ctx context.Context, next *v1alpha1.FleetCluster) {
-	if time.Since(s.weighed) < weighEvery && next.Status.Weight != 0 {
+	if time.Since(s.weighed) < weighEvery/2 && next.Status.Weight != 0 {
 		return
 	}
 	var apps v1alpha1.FleetAppList
