@@ -61,6 +61,11 @@ func newBareFleet(f *fleet) *bareFleet {
 		app := original.DeepCopy()
 		app.Namespace, app.ResourceVersion, app.ManagedFields = namespace, "", nil
 		e2e.Must(f.T, hub.Create(ctx, app))
+		// The server tracks the fields of an object only while it has managedFields.
+		if len(original.ManagedFields) == 0 {
+			app.ManagedFields = []metav1.ManagedFieldsEntry{{}}
+			e2e.Must(f.T, hub.Update(ctx, app))
+		}
 		app.Status = original.Status
 		e2e.Must(f.T, hub.Status().Update(ctx, app))
 		bare.apps <- app

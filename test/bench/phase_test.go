@@ -56,8 +56,8 @@ func (p *phase) end() {
 	for _, replica := range p.Replicas {
 		own, workers := used[replica.ID], used[replica.ID+partyWorkers]
 		p.cpu, peak = p.cpu+own.cpu+workers.cpu, max(peak, own.peak)
-		p.printf("%s: %d clusters, CPU %.2f s, resident %.0f MiB, peak %.0f MiB; its render workers: CPU %.2f s, peak %.0f MiB",
-			replica.ID, owned[replica.ID], own.cpu, own.resident, own.peak, workers.cpu, workers.peak)
+		p.printf("%s: %d clusters, CPU %.2f s, resident %.0f MiB (%.0f of files), peak %.0f MiB; its render workers: CPU %.2f s, peak %.0f MiB",
+			replica.ID, owned[replica.ID], own.cpu, own.resident, own.mapped, own.peak, workers.cpu, workers.peak)
 	}
 	p.printf("hub requests: %s", formatTally(p.hub.Tally()))
 	p.printf("member requests: %s", formatTally(requests))

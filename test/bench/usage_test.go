@@ -19,6 +19,8 @@ type usage struct {
 	cpu float64
 	// peak and resident are in MiB: the highest sample, and the last.
 	peak, resident float64
+	// mapped is the part of resident that is pages of files: the program and the caches.
+	mapped float64
 }
 
 // The processes that are no replica.
@@ -73,6 +75,14 @@ func startMeter(e *e2e.Env) *meter {
 func (m *meter) finish() (used map[string]usage, foreign float64) {
 	m.stop()
 	m.sample()
+	for pid, party := range m.parties {
+		if process, err := m.fs.Proc(pid); err == nil && party != "" {
+			status, _ := process.NewStatus() // It may have just ended.
+			u := m.used[party]
+			u.mapped += float64(status.RssFile) / (1 << 20)
+			m.used[party] = u
+		}
+	}
 	foreign = m.machineBusy() - m.busy
 	for _, u := range m.used {
 		foreign -= u.cpu
@@ -111,7 +121,7 @@ func (m *meter) sample() {
 		resident[party] += float64(stat.ResidentMemory()) / (1 << 20)
 	}
 	for party, u := range m.used {
-		m.used[party] = usage{u.cpu, max(u.peak, resident[party]), resident[party]}
+		m.used[party] = usage{cpu: u.cpu, peak: max(u.peak, resident[party]), resident: resident[party]}
 	}
 }
 
