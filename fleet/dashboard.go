@@ -63,7 +63,8 @@ func (r *replica) newDashboard(ctx context.Context, o Options) (http.Handler, er
 	}
 	v := visitor{r, registry.Access{Hub: r.hub.Config, AllowExec: o.AllowExec}}
 	return dashboard.New(ctx, dashboard.Options{
-		Namespace: o.Namespace, Gate: gate, Watch: r.hub.Watch, Current: r.node.Ready, Live: r.node.Live, Reach: v.reach, Diff: v.diff,
+		Namespace: o.Namespace, Gate: gate, Watch: r.hub.Watch, Whole: r.hub.Whole, Kinds: r.hub.Kinds,
+		Current: r.node.Ready, Live: r.node.Live, Reach: v.reach, Diff: v.diff,
 	})
 }
 

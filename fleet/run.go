@@ -91,7 +91,7 @@ type replica struct {
 
 func newReplica(ctx context.Context, o Options, metrics prometheus.Registerer) (r *replica, err error) {
 	r = &replica{}
-	if r.hub, err = hub.Connect(ctx, o.Hub, o.Namespace, o.Log); err != nil {
+	if r.hub, err = hub.Connect(ctx, o.Hub, o.Namespace, o.ID, o.Log); err != nil {
 		return nil, err
 	}
 	r.hub.ObserveOnly = o.ObserveOnly

@@ -13,6 +13,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/dashboard"
 	"flotilla.dev/flotilla/fleet/internal/dashboard/outpost"
 	"flotilla.dev/flotilla/fleet/internal/dashboard/signin"
+	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/registry"
 	"flotilla.dev/flotilla/fleet/internal/server"
 )
@@ -46,7 +47,8 @@ func ServeUI(ctx context.Context, o UIOptions) error {
 	}
 	gate, key := signin.NewPersonal(o.Hub)
 	handler, err := dashboard.New(ctx, dashboard.Options{
-		Namespace: o.Namespace, Gate: gate, Watch: post.Watch, Current: post.Current, Live: post.Live,
+		Namespace: o.Namespace, Gate: gate, Watch: post.Watch, Current: post.Current, Live: post.Live, Kinds: hub.CountKinds,
+		Whole: func(_ context.Context, app *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) { return app, nil },
 		Reach: func(ctx context.Context, _ *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) (*rest.Config, error) {
 			options, err := memberOptions(ctx, hubClient, registry.Access{Hub: o.Hub, AllowExec: o.AllowExec}, cluster)
 			return options.Config, err

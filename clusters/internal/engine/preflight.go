@@ -134,7 +134,10 @@ func (p *pass) createNamespace(ctx context.Context) error {
 
 // preflight dry-runs all that can be by now. It is called before each tier, so that the objects of
 // a new Namespace are checked as soon as that exists, and before anything else is written.
-func (p *pass) preflight(ctx context.Context, all []*task) error {
+func (p *pass) preflight(ctx context.Context, tier, all []*task) error {
+	if first := p.loneChange(tier); first != nil {
+		p.attempt.checked.set(first.key, true)
+	}
 	if err := p.dryRunAll(ctx, all); err != nil || !p.attempt.namespaceMissing {
 		return err
 	}
@@ -142,6 +145,22 @@ func (p *pass) preflight(ctx context.Context, all []*task) error {
 		return err
 	}
 	return p.dryRunAll(ctx, all)
+}
+
+// loneChange returns the task of a tier whose one piece of work is to change an object in place, or
+// nil. It is the next to be written, so if the server refuses it, nothing more has changed than
+// after a refused dry run.
+func (p *pass) loneChange(tier []*task) (lone *task) {
+	for _, t := range tier {
+		switch w := p.workOf(t.key); {
+		case w == nothing && !t.Hook:
+		case w != change || lone != nil || t.options.Force || t.options.Replace || p.attempt.namespaceMissing:
+			return nil
+		default:
+			lone = t
+		}
+	}
+	return lone
 }
 
 func (p *pass) dryRunAll(ctx context.Context, all []*task) error {

@@ -120,7 +120,7 @@ func (p *pass) runStages(ctx context.Context, stages []stage) error {
 }
 
 func (p *pass) runTier(ctx context.Context, s stage, tier, all []*task) error {
-	if err := p.preflight(ctx, all); err != nil {
+	if err := p.preflight(ctx, tier, all); err != nil {
 		return err
 	}
 	if err := p.reserve(ctx, s, tier, all); err != nil {

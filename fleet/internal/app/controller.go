@@ -13,7 +13,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/event"
@@ -50,6 +49,8 @@ type Controller struct {
 	shelf    *shelf
 	// secrets counts the changes to the hub's Secrets, each of which may mend a failed fetch.
 	secrets atomic.Int64
+	// entries counts the apps being served.
+	entries atomic.Int64
 
 	mu       sync.Mutex
 	sessions map[string]*session
@@ -164,6 +165,13 @@ func (c *Controller) staleBefore(app *v1alpha1.FleetApp) time.Time {
 	return stale
 }
 
+// settlingTime is how long a render or a connection may take before the status says so. After a restart
+// or when a step opens, all of a replica's apps wait at once, and writing that would only slow them.
+func (c *Controller) settlingTime() time.Duration {
+	const perApp, longest = 10 * time.Millisecond, 30 * time.Second
+	return min(max(patience, time.Duration(c.entries.Load())*perApp), longest)
+}
+
 // reads reports whether the app has a source in the repository, whose URL is normalized.
 func reads(app *v1alpha1.FleetApp, repo string) bool {
 	return slices.ContainsFunc(app.Spec.AllSources(), func(s v1alpha1.Source) bool { return source.Normalize(s.RepoURL) == repo })
@@ -187,27 +195,11 @@ func (c *Controller) wake(matches func(*v1alpha1.FleetApp) bool) {
 }
 
 // notify queues an app in a cluster's session, if this replica has one.
-func (c *Controller) notify(cluster string, key types.NamespacedName) {
+func (c *Controller) notify(cluster string, key types.NamespacedName, how func(*queue, types.NamespacedName)) {
 	c.mu.Lock()
 	s := c.sessions[cluster]
 	c.mu.Unlock()
 	if s != nil {
-		s.queue.Add(key)
+		how(s.queue, key)
 	}
-}
-
-// cached returns the cache's own copy of an app, which must not be changed, or nil if there is none.
-func (c *Controller) cached(ctx context.Context, key types.NamespacedName) (*v1alpha1.FleetApp, error) {
-	app := &v1alpha1.FleetApp{}
-	if err := c.hub.Cache.Get(ctx, key, app, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, client.IgnoreNotFound(err)
-	}
-	return app, nil
-}
-
-// cachedApps is cached for all apps.
-func (c *Controller) cachedApps(ctx context.Context) ([]v1alpha1.FleetApp, error) {
-	var list v1alpha1.FleetAppList
-	err := c.hub.Cache.List(ctx, &list, client.UnsafeDisableDeepCopy)
-	return list.Items, err
 }

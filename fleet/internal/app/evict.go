@@ -8,12 +8,12 @@ import (
 )
 
 // evicts reports whether the app's objects have been asked to leave this cluster.
-func (s *session) evicts(ctx context.Context, app *v1alpha1.FleetApp) bool {
+func (s *session) evicts(app *v1alpha1.FleetApp) bool {
 	uid, _, _ := strings.Cut(app.Annotations[v1alpha1.AnnotationEvict], " ")
 	if uid == "" {
 		return false
 	}
-	cluster := s.registration(ctx)
+	cluster := s.registration()
 	return cluster != nil && string(cluster.UID) == uid
 }
 

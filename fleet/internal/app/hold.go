@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
@@ -17,37 +16,28 @@ import (
 )
 
 // registration returns the cache's own copy of the session's FleetCluster, or nil.
-func (s *session) registration(ctx context.Context) *v1alpha1.FleetCluster {
-	h, cluster := s.controller.hub, &v1alpha1.FleetCluster{}
-	if h.Cache.Get(ctx, client.ObjectKey{Namespace: h.Namespace, Name: s.Name}, cluster, client.UnsafeDisableDeepCopy) != nil {
-		return nil
-	}
-	return cluster
-}
+func (s *session) registration() *v1alpha1.FleetCluster { return s.controller.hub.Cluster(s.Name) }
 
 // suspension says who has suspended the app and why, or is empty.
-func (s *session) suspension(ctx context.Context, app *v1alpha1.FleetApp) string {
+func (s *session) suspension(app *v1alpha1.FleetApp) string {
 	if brake.Skipped(app) {
 		return fmt.Sprintf("app %s is suspended by its annotation %s", app.Name, v1alpha1.AnnotationSkipReconcile)
 	}
-	subject := brake.OfApp(app, s.registration(ctx))
+	subject := brake.OfApp(app, s.registration())
 	subject.Clusters = append(subject.Clusters, s.Name)
-	return brake.Why(ctx, s.controller.hub, subject)
+	return brake.Why(s.controller.hub, subject)
 }
 
 // braked returns a context in which each write to the cluster fails unsent while the app is
 // suspended. That stops an operation in the middle of a pass.
 func (s *session) braked(ctx context.Context, key types.NamespacedName) context.Context {
 	return member.WithLeave(ctx, func() error {
-		app, err := s.controller.cached(ctx, key)
-		if err != nil {
-			return err
-		}
+		app := s.controller.hub.App(key)
 		if app == nil {
 			app = &v1alpha1.FleetApp{}
 			app.Namespace, app.Name = key.Namespace, key.Name
 		}
-		if why := s.suspension(ctx, app); why != "" {
+		if why := s.suspension(app); why != "" {
 			return errors.New(why)
 		}
 		return nil

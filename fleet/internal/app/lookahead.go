@@ -41,12 +41,12 @@ const failOnShared = "FailOnSharedResource=true"
 // sharesAny reports whether another app may render one of t's objects.
 func (p *pass) sharesAny(t *target) bool {
 	elsewhere := p.session.residents.elsewhere(p.key, t.footprint, nil)
-	for ref := range t.footprint {
-		if _, ok := elsewhere(ref); ok {
-			return true
-		}
-	}
-	return false
+	// Without its namespace a reference matches whether or not its kind has one.
+	return slices.ContainsFunc(t.footprint, func(ref v1alpha1.ObjectRef) bool {
+		ref.Namespace = ""
+		_, shared := elsewhere(ref)
+		return shared
+	})
 }
 
 // lookAheadTimeout bounds how long another app's slow source may delay a sync.

@@ -31,8 +31,8 @@ func observedOnly(cluster string) string {
 }
 
 // noteObserved has the spec read anew when the cluster is cut over, or back.
-func (p *pass) noteObserved(ctx context.Context) {
-	if observed := p.session.controller.hub.Observed(ctx, p.session.Name); observed != p.observed {
+func (p *pass) noteObserved() {
+	if observed := p.session.controller.hub.Observed(p.session.Name); observed != p.observed {
 		p.observed, p.spec, p.generation, p.demand, p.look = observed, nil, 0, demand{}, look{}
 	}
 }

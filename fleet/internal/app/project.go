@@ -1,8 +1,8 @@
 package app
 
 import (
-	"context"
 	"errors"
+	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -15,10 +15,10 @@ import (
 
 // noteGrant asks the app's project about the session's cluster, and not about the destination: a
 // deletion goes where the status says.
-func (p *pass) noteGrant(ctx context.Context) error {
-	c, cluster := p.session.controller, &v1alpha1.FleetCluster{}
-	if err := c.hub.Cache.Get(ctx, client.ObjectKey{Namespace: c.hub.Namespace, Name: p.session.Name}, cluster, client.UnsafeDisableDeepCopy); err != nil {
-		return err
+func (p *pass) noteGrant() error {
+	c, cluster := p.session.controller, p.session.registration()
+	if cluster == nil {
+		return fmt.Errorf("cluster %s is no longer registered", p.session.Name)
 	}
 	grant, err := grantFor(c.projects, p.app, cluster)
 	if !grant.Equal(p.grant) {

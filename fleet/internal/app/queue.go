@@ -8,46 +8,164 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/workqueue"
 )
 
+const firstRetry, longestRetry = 10 * time.Millisecond, 10 * time.Second
+
 // queue holds apps, and gives each to one worker at a time. An app's failures slow only that app.
+// Unlike client-go's, it has no goroutine while it is empty: a replica has one for each cluster.
 type queue struct {
-	workqueue.TypedRateLimitingInterface[types.NamespacedName]
+	mu    sync.Mutex
+	items map[types.NamespacedName]*queued
+	line  []types.NamespacedName
+	// work is nil before start and after stop. idle is how many more workers may run.
+	work    func(types.NamespacedName) error
+	idle    int
+	stopped bool
 	workers sync.WaitGroup
 }
 
-func newQueue() *queue {
-	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[types.NamespacedName](10*time.Millisecond, 10*time.Second)
-	return &queue{TypedRateLimitingInterface: workqueue.NewTypedRateLimitingQueue(backoff)}
+type queued struct {
+	wanted, running bool
+	// added says that it is wanted by more than Mention, and wasAdded that the running work was.
+	added, wasAdded bool
+	// retry is the last wait after a failure.
+	retry time.Duration
+	// timer, if set, adds the app at due.
+	timer *time.Timer
+	due   time.Time
 }
 
-// start runs workers until stop is called.
+func newQueue() *queue { return &queue{items: map[types.NamespacedName]*queued{}} }
+
+// start lets up to that many workers run until stop is called.
 func (q *queue) start(ctx context.Context, workers int, log *slog.Logger, work func(context.Context, types.NamespacedName) error) {
-	for range workers {
-		q.workers.Go(func() {
-			for {
-				key, stopped := q.Get()
-				if stopped || ctx.Err() != nil {
-					return
-				}
-				err := work(ctx, key)
-				if err == nil {
-					q.Forget(key)
-				} else {
-					if ctx.Err() == nil && !apierrors.IsConflict(err) {
-						log.Warn("an app will be tried again", "app", key.String(), "error", err)
-					}
-					q.AddRateLimited(key)
-				}
-				q.Done(key)
-			}
-		})
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.idle = workers
+	q.work = func(key types.NamespacedName) error {
+		if ctx.Err() != nil {
+			return nil
+		}
+		err := work(ctx, key)
+		if err != nil && ctx.Err() == nil && !apierrors.IsConflict(err) {
+			log.Warn("an app will be tried again", "app", key.String(), "error", err)
+		}
+		return err
+	}
+	for range q.line {
+		q.hire()
 	}
 }
 
 // stop returns once no worker works any more.
 func (q *queue) stop() {
-	q.ShutDown()
+	q.mu.Lock()
+	q.stopped, q.line = true, nil
+	for _, item := range q.items {
+		if item.timer != nil {
+			item.timer.Stop()
+		}
+	}
+	q.mu.Unlock()
 	q.workers.Wait()
+}
+
+// Len is how many apps wait for a worker.
+func (q *queue) Len() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.line)
+}
+
+// Add makes sure that work on the app begins after this call.
+func (q *queue) Add(key types.NamespacedName) { q.AddAfter(key, 0) }
+
+// Mention is Add for news that the worker may have had already: see onlyMentioned.
+func (q *queue) Mention(key types.NamespacedName) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	added := q.items[key] != nil && q.items[key].added
+	if q.add(key, 0); !q.stopped {
+		q.items[key].added = added
+	}
+}
+
+// onlyMentioned tells the worker that holds an app whether nothing but Mention has brought it.
+func (q *queue) onlyMentioned(key types.NamespacedName) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return !q.items[key].wasAdded
+}
+
+// AddAfter is Add after a wait. Of several waits, only the one that ends first counts.
+func (q *queue) AddAfter(key types.NamespacedName, wait time.Duration) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.add(key, wait)
+}
+
+func (q *queue) add(key types.NamespacedName, wait time.Duration) {
+	if q.stopped {
+		return
+	}
+	item := q.items[key]
+	if item == nil {
+		item = &queued{}
+		q.items[key] = item
+	}
+	switch due := time.Now().Add(wait); {
+	case wait <= 0:
+		if !item.wanted && !item.running {
+			q.line = append(q.line, key)
+			q.hire()
+		}
+		item.wanted, item.added = true, true
+	case item.timer == nil || due.Before(item.due):
+		if item.timer != nil {
+			item.timer.Stop()
+		}
+		item.due, item.timer = due, time.AfterFunc(wait, func() {
+			q.mu.Lock()
+			defer q.mu.Unlock()
+			if item.due.Equal(due) {
+				item.timer = nil
+			}
+			q.add(key, 0)
+		})
+	}
+}
+
+func (q *queue) hire() {
+	if q.idle > 0 {
+		q.idle--
+		q.workers.Go(q.drain)
+	}
+}
+
+func (q *queue) drain() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for len(q.line) > 0 {
+		key := q.line[0]
+		item := q.items[key]
+		q.line, item.wanted, item.running = q.line[1:], false, true
+		item.added, item.wasAdded = false, item.added
+		q.mu.Unlock()
+		err := q.work(key)
+		q.mu.Lock()
+		if item.running = false; err == nil {
+			item.retry = 0
+		} else {
+			item.retry = min(max(2*item.retry, firstRetry), longestRetry)
+			q.add(key, item.retry)
+		}
+		if item.wanted && !q.stopped {
+			q.line = append(q.line, key)
+		} else if item.timer == nil {
+			delete(q.items, key)
+		}
+	}
+	q.line = nil
+	q.idle++
 }

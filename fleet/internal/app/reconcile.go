@@ -17,7 +17,7 @@ import (
 )
 
 // patience is how long a status may lag where nobody acts on the difference: a reworded message,
-// or a render or a cache that is about to be ready. It spares the hub most writes.
+// or a render, a cache or a workload that is about to be ready. It spares the hub most writes.
 const patience = 4 * time.Second
 
 // entry is what a session remembers of one app. Only the worker that holds the app touches it.
@@ -37,6 +37,8 @@ type entry struct {
 	// started is the last operation worked on in this cluster. It outlives a status that the owner
 	// of another cluster has replaced.
 	started *v1alpha1.OperationState
+	// seen is the version of the app with which the last pass ended.
+	seen string
 	// vouched is set once the status on the hub has been found true in this session.
 	vouched bool
 	// behindSince is when the status on the hub began to lag.
@@ -69,12 +71,17 @@ func (s *session) reconcile(ctx context.Context, key types.NamespacedName) error
 		s.checked(key)
 		return nil
 	}
+	if e.seen == e.app.ResourceVersion && e.generation == e.app.Generation && s.queue.onlyMentioned(key) {
+		// The event was that of the last pass's own write.
+		return nil
+	}
 	p := &pass{entry: e, session: s}
 	p.unshelve()
 	defer p.shelve()
 	err = p.run(ctx)
 	e.started = e.progress.OperationState
 	current, reportErr := p.report(ctx)
+	e.seen = p.app.ResourceVersion
 	s.residents.update(key, p.app, p.good)
 	if current {
 		e.vouched = true
@@ -88,11 +95,7 @@ func (s *session) reconcile(ctx context.Context, key types.NamespacedName) error
 
 // take returns the app's entry, brought up to date, or nil if the app is not this session's to work on.
 func (s *session) take(ctx context.Context, key types.NamespacedName) (*entry, error) {
-	app, err := s.controller.cached(ctx, key)
-	if err != nil {
-		return nil, err
-	}
-	e := s.entry(key)
+	app, e := s.controller.hub.App(key), s.entry(key)
 	if e != nil && (app == nil || app.UID != e.app.UID) {
 		s.leave(ctx, e)
 		e = nil
@@ -102,7 +105,9 @@ func (s *session) take(ctx context.Context, key types.NamespacedName) (*entry, e
 		return nil, nil
 	}
 	if e != nil {
-		e.observe(app)
+		if err := e.catchUp(ctx, s.controller.hub, s.Hub, app); err != nil {
+			return nil, err
+		}
 		app = e.app
 	}
 	if home, _ := s.controller.homes.of(ctx, app); home != s.Name || (app.DeletionTimestamp != nil && !cascades(app)) {
@@ -118,17 +123,25 @@ func (s *session) take(ctx context.Context, key types.NamespacedName) (*entry, e
 		return nil, nil
 	}
 	if e == nil {
+		var first record
+		if err := first.catchUp(ctx, s.controller.hub, s.Hub, app); err != nil {
+			return nil, err
+		}
+		if first.app.ResourceVersion != app.ResourceVersion {
+			// Whether this version belongs here is yet to be asked. Its event is on the way.
+			return nil, stale(app)
+		}
 		e = s.addEntry(ctx, key)
-		e.observe(app)
-		s.residents.update(key, app, nil)
+		e.record = first
+		s.residents.update(key, e.app, nil)
 	}
 	return e, nil
 }
 
 func (p *pass) run(ctx context.Context) error {
 	state := p.session.state()
-	p.found.suspended, p.evicted = p.session.suspension(ctx, p.app), p.session.evicts(ctx, p.app)
-	if err := p.noteGrant(ctx); err != nil {
+	p.found.suspended, p.evicted = p.session.suspension(p.app), p.session.evicts(p.app)
+	if err := p.noteGrant(); err != nil {
 		p.found.problem, p.found.refreshed, p.good = homelessness(err), true, nil
 		if cascades(p.app) {
 			p.found.problem.message += "; the app's objects are deleted once that is allowed, or remove the finalizer to leave them"
@@ -136,7 +149,7 @@ func (p *pass) run(ctx context.Context) error {
 		return nil
 	}
 	p.arrive(state)
-	p.noteObserved(ctx)
+	p.noteObserved()
 	p.noteSpec()
 	if p.deleting() {
 		return p.delete(ctx, state)
@@ -242,13 +255,18 @@ func (p *pass) report(ctx context.Context) (current bool, err error) {
 	if p.behindSince.IsZero() {
 		p.behindSince = now
 	}
-	if due := p.behindSince.Add(patience); now.Before(due) {
-		// An old generation's status proves nothing, nor does one that this owner has not vouched for.
-		harmless := !p.vouched || stored.ObservedGeneration != p.app.Generation
-		if minor := sameGist(&status, stored); minor || (harmless && p.found.settling() && sameOperation(&status, stored)) {
-			p.wakeAt(due)
-			return minor, nil
-		}
+	// An old generation's status proves nothing, nor does one that this owner has not vouched for.
+	harmless := !p.vouched || stored.ObservedGeneration != p.app.Generation
+	minor, lag := sameGist(&status, stored), time.Duration(0)
+	switch {
+	case minor, p.vouched && awaitsHealth(&status, stored):
+		lag = patience
+	case harmless && p.found.settling() && sameOperation(&status, stored):
+		lag = p.session.controller.settlingTime()
+	}
+	if due := p.behindSince.Add(lag); now.Before(due) {
+		p.wakeAt(due)
+		return minor, nil
 	}
 	err = p.write(ctx, status)
 	return err == nil, err

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/hub"
 )
 
 // record is an app as the hub holds it, and the progress that the hub may not hold yet.
@@ -34,15 +35,37 @@ func progressOf(s *v1alpha1.FleetAppStatus) *v1alpha1.FleetAppStatus {
 	}
 }
 
-// observe takes the informer's copy, unless it is older than what is known.
+// older reports whether an app is an earlier version of another.
+func older(a, b *v1alpha1.FleetApp) bool {
+	order, err := resourceversion.CompareResourceVersion(a.ResourceVersion, b.ResourceVersion)
+	return err == nil && order < 0
+}
+
+// knows reports whether the informer's copy, which may be a brief, tells nothing new.
+func (r *record) knows(cached *v1alpha1.FleetApp) bool {
+	return r.app != nil && (cached.ResourceVersion == r.app.ResourceVersion || r.ahead && older(cached, r.app))
+}
+
+// observe takes the informer's whole copy, unless it is older than what is known.
 func (r *record) observe(cached *v1alpha1.FleetApp) {
-	if r.ahead {
-		if order, err := resourceversion.CompareResourceVersion(cached.ResourceVersion, r.app.ResourceVersion); err == nil && order < 0 {
-			return
-		}
+	if !r.ahead || !older(cached, r.app) {
+		r.ahead = false
+		r.adopt(cached)
 	}
-	r.ahead = false
-	r.adopt(cached)
+}
+
+// catchUp brings the record up to the version of a brief, from the API server if the replica does
+// not hold the app whole.
+func (r *record) catchUp(ctx context.Context, h *hub.Hub, fenced *hub.Fenced, brief *v1alpha1.FleetApp) error {
+	if whole := h.Held(brief); whole != nil {
+		r.observe(whole)
+		return nil
+	}
+	if r.knows(brief) {
+		r.ahead = r.app.ResourceVersion != brief.ResourceVersion
+		return nil
+	}
+	return r.reread(ctx, fenced, brief)
 }
 
 // adopt keeps unsaved progress only if nobody else has recorded any.
@@ -58,46 +81,52 @@ func (r *record) adopt(app *v1alpha1.FleetApp) {
 }
 
 // confirm returns a conflict if the app on the hub is newer than the one that decisions were made on.
-func (r *record) confirm(ctx context.Context, hub client.Client) error {
+func (r *record) confirm(ctx context.Context, fenced *hub.Fenced) error {
 	if r.confirmed {
 		return nil
 	}
-	before := r.app.ResourceVersion
-	if err := r.reread(ctx, hub); err != nil {
+	before := r.app
+	if err := r.reread(ctx, fenced, r.app); err != nil {
 		return err
 	}
-	if !r.confirmed || r.app.ResourceVersion != before {
-		return apierrors.NewConflict(v1alpha1.GroupVersion.WithResource("fleetapps").GroupResource(), r.app.Name, fmt.Errorf("version %s is stale", before))
+	if r.app.ResourceVersion != before.ResourceVersion {
+		return stale(before)
 	}
 	return nil
 }
 
-func (r *record) reread(ctx context.Context, hub client.Client) error {
-	live := &v1alpha1.FleetApp{}
-	if err := hub.Get(ctx, client.ObjectKeyFromObject(r.app), live); err != nil {
+func stale(app *v1alpha1.FleetApp) error {
+	return apierrors.NewConflict(v1alpha1.GroupVersion.WithResource("fleetapps").GroupResource(), app.Name, fmt.Errorf("version %s is stale", app.ResourceVersion))
+}
+
+// reread returns a conflict if the hub no longer has the app that known is a version of.
+func (r *record) reread(ctx context.Context, fenced *hub.Fenced, known *v1alpha1.FleetApp) error {
+	live, err := fenced.GetApp(ctx, client.ObjectKeyFromObject(known))
+	if apierrors.IsNotFound(err) || err == nil && live.UID != known.UID {
+		return stale(known)
+	}
+	if err != nil {
 		return fmt.Errorf("read the app on the hub: %w", err)
 	}
-	if live.UID == r.app.UID {
-		r.adopt(live)
-		r.ahead, r.confirmed = true, true
-	}
+	r.adopt(live)
+	r.ahead, r.confirmed = true, true
 	return nil
 }
 
 // store replaces the status on the hub.
-func (r *record) store(ctx context.Context, hub client.Client, status v1alpha1.FleetAppStatus) error {
+func (r *record) store(ctx context.Context, fenced *hub.Fenced, status v1alpha1.FleetAppStatus) error {
 	draft := *r.app
 	draft.Status = status
-	updated := draft.DeepCopy()
-	return r.wrote(updated, "write the app's status", hub.Status().Update(ctx, updated))
+	updated, err := fenced.WriteAppStatus(ctx, &draft)
+	return r.wrote(updated, "write the app's status", err)
 }
 
 // removeRequest clears the app's operation field, provided that nothing about the app has changed.
-func (r *record) removeRequest(ctx context.Context, hub client.Client) error {
+func (r *record) removeRequest(ctx context.Context, fenced *hub.Fenced) error {
 	updated := &v1alpha1.FleetApp{}
 	updated.Namespace, updated.Name = r.app.Namespace, r.app.Name
 	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q},"operation":null}`, r.app.ResourceVersion)
-	return r.wrote(updated, "remove the app's request", hub.Patch(ctx, updated, client.RawPatch(types.MergePatchType, patch)))
+	return r.wrote(updated, "remove the app's request", fenced.Patch(ctx, updated, client.RawPatch(types.MergePatchType, patch)))
 }
 
 func (r *record) wrote(updated *v1alpha1.FleetApp, what string, err error) error {

@@ -1,8 +1,10 @@
 package app
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -12,31 +14,39 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/project"
 )
 
-// footprint holds the identities of a render's objects. It is made without knowing
-// which kinds are namespaced, so every object has a namespace in it and is there without one too.
-type footprint map[v1alpha1.ObjectRef]struct{}
+// footprint holds the identities of a render's objects, sorted. It is made without knowing which
+// kinds are namespaced, so every object has a namespace in it, and matches without one too.
+type footprint []v1alpha1.ObjectRef
 
 func footprintOf(objects []*unstructured.Unstructured, namespace string) footprint {
-	f := make(footprint, 2*len(objects))
-	for _, obj := range objects {
-		ref := v1alpha1.ObjectRef{Group: obj.GroupVersionKind().Group, Kind: obj.GetKind(), Name: obj.GetName()}
-		f[ref] = struct{}{}
-		if ref.Namespace = obj.GetNamespace(); ref.Namespace == "" {
-			ref.Namespace = namespace
-		}
-		f[ref] = struct{}{}
+	f := make(footprint, len(objects))
+	for i, obj := range objects {
+		f[i] = v1alpha1.ObjectRef{Group: obj.GroupVersionKind().Group, Kind: obj.GetKind(), Namespace: cmp.Or(obj.GetNamespace(), namespace), Name: obj.GetName()}
 	}
+	slices.SortFunc(f, compareRefs)
 	return f
 }
 
+// compareRefs puts the namespace last, so that a search can leave it out.
+func compareRefs(a, b v1alpha1.ObjectRef) int {
+	return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Kind, b.Kind), strings.Compare(a.Group, b.Group), strings.Compare(a.Namespace, b.Namespace))
+}
+
 func (f footprint) has(ref v1alpha1.ObjectRef) bool {
-	_, ok := f[ref]
-	return ok
+	_, found := slices.BinarySearchFunc(f, ref, func(held, wanted v1alpha1.ObjectRef) int {
+		if wanted.Namespace == "" {
+			held.Namespace = ""
+		}
+		return compareRefs(held, wanted)
+	})
+	return found
 }
 
 // resident is what the other apps of a cluster may know of one. Nothing in it is ever changed.
 type resident struct {
 	app *v1alpha1.FleetApp
+	// brief says that app lacks its inventory, as it does until its first pass.
+	brief bool
 	// footprint is of its last good render, which was at pins.
 	footprint footprint
 	pins      []string
@@ -46,6 +56,8 @@ type resident struct {
 type residents struct {
 	mu   sync.RWMutex
 	apps map[types.NamespacedName]resident
+	// named holds the apps whose footprint has an object of a name.
+	named map[string][]*types.NamespacedName
 }
 
 func (r *residents) all() map[types.NamespacedName]resident {
@@ -60,18 +72,36 @@ func (r *residents) update(key types.NamespacedName, app *v1alpha1.FleetApp, t *
 	if t != nil && app.DeletionTimestamp == nil {
 		next.footprint, next.pins = t.footprint, t.pins
 	}
+	r.put(key, next)
+}
+
+// expect publishes an app of which only the brief is known.
+func (r *residents) expect(key types.NamespacedName, brief *v1alpha1.FleetApp) {
+	r.put(key, resident{app: brief, brief: true})
+}
+
+func (r *residents) remove(key types.NamespacedName) { r.put(key, resident{}) }
+
+func (r *residents) put(key types.NamespacedName, next resident) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.apps == nil {
-		r.apps = map[types.NamespacedName]resident{}
+		r.apps, r.named = map[types.NamespacedName]resident{}, map[string][]*types.NamespacedName{}
 	}
-	r.apps[key] = next
-}
-
-func (r *residents) remove(key types.NamespacedName) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	delete(r.apps, key)
+	if before := r.apps[key].footprint; !slices.Equal(before, next.footprint) {
+		for _, ref := range before {
+			if r.named[ref.Name] = slices.DeleteFunc(r.named[ref.Name], func(k *types.NamespacedName) bool { return *k == key }); len(r.named[ref.Name]) == 0 {
+				delete(r.named, ref.Name)
+			}
+		}
+		shared := new(key)
+		for _, ref := range next.footprint {
+			r.named[ref.Name] = append(r.named[ref.Name], shared)
+		}
+	}
+	if r.apps[key] = next; next.app == nil {
+		delete(r.apps, key)
+	}
 }
 
 // outlook holds what other apps will render once they have caught up with an app's revisions.
@@ -83,16 +113,26 @@ func (r *residents) elsewhere(self types.NamespacedName, own footprint, ahead ou
 		r.mu.RLock()
 		defer r.mu.RUnlock()
 		var first string
-		for key, other := range r.apps {
+		consider := func(key types.NamespacedName) {
+			other := r.apps[key]
+			if key == self || other.app == nil {
+				return
+			}
 			renders := other.footprint.has(ref)
 			if next, ok := ahead[key]; ok {
 				// An object that moves here is no longer the other app's. One that is to be pruned is
 				// safe for as long as either of the other app's renders holds it.
 				renders = next.has(ref) || (renders && !own.has(ref))
 			}
-			if renders && key != self && r.mayHold(self, other, ref) && (first == "" || key.String() < first) {
+			if renders && r.mayHold(self, other, ref) && (first == "" || key.String() < first) {
 				first = key.String()
 			}
+		}
+		for _, key := range r.named[ref.Name] {
+			consider(*key)
+		}
+		for key := range ahead {
+			consider(key)
 		}
 		return first, first != ""
 	}
@@ -101,6 +141,6 @@ func (r *residents) elsewhere(self types.NamespacedName, own footprint, ahead ou
 // mayHold keeps an app from staking a claim to another project's object by merely rendering it. The caller holds mu.
 func (r *residents) mayHold(self types.NamespacedName, other resident, ref v1alpha1.ObjectRef) bool {
 	own := r.apps[self].app
-	return own == nil || project.Of(&own.Spec) == project.Of(&other.app.Spec) ||
+	return own == nil || other.brief || project.Of(&own.Spec) == project.Of(&other.app.Spec) ||
 		slices.ContainsFunc(other.app.Status.Inventory, func(e v1alpha1.InventoryEntry) bool { return e.ObjectRef == ref })
 }

@@ -59,7 +59,7 @@ func (r *router) appChanged(old, current client.Object) {
 	if app, ok := old.(*v1alpha1.FleetApp); ok {
 		// The cluster that held the app may have to let go of it.
 		key := client.ObjectKeyFromObject(app)
-		r.notify(app.Status.Cluster, key)
+		r.notify(app.Status.Cluster, key, (*queue).Mention)
 		r.changed.Add(key)
 		return
 	}
@@ -84,30 +84,27 @@ func (r *router) secretChanged(old, current client.Object) {
 
 func (r *router) route(ctx context.Context, key types.NamespacedName) error {
 	if key == everyApp {
-		apps, err := r.cachedApps(ctx)
-		for i := range apps {
-			key := client.ObjectKeyFromObject(&apps[i])
-			if cluster, _ := r.homes.of(ctx, &apps[i]); cluster == "" || cluster != r.routed[key] || apps[i].DeletionTimestamp != nil {
+		for _, app := range r.hub.Apps() {
+			key := client.ObjectKeyFromObject(app)
+			if cluster, _ := r.homes.of(ctx, app); cluster == "" || cluster != r.routed[key] || app.DeletionTimestamp != nil {
 				r.changed.Add(key)
 			}
 		}
-		return err
+		return nil
 	}
 
-	app, err := r.cached(ctx, key)
-	if err != nil {
-		return err
-	}
-	before := r.routed[key]
-	r.notify(before, key)
+	app, before := r.hub.App(key), r.routed[key]
 	if app == nil {
+		r.notify(before, key, (*queue).Add)
 		delete(r.routed, key)
 		return nil
 	}
 	cluster, _ := r.homes.of(ctx, app)
-	r.routed[key] = cluster
-	if cluster != before {
-		r.notify(cluster, key)
+	if r.routed[key] = cluster; cluster == before {
+		r.notify(cluster, key, (*queue).Mention)
+	} else {
+		r.notify(before, key, (*queue).Add)
+		r.notify(cluster, key, (*queue).Add)
 	}
 	if cluster == "" || app.DeletionTimestamp != nil {
 		r.strays.Add(key)

@@ -1,15 +1,18 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
 	"strings"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
 	"flotilla.dev/flotilla/fleet/internal/member"
 	"flotilla.dev/flotilla/fleet/internal/render"
@@ -43,8 +46,12 @@ func newSession(c *Controller, m member.Session) *session {
 }
 
 func (s *session) run(ctx context.Context) {
-	defer s.queue.stop()
-	apps, err := s.controller.cachedApps(ctx)
+	defer func() {
+		s.queue.stop()
+		s.controller.entries.Add(-int64(len(s.entries)))
+	}()
+	cluster := cmp.Or(s.registration(), &v1alpha1.FleetCluster{ObjectMeta: metav1.ObjectMeta{Name: s.Name}})
+	apps, err := s.controller.hub.AppsNear(ctx, cluster)
 	if err != nil {
 		// Only a cache that has stopped fails, and the replica stops with it.
 		s.log.Error("cannot list the cluster's apps", "error", err)
@@ -55,7 +62,7 @@ func (s *session) run(ctx context.Context) {
 		if home, _ := s.controller.homes.of(ctx, &app); home == s.Name {
 			key := client.ObjectKeyFromObject(&app)
 			s.unchecked[key] = struct{}{}
-			s.residents.update(key, &app, nil)
+			s.residents.expect(key, &app)
 			s.turns.add(key)
 			s.queue.Add(key)
 		}
@@ -129,6 +136,7 @@ func (s *session) addEntry(ctx context.Context, key types.NamespacedName) *entry
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.entries[key] = e
+	s.controller.entries.Add(1)
 	return e
 }
 
@@ -137,4 +145,5 @@ func (s *session) removeEntry(e *entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.entries, e.key)
+	s.controller.entries.Add(-1)
 }

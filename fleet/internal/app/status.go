@@ -191,6 +191,18 @@ func sameOperation(a, b *v1alpha1.FleetAppStatus) bool {
 	return x.ID == y.ID && x.Phase == y.Phase && x.RetryCount == y.RetryCount && x.Queued == y.Queued && x.RequestGeneration == y.RequestGeneration
 }
 
+// awaitsHealth reports whether all that a status adds to the stored one is that an automated operation
+// has changed some objects, which are not healthy yet. No gate opens on that, and a new owner that
+// missed it would only apply the same again. So it may wait to go with the verdict on health.
+func awaitsHealth(status, stored *v1alpha1.FleetAppStatus) bool {
+	op, before := status.OperationState, stored.OperationState
+	return operation.Active(stored) && op != nil && op.ID == before.ID && op.Phase == v1alpha1.OperationSucceeded && op.RequestGeneration == 0 &&
+		status.ObservedGeneration == stored.ObservedGeneration && status.ObservedRefresh == stored.ObservedRefresh &&
+		status.Health.Status == v1alpha1.HealthProgressing && op.SyncResult != nil &&
+		!slices.ContainsFunc(op.SyncResult.Resources, func(r v1alpha1.ObjectResult) bool { return r.HookType != "" }) &&
+		slices.EqualFunc(status.Inventory, stored.Inventory, func(a, b v1alpha1.InventoryEntry) bool { return a.UID == b.UID })
+}
+
 // sameGist reports whether two statuses differ only in messages and details, on which no gate
 // decides and which no new owner needs.
 func sameGist(a, b *v1alpha1.FleetAppStatus) bool {

@@ -14,15 +14,23 @@ import (
 // reportStray looks after an app that no cluster's owner serves. Its inventory is kept, so that a
 // mistyped destination, once corrected, has lost nothing.
 func (r *router) reportStray(ctx context.Context, key types.NamespacedName) error {
-	app, err := r.cached(ctx, key)
+	app := r.hub.App(key)
 	if app == nil || !r.ring.Responsible(key.String()) {
-		return err
+		return nil
 	}
 	_, unknown := r.homes.of(ctx, app)
 	switch {
 	case cascades(app):
 		return r.releaseStray(ctx, app, unknown != nil)
 	case unknown == nil || app.DeletionTimestamp != nil:
+		return nil
+	}
+	app, err := r.hub.Whole(ctx, app)
+	if err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	// That version may be newer, and have a home.
+	if _, unknown = r.homes.of(ctx, app); unknown == nil {
 		return nil
 	}
 	updated := app.DeepCopy()
@@ -46,7 +54,7 @@ func (r *router) releaseStray(ctx context.Context, app *v1alpha1.FleetApp, never
 			}
 		}
 		r.hub.Log.Warn("a deleted app's objects stay, because its cluster is no longer registered",
-			"app", client.ObjectKeyFromObject(app).String(), "cluster", key.Name, "objects", len(app.Status.Inventory))
+			"app", client.ObjectKeyFromObject(app).String(), "cluster", key.Name)
 	}
 	return removeFinalizer(ctx, r.hub.Client, app)
 }

@@ -45,10 +45,6 @@ func renderTarget(ctx context.Context, r *render.Renderer, key []byte, app *v1al
 	if err := checkSize(result.Objects, app.Spec.Destination.Namespace); err != nil {
 		return nil, err
 	}
-	files, err := r.Inputs(ctx, app, pins)
-	if err != nil {
-		return nil, err
-	}
 	// The mask must not keep the objects in memory.
 	masks := *result
 	masks.Objects = nil
@@ -57,7 +53,7 @@ func renderTarget(ctx context.Context, r *render.Renderer, key []byte, app *v1al
 		footprint: footprintOf(result.Objects, app.Spec.Destination.Namespace),
 		warning:   result.Redact(strings.Join(result.Warnings, "; ")), mask: masks.Redact,
 	}
-	if err := t.identify(key, files); err != nil {
+	if err := t.identify(key, result.Inputs); err != nil {
 		return nil, fmt.Errorf("digest the render: %w", err)
 	}
 	return t, nil

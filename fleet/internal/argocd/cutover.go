@@ -254,14 +254,10 @@ func differing(apps []v1alpha1.FleetApp) (obstacles []string) {
 func (c *Cutover) earlierSteps(ctx context.Context, apps []v1alpha1.FleetApp) (obstacles []string, err error) {
 	for _, app := range apps {
 		var set v1alpha1.FleetSet
-		var siblings v1alpha1.FleetAppList
 		if hub.SetOf(&app) == "" || app.Spec.Release == nil || app.Spec.Release.Name != "" {
 			continue
 		}
-		if err := errors.Join(
-			c.Hub.Cache.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: hub.SetOf(&app)}, &set),
-			c.Hub.Cache.List(ctx, &siblings, client.InNamespace(app.Namespace), client.MatchingFields{hub.IndexSet: hub.SetOf(&app)}, client.UnsafeDisableDeepCopy),
-		); err != nil {
+		if err := c.Hub.Cache.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: hub.SetOf(&app)}, &set); err != nil {
 			return nil, err
 		}
 		steps := rollout.Steps(set.Spec.Strategy)
@@ -269,9 +265,9 @@ func (c *Cutover) earlierSteps(ctx context.Context, apps []v1alpha1.FleetApp) (o
 		if own < 0 {
 			obstacles = append(obstacles, fmt.Sprintf("no step of set %s selects app %s, so it would never be taken over", set.Name, app.Name))
 		}
-		for _, other := range siblings.Items {
+		for _, other := range c.Hub.AppsOf(app.Namespace, set.Name) {
 			step := rollout.StepOf(steps, other.Labels)
-			if step >= 0 && step < own && readiness(&other).Reason == v1alpha1.ReasonObserveOnly && !slices.Contains(c.names(), other.Status.Cluster) {
+			if step >= 0 && step < own && readiness(other).Reason == v1alpha1.ReasonObserveOnly && !slices.Contains(c.names(), other.Status.Cluster) {
 				obstacles = append(obstacles, fmt.Sprintf("set %s has an earlier step on cluster %s: cut that over first", set.Name, other.Status.Cluster))
 			}
 		}

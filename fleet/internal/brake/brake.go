@@ -80,17 +80,13 @@ func Describe(s *v1alpha1.FleetSuspension) string {
 	return fmt.Sprintf("%s is suspended by %s%s: %s", Name(s.Spec.SuspensionScope), s.Spec.User, until, s.Spec.Reason)
 }
 
-// Why describes the suspensions that hold a subject now, or is empty. In doubt the subject is held.
-func Why(ctx context.Context, h *hub.Hub, subject Subject) string {
+// Why describes the suspensions that hold a subject now, or is empty.
+func Why(h *hub.Hub, subject Subject) string {
 	const shown = 3
 	var causes []string
 	for _, namespace := range slices.Compact([]string{h.Namespace, subject.Namespace}) {
-		var list v1alpha1.FleetSuspensionList
-		if err := h.Cache.List(ctx, &list, client.InNamespace(namespace), client.UnsafeDisableDeepCopy); err != nil {
-			return "the suspensions cannot be read: " + err.Error()
-		}
-		for i := range list.Items {
-			if s := &list.Items[i]; Covers(s, h.Namespace, subject) && !Expired(s, h.Now()) {
+		for _, s := range h.Suspensions(namespace) {
+			if Covers(s, h.Namespace, subject) && !Expired(s, h.Now()) {
 				causes = append(causes, Describe(s))
 			}
 		}

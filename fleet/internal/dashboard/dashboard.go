@@ -12,6 +12,7 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
 	"flotilla.dev/flotilla/fleet/internal/dashboard/signin"
+	"flotilla.dev/flotilla/fleet/internal/hub"
 )
 
 // policy lets the page load and reach nothing but this server, and makes the browser refuse any text as markup.
@@ -25,6 +26,9 @@ type Options struct {
 	Gate      *signin.Gate
 	// Watch is hub.Hub's.
 	Watch func(ctx context.Context, kind client.Object, changed func(old, current client.Object)) error
+	// Whole and Kinds are hub.Hub's, for the apps that Watch has told of.
+	Whole func(context.Context, *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error)
+	Kinds func(*v1alpha1.FleetApp) []hub.KindCount
 	// Current returns why what Watch and Live have told may be out of date, or nil.
 	Current func() error
 	// Live reports whether an owner is running.

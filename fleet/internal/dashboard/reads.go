@@ -143,11 +143,26 @@ func (d *dashboard) app(c call) (view.App, error) {
 	if err != nil {
 		return view.App{}, err
 	}
-	app, _ := d.mirror.find(key)
-	if app == nil {
-		return view.App{}, absent("FleetApp", key)
+	app, _, err := d.whole(c, key)
+	if err != nil {
+		return view.App{}, err
 	}
 	return w.App(app), nil
+}
+
+// whole returns an app with all of its status, and the cluster that it is on, which may be nil.
+func (d *dashboard) whole(c call, key types.NamespacedName) (app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster, err error) {
+	if app, cluster = d.mirror.find(key); app != nil {
+		app, err = d.Whole(c.Context(), app)
+	}
+	switch {
+	case app == nil && err == nil, apierrors.IsNotFound(err):
+		return nil, nil, absent("FleetApp", key)
+	case err != nil:
+		// The request was flotilla's, so its status code says nothing of the user.
+		return nil, nil, apierrors.NewServiceUnavailable(fmt.Sprintf("read app %s on the hub: %s", key.Name, err))
+	}
+	return app, cluster, nil
 }
 
 func (d *dashboard) cluster(c call) (view.Cluster, error) {
@@ -159,7 +174,7 @@ func (d *dashboard) cluster(c call) (view.Cluster, error) {
 		return view.Cluster{}, absent("FleetCluster", key)
 	}
 	w.SeesClusters = true
-	return w.Cluster(w.Clusters[key.Name], d.mirror.recentHandoffs(func(h view.Handoff) bool {
+	return w.Cluster(w.Clusters[key.Name], d.Kinds, d.mirror.recentHandoffs(func(h view.Handoff) bool {
 		return h.Kind == string(shard.KindCluster) && h.Name == key.Name
 	})), nil
 }
@@ -205,9 +220,9 @@ func visit[T any](d *dashboard, c call, subresource string, timeout time.Duratio
 	if err != nil {
 		return none, err
 	}
-	app, cluster := d.mirror.find(key)
-	if app == nil {
-		return none, absent("FleetApp", key)
+	app, cluster, err := d.whole(c, key)
+	if err != nil {
+		return none, err
 	}
 	if cluster == nil || cluster.Status.Connection.State == v1alpha1.ConnectionDisconnected {
 		return none, apierrors.NewServiceUnavailable("app " + key.Name + " has no connected cluster to ask")

@@ -5,14 +5,12 @@ package hub
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -45,7 +43,8 @@ type Hub struct {
 	// Live reads from the API server.
 	Live client.Reader
 	// Cache holds flotilla's objects, the Secrets and the ConfigMaps of Namespace, and the sets, apps,
-	// actions, approvals and suspensions of the namespaces given to Admit.
+	// actions, approvals and suspensions of the namespaces given to Admit. A replica's holds only the
+	// briefs of apps: see Whole.
 	Cache cache.Cache
 	// ID tells this hub's marks from another's.
 	ID string
@@ -59,27 +58,31 @@ type Hub struct {
 	http   *http.Client
 	mapper meta.RESTMapper
 	clock  clock
+	// remainders is nil for a command, whose cache holds whole apps.
+	remainders             *remainders
+	specTurns, statusTurns chan struct{}
 }
 
 // Connect checks that the hub serves flotilla's kinds and returns once the cache is filled.
 // The cache runs until ctx ends.
-func Connect(ctx context.Context, config *rest.Config, namespace string, log *slog.Logger) (*Hub, error) {
-	return connect(ctx, config, namespace, log, loadIdentity)
+func Connect(ctx context.Context, config *rest.Config, namespace, replica string, log *slog.Logger) (*Hub, error) {
+	return connect(ctx, config, namespace, log, newRemainders(replica), loadIdentity)
 }
 
 // Visit is Connect for a command. It writes nothing, so a controller must have run in the namespace.
 func Visit(ctx context.Context, config *rest.Config, namespace string) (*Hub, error) {
-	return connect(ctx, config, namespace, nil, func(ctx context.Context, c client.Client, namespace string) (string, []byte, error) {
+	return connect(ctx, config, namespace, nil, nil, func(ctx context.Context, c client.Client, namespace string) (string, []byte, error) {
 		return ReadIdentity(ctx, c, namespace)
 	})
 }
 
-func connect(ctx context.Context, config *rest.Config, namespace string, log *slog.Logger,
+func connect(ctx context.Context, config *rest.Config, namespace string, log *slog.Logger, kept *remainders,
 	identity func(context.Context, client.Client, string) (string, []byte, error)) (*Hub, error) {
 	if log == nil {
 		log = slog.New(slog.DiscardHandler)
 	}
-	h := &Hub{Config: rest.CopyConfig(config), Namespace: namespace, Log: log}
+	h := &Hub{Config: rest.CopyConfig(config), Namespace: namespace, Log: log, remainders: kept}
+	h.specTurns, h.statusTurns = make(chan struct{}, parallelAppSpecs), make(chan struct{}, parallelAppStatuses)
 	// The server's priority and fairness sets the pace; a limit here would only slow rollouts.
 	h.Config.QPS = -1
 	// Every write of an app would be warned about the name of Argo CD's finalizer.
@@ -114,13 +117,6 @@ func connect(ctx context.Context, config *rest.Config, namespace string, log *sl
 	return h, nil
 }
 
-// Fenced returns a client without a cache whose every request passes through wrap.
-func (h *Hub) Fenced(wrap func(http.RoundTripper) http.RoundTripper) (client.Client, error) {
-	fenced := *h.http
-	fenced.Transport = wrap(fenced.Transport)
-	return h.newClient(&fenced, nil)
-}
-
 func (h *Hub) newClient(httpClient *http.Client, reads *client.CacheOptions) (client.Client, error) {
 	c, err := client.New(h.Config, client.Options{HTTPClient: httpClient, Scheme: Scheme, Mapper: h.mapper, Cache: reads})
 	if err != nil {
@@ -145,50 +141,4 @@ func (h *Hub) checkAccess(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (h *Hub) startCache(ctx context.Context) error {
-	notStored, err := labels.Parse("!" + LabelStored)
-	if err != nil {
-		return err
-	}
-	home, err := h.newCache(ctx, h.Namespace, map[client.Object]cache.ByObject{&corev1.Secret{}: {Label: notStored}})
-	if err != nil {
-		return err
-	}
-	h.spaces = &spaces{Cache: home, home: h.Namespace, listeners: map[*listener]struct{}{}, teams: map[string]*team{}}
-	h.Cache = h.spaces
-	for _, kind := range []client.Object{
-		&v1alpha1.FleetSet{}, &v1alpha1.FleetCluster{}, &v1alpha1.FleetProject{}, &v1alpha1.FleetSuspension{}, &corev1.Secret{}, &corev1.ConfigMap{},
-	} {
-		if _, err := h.Cache.GetInformer(ctx, kind); err != nil {
-			return err
-		}
-	}
-	go h.runCache(ctx, home)
-	if !h.Cache.WaitForCacheSync(ctx) {
-		return errors.New("stopped before the cache was filled")
-	}
-	return nil
-}
-
-func (h *Hub) newCache(ctx context.Context, namespace string, filters map[client.Object]cache.ByObject) (cache.Cache, error) {
-	c, err := cache.New(h.Config, cache.Options{
-		HTTPClient:        h.patientClient(),
-		Scheme:            Scheme,
-		Mapper:            h.mapper,
-		DefaultNamespaces: map[string]cache.Config{namespace: {}},
-		DefaultTransform:  cache.TransformStripManagedFields(),
-		ByObject:          filters,
-	})
-	if err != nil {
-		return nil, err
-	}
-	return c, addIndexes(ctx, c)
-}
-
-func (h *Hub) runCache(ctx context.Context, c cache.Cache) {
-	if err := c.Start(ctx); err != nil {
-		h.Log.Error("the hub cache stopped", "error", err)
-	}
 }

@@ -20,19 +20,18 @@ const (
 )
 
 // Observed reports whether flotilla must not write to a FleetCluster. In doubt it must not.
-func (h *Hub) Observed(ctx context.Context, cluster string) bool {
-	var modes corev1.ConfigMap
-	err := h.Cache.Get(ctx, client.ObjectKey{Namespace: h.Namespace, Name: cutoverName}, &modes, client.UnsafeDisableDeepCopy)
-	if apierrors.IsNotFound(err) {
+func (h *Hub) Observed(cluster string) bool {
+	modes := peek[corev1.ConfigMap](h.spaces.stores.configMaps, h.Namespace, cutoverName)
+	if modes == nil {
 		return h.ObserveOnly
 	}
 	mode, named := modes.Data[cluster]
-	return err != nil || modes.Data[cutoverFormatKey] != cutoverFormat || named && mode != modeManaged || !named && h.ObserveOnly
+	return modes.Data[cutoverFormatKey] != cutoverFormat || named && mode != modeManaged || !named && h.ObserveOnly
 }
 
 // MayWrite returns why a FleetCluster must not be written to, or nil.
 func (h *Hub) MayWrite(cluster string) error {
-	if h.Observed(context.Background(), cluster) {
+	if h.Observed(cluster) {
 		return fmt.Errorf("cluster %s is only observed until flotilla cutover %s", cluster, cluster)
 	}
 	return nil

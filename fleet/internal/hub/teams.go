@@ -58,7 +58,8 @@ func teamKind(obj runtime.Object) int {
 // has watches of its own, so the controller needs no right beyond the namespaces that it serves.
 type spaces struct {
 	cache.Cache
-	home string
+	stores *stores
+	home   string
 
 	// changing is held while a team or a listener is added or removed, and guards listeners.
 	changing  sync.Mutex
@@ -70,6 +71,7 @@ type spaces struct {
 // team is the filled cache of one namespace.
 type team struct {
 	cache.Cache
+	stores *stores
 	// informers are in the order of teamKinds.
 	informers []cache.Informer
 	stop      context.CancelFunc
@@ -177,7 +179,7 @@ func (h *Hub) admit(life context.Context, namespace string) (err error) {
 	ctx, cancel := context.WithTimeout(life, admitTimeout)
 	defer cancel()
 	t := &team{}
-	if t.Cache, err = h.newCache(ctx, namespace, nil); err != nil {
+	if t.Cache, t.stores, err = h.newCache(ctx, namespace, nil, nil); err != nil {
 		return err
 	}
 	for _, kind := range teamKinds {

@@ -52,7 +52,7 @@ type Session struct {
 	Cluster *clusters.Cluster
 	Problem string
 	// Hub writes to the hub behind the claim's fence. It reads from the API server.
-	Hub client.Client
+	Hub *hub.Fenced
 	// Checked is called once every app's status on the hub has been re-checked in this session.
 	Checked func()
 }

@@ -14,6 +14,7 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
+	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/registry"
 	"flotilla.dev/flotilla/shard"
 )
@@ -32,7 +33,7 @@ type server struct {
 	Options
 	claim  *shard.Claim
 	rules  func() *clusters.HealthRules
-	writer client.Client
+	writer *hub.Fenced
 	log    *slog.Logger
 	woken  chan struct{}
 	began  time.Time

@@ -50,7 +50,7 @@ func (s *server) report(ctx context.Context, own, next *v1alpha1.FleetCluster) {
 		state, stats = cluster.State(), cluster.CacheStats()
 	}
 	setTrouble(next, v1alpha1.ConditionCacheDegraded, "FileNotWritable", stats.Degraded)
-	setTrouble(next, v1alpha1.ConditionSuspended, v1alpha1.ReasonWritesSuspended, brake.Why(ctx, s.Hub, brake.OfCluster(own)))
+	setTrouble(next, v1alpha1.ConditionSuspended, v1alpha1.ReasonWritesSuspended, brake.Why(s.Hub, brake.OfCluster(own)))
 	refuse := func(reason, problem string) {
 		s.runSession(ctx, terms{problem: excerpt.Head(problem, maxMessage)})
 		setConnection(next, v1alpha1.ConnectionDisconnected, reason, problem)
@@ -107,7 +107,6 @@ func (s *server) resting(ctx context.Context, own *v1alpha1.FleetCluster) bool {
 	for _, match := range []client.MatchingFields{
 		{hub.IndexDestination: hub.DestinationKey(v1alpha1.Destination{Name: own.DisplayName()})},
 		{hub.IndexDestination: hub.DestinationKey(v1alpha1.Destination{Server: own.Spec.Server})},
-		{hub.IndexDestination: hub.DestinationKey(v1alpha1.Destination{Server: own.Spec.Server + "/"})},
 		{hub.IndexStatusCluster: own.Name},
 	} {
 		var apps v1alpha1.FleetAppList
@@ -129,7 +128,9 @@ func (s *server) weigh(ctx context.Context, next *v1alpha1.FleetCluster) {
 	}
 	objects := 0
 	for i := range apps.Items {
-		objects += len(apps.Items[i].Status.Inventory)
+		for _, kind := range s.Hub.Kinds(&apps.Items[i]) {
+			objects += kind.Count
+		}
 	}
 	s.weighed, next.Status.Weight = time.Now(), shard.Weigh(len(apps.Items), objects, next.Status.Weight)
 }

@@ -122,11 +122,10 @@ func (p *Projects) PermitRepo(name, repoURL string) error {
 
 // OfApp is an Apps that reads the hub's cache.
 func (p *Projects) OfApp(key types.NamespacedName) (project string, known bool) {
-	var app v1alpha1.FleetApp
-	if err := p.hub.Cache.Get(context.Background(), key, &app, client.UnsafeDisableDeepCopy); err != nil {
-		return "", client.IgnoreNotFound(err) == nil && p.hub.Serves(key.Namespace)
+	if app := p.hub.App(key); app != nil {
+		return Of(&app.Spec), true
 	}
-	return Of(&app.Spec), true
+	return "", p.hub.Serves(key.Namespace)
 }
 
 // Run keeps the admitted namespaces and the projects' statuses up to date until ctx ends.

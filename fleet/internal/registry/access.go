@@ -132,7 +132,11 @@ func (a Access) checkExec(plugin *clientcmdapi.ExecConfig) error {
 // Connect opens a destination's cluster for a command of the CLI: without a file or watches, and
 // with no credential plugin but those in allowExec. The caller closes it.
 func Connect(ctx context.Context, reader client.Reader, hubConfig *rest.Config, namespace string, d v1alpha1.Destination, allowExec ...string) (*clusters.Cluster, error) {
-	cluster, err := find(ctx, reader, namespace, d)
+	directory, err := NewDirectory(ctx, reader, namespace)
+	if err != nil {
+		return nil, err
+	}
+	cluster, err := directory.Find(d)
 	if err != nil {
 		return nil, err
 	}

@@ -140,7 +140,7 @@ func TestADestinationNamesOneCluster(t *testing.T) {
 		{Name: "dev", Server: "https://dev"}:       "spec.destination has both a name and a server: keep one",
 		{}:                                         "spec.destination needs a name or a server",
 	} {
-		found, err := choose(clusters, destination)
+		found, err := directoryOf(clusters).Find(destination)
 		if got := fmt.Sprint(err); err == nil && found.Name != want || err != nil && got != want {
 			t.Errorf("%+v gave %v, %v, want %s", destination, found, err, want)
 		}

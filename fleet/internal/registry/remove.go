@@ -122,13 +122,13 @@ func checkUnused(ctx context.Context, reader client.Reader, cluster *v1alpha1.Fl
 	if err := reader.List(ctx, &apps, client.InNamespace(cluster.Namespace)); err != nil {
 		return fmt.Errorf("list the apps of cluster %s: %w", cluster.DisplayName(), err)
 	}
-	clusters, err := readClusters(ctx, reader, cluster.Namespace)
+	directory, err := NewDirectory(ctx, reader, cluster.Namespace)
 	if err != nil {
 		return err
 	}
 	var users []string
 	for _, app := range apps.Items {
-		if target, _ := choose(clusters, app.Spec.Destination); app.Status.Cluster == cluster.Name || target != nil && target.Name == cluster.Name {
+		if target, _ := directory.Find(app.Spec.Destination); app.Status.Cluster == cluster.Name || target != nil && target.Name == cluster.Name {
 			users = append(users, app.Name)
 		}
 	}

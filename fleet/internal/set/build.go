@@ -196,6 +196,7 @@ func (c *Controller) candidate(ctx context.Context, request release.Request, lat
 		project string
 	}
 	checked := map[place]bool{}
+	var clusters *registry.Directory
 	for i := range built.Apps {
 		app := &built.Apps[i]
 		to := place{app.Spec.Destination, app.Spec.Project}
@@ -203,7 +204,12 @@ func (c *Controller) candidate(ctx context.Context, request release.Request, lat
 			continue
 		}
 		checked[to] = true
-		if err := c.checkDestination(ctx, request.Set.Namespace, app); err != nil {
+		if clusters == nil {
+			if clusters, err = registry.NewDirectory(ctx, c.Hub.Cache, c.Hub.Namespace); err != nil {
+				return nil, err
+			}
+		}
+		if err := c.checkDestination(clusters, request.Set.Namespace, app); err != nil {
 			return nil, fmt.Errorf("app %s: %w", app.Name, err)
 		}
 	}

@@ -5,7 +5,6 @@ package set
 import (
 	"context"
 	"errors"
-	"maps"
 	"sync"
 	"time"
 
@@ -39,10 +38,11 @@ type Options struct {
 // Controller serves the sets that this replica owns.
 type Controller struct {
 	Options
-	builder *release.Builder
-	inputs  generator.Inputs
-	metrics *metrics
-	events  *event.Recorder
+	builder  *release.Builder
+	inputs   generator.Inputs
+	metrics  *metrics
+	events   *event.Recorder
+	clusters sharedAtlas
 
 	mu      sync.Mutex
 	runners map[string]*runner
@@ -77,7 +77,7 @@ func (c *Controller) Run(ctx context.Context) error {
 		c.Hub.WatchObserved(ctx, func() { c.each((*runner).poke) }),
 		brake.Watch(ctx, c.Hub, func() { c.each((*runner).poke) }),
 		c.route(ctx, &v1alpha1.FleetSet{}, client.Object.GetName),
-		c.route(ctx, &v1alpha1.FleetApp{}, func(o client.Object) string { return hub.SetOf(o.(*v1alpha1.FleetApp)) }),
+		c.Hub.Watch(ctx, &v1alpha1.FleetApp{}, c.appChanged),
 		c.route(ctx, &v1alpha1.FleetAction{}, func(o client.Object) string { return o.(*v1alpha1.FleetAction).Spec.Set }),
 		c.route(ctx, &v1alpha1.FleetApproval{}, func(o client.Object) string { return o.(*v1alpha1.FleetApproval).Spec.Set }),
 		c.Hub.Watch(ctx, &v1alpha1.FleetCluster{}, c.clusterChanged),
@@ -103,17 +103,6 @@ func (c *Controller) route(ctx context.Context, kind client.Object, setOf func(c
 				}
 			})
 		}
-	})
-}
-
-func (c *Controller) clusterChanged(old, current client.Object) {
-	registration := old == nil || current == nil || old.GetGeneration() != current.GetGeneration() ||
-		!maps.Equal(old.GetLabels(), current.GetLabels()) || !maps.Equal(old.GetAnnotations(), current.GetAnnotations())
-	c.each(func(r *runner) {
-		if registration {
-			r.regenerate.Store(true)
-		}
-		r.poke()
 	})
 }
 

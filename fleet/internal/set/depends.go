@@ -88,10 +88,7 @@ func (r *runner) dependencies(ctx context.Context, w *world) (dependencies, erro
 		} else if err != nil {
 			return nil, err
 		}
-		apps, err := r.appsOf(ctx, r.set.Namespace, name)
-		if err != nil {
-			return nil, err
-		}
+		apps := r.Hub.AppsOf(r.set.Namespace, name)
 		// The set names its apps in its status before it makes them, so fewer means that some are to come.
 		if len(apps) < int(other.Status.Apps) {
 			d.missing = fmt.Sprintf("set %s, which it depends on, is still making its apps", name)

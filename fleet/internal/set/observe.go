@@ -28,9 +28,7 @@ func (r *runner) observe(ctx context.Context, w *world, wanted []*release.Releas
 				continue
 			}
 			if w.apps[record.Name] == nil {
-				if err := r.claimName(ctx, w, record.Name); err != nil {
-					return nil, err
-				}
+				r.claimName(w, record.Name)
 			}
 			var state rollout.App
 			switch app := w.apps[record.Name]; {
@@ -62,10 +60,10 @@ func (r *runner) observe(ctx context.Context, w *world, wanted []*release.Releas
 
 // claimName finds out who has the name of an app that the set lacks. One that an earlier set of
 // this name left behind is adopted.
-func (r *runner) claimName(ctx context.Context, w *world, name string) error {
-	app := &v1alpha1.FleetApp{}
-	if err := r.Hub.Cache.Get(ctx, client.ObjectKey{Namespace: r.set.Namespace, Name: name}, app); err != nil {
-		return client.IgnoreNotFound(err)
+func (r *runner) claimName(w *world, name string) {
+	app := r.Hub.App(client.ObjectKey{Namespace: r.set.Namespace, Name: name})
+	if app == nil {
+		return
 	}
 	switch owner := metav1.GetControllerOfNoCopy(app); {
 	case owner == nil && app.Labels[v1alpha1.LabelSet] == r.name, owner != nil && owner.UID == r.set.UID:
@@ -75,7 +73,6 @@ func (r *runner) claimName(ctx context.Context, w *world, name string) error {
 	default:
 		w.conflicts[name] = fmt.Sprintf("it belongs to %s %s", owner.Kind, owner.Name)
 	}
-	return nil
 }
 
 // stateOf applies the proof rule to an app.

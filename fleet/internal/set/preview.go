@@ -33,10 +33,7 @@ type Change struct {
 // Preview returns what applying set would do to the apps, in the order of its steps, and whether
 // the deletion guard would hold the removals. It writes nothing.
 func (c *Controller) Preview(ctx context.Context, set *v1alpha1.FleetSet) (changes []Change, held bool, err error) {
-	apps, err := c.appsOf(ctx, set.Namespace, set.Name)
-	if err != nil {
-		return nil, false, err
-	}
+	apps := c.Hub.AppsOf(set.Namespace, set.Name)
 	request, err := c.request(ctx, set, apps)
 	if err != nil {
 		return nil, false, err

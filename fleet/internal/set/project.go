@@ -2,7 +2,6 @@ package set
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -95,12 +94,12 @@ func (c *Controller) confine(request *release.Request) error {
 }
 
 // checkDestination returns why an app of a set cannot go where it is to.
-func (c *Controller) checkDestination(ctx context.Context, namespace string, app *release.App) error {
+func (c *Controller) checkDestination(clusters *registry.Directory, namespace string, app *release.App) error {
 	own, err := c.Projects.Find(namespace, project.Of(&app.Spec))
 	if err != nil {
 		return err
 	}
-	cluster, err := registry.Find(ctx, c.Hub, app.Spec.Destination)
+	cluster, err := clusters.Find(app.Spec.Destination)
 	if err != nil && namespace == c.Hub.Namespace {
 		return err
 	}

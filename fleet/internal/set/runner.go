@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/notify"
 	"flotilla.dev/flotilla/fleet/internal/release"
 	"flotilla.dev/flotilla/rollout"
@@ -33,10 +34,11 @@ type runner struct {
 	name  string
 	claim *shard.Claim
 	// client is fenced, and reads from the API server.
-	client client.Client
+	client *hub.Fenced
 	log    *slog.Logger
 
-	wake chan struct{}
+	wake, routine chan struct{}
+	attention     attention
 	// regenerate asks for a build, and reread for one that resolves the sources anew.
 	regenerate, reread atomic.Bool
 	waitsOnOthers      atomic.Bool
@@ -65,23 +67,16 @@ type runner struct {
 	thinking time.Duration
 }
 
-func newRunner(c *Controller, claim *shard.Claim, fenced client.Client, log *slog.Logger) *runner {
+func newRunner(c *Controller, claim *shard.Claim, fenced *hub.Fenced, log *slog.Logger) *runner {
 	return &runner{
 		Controller: c, name: claim.Key.Name, claim: claim, client: fenced, log: log,
-		wake: make(chan struct{}, 1), finished: make(chan func()),
+		wake: make(chan struct{}, 1), routine: make(chan struct{}, 1), finished: make(chan func()),
 		answered: map[types.UID]bool{}, hinted: map[string]string{}, analyses: analyses{running: map[[2]string]bool{}},
 	}
 }
 
 func (r *runner) key() client.ObjectKey {
 	return client.ObjectKey{Namespace: r.claim.Key.Namespace, Name: r.name}
-}
-
-func (r *runner) poke() {
-	select {
-	case r.wake <- struct{}{}:
-	default:
-	}
 }
 
 // after makes sure of another pass within d.
@@ -112,6 +107,7 @@ func (r *runner) run(ctx context.Context) error {
 	}
 	timer := time.NewTimer(0)
 	defer timer.Stop()
+	var passed time.Time
 	for backoff := minBackoff; ; {
 		select {
 		case <-ctx.Done():
@@ -120,8 +116,13 @@ func (r *runner) run(ctx context.Context) error {
 			finish()
 		case <-r.wake:
 		case <-timer.C:
+		case <-r.routine:
+			r.after(time.Until(passed.Add(routinePace(int(r.set.Status.Apps)))))
+			timer.Reset(time.Until(r.wakeAt))
+			continue
 		}
-		r.wakeAt, r.thinking = time.Now().Add(time.Hour), 0
+		passed = time.Now()
+		r.wakeAt, r.thinking = passed.Add(time.Hour), 0
 		switch err := r.pass(ctx); {
 		case errors.Is(err, release.ErrStale):
 			return err
@@ -167,6 +168,7 @@ func (r *runner) pass(ctx context.Context) error {
 	if cached.UID != r.claim.Key.UID || r.set.Status.Ownership != r.claim.Ownership {
 		return nil
 	}
+	saw := r.attention.begin()
 	w, err := r.look(ctx)
 	if err != nil {
 		return err
@@ -191,6 +193,7 @@ func (r *runner) pass(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(err, r.publishError(ctx, err))
 	}
+	saw(w.states)
 	writes, err := r.appWrites(ctx, w, decision)
 	r.thinking = time.Since(began)
 	if err != nil {
@@ -198,7 +201,7 @@ func (r *runner) pass(ctx context.Context) error {
 	}
 	// A new owner must find what a gate has forgotten before it finds the writes that made it forget.
 	status := r.report(w, decision)
-	r.reportSuspension(ctx, w, &status)
+	r.reportSuspension(w, &status)
 	if err := r.publish(ctx, status, decision.Remembers); err != nil {
 		return err
 	}
@@ -241,6 +244,7 @@ func (r *runner) decide(ctx context.Context, w *world) (rollout.Decision, error)
 	if in.Apps, err = r.observe(ctx, w, wanted); err != nil {
 		return rollout.Decision{}, err
 	}
+	w.states = in.Apps
 	in.Leaving = r.leaving(w, wanted, &in.Status)
 
 	decision := rollout.Plan(in)

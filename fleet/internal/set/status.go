@@ -20,11 +20,7 @@ import (
 	"flotilla.dev/flotilla/rollout"
 )
 
-const (
-	// publishEvery is how often counts and messages alone are written.
-	publishEvery = 500 * time.Millisecond
-	maxMessage   = 1000
-)
+const maxMessage = 1000
 
 // withHistory returns status with one record for each stored release.
 func (r *runner) withHistory(before v1alpha1.FleetSetStatus) (v1alpha1.FleetSetStatus, error) {
@@ -152,7 +148,7 @@ func (r *runner) publish(ctx context.Context, status v1alpha1.FleetSetStatus, ur
 	}
 	urgent = urgent || status.Phase != before.Phase || status.ObservedGeneration != before.ObservedGeneration ||
 		status.ObservedRefresh != before.ObservedRefresh || !equality.Semantic.DeepEqual(status.Deletion, before.Deletion)
-	if wait := publishEvery - time.Since(r.published); !urgent && wait > 0 {
+	if wait := routinePace(int(status.Apps)) - time.Since(r.published); !urgent && wait > 0 {
 		r.after(wait)
 		return nil
 	}

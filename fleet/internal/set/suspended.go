@@ -1,7 +1,6 @@
 package set
 
 import (
-	"context"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -11,8 +10,8 @@ import (
 )
 
 // reportSuspension says in status that the set, or some of its apps, are suspended.
-func (r *runner) reportSuspension(ctx context.Context, w *world, status *v1alpha1.FleetSetStatus) {
-	if why := brake.Why(ctx, r.Hub, brake.Subject{Namespace: r.set.Namespace, Set: r.name}); why != "" {
+func (r *runner) reportSuspension(w *world, status *v1alpha1.FleetSetStatus) {
+	if why := brake.Why(r.Hub, brake.Subject{Namespace: r.set.Namespace, Set: r.name}); why != "" {
 		r.setCondition(status, v1alpha1.ConditionSuspended, true, v1alpha1.ReasonWritesSuspended, clip(why))
 		return
 	}

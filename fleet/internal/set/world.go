@@ -12,14 +12,16 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/release"
+	"flotilla.dev/flotilla/rollout"
 )
 
 // world is what one pass sees. The objects are the cache's own, and are never changed.
 type world struct {
-	// apps are the set's, by name.
+	// apps are the set's, by name. Their statuses may be briefs.
 	apps map[string]*v1alpha1.FleetApp
-	// clusters are known by hub.DestinationKey, and by "object:" and their own name.
-	clusters     map[string]*v1alpha1.FleetCluster
+	*atlas
+	// states is what the rollout was told of the apps.
+	states       map[string]rollout.App
 	releases     map[string]*release.Release
 	dependencies dependencies
 	// pinned holds the index of each pinned app's pin.
@@ -33,17 +35,6 @@ type world struct {
 	leaving, gone []string
 }
 
-// clusterOf returns the cluster that a destination names, or nil. app, which may be nil, settles
-// which one it is where several have the same server.
-func (w *world) clusterOf(to v1alpha1.Destination, app *v1alpha1.FleetApp) *v1alpha1.FleetCluster {
-	if app != nil && app.Status.ObservedGeneration == app.Generation && app.Spec.Destination == to {
-		if cluster := w.clusters["object:"+app.Status.Cluster]; cluster != nil {
-			return cluster
-		}
-	}
-	return w.clusters[hub.DestinationKey(to)]
-}
-
 // writable reports whether the set may create or update the app that a record describes.
 func (w *world) writable(record *release.App) bool {
 	if live := w.apps[record.Name]; live != nil {
@@ -53,41 +44,16 @@ func (w *world) writable(record *release.App) bool {
 }
 
 func (r *runner) look(ctx context.Context) (*world, error) {
-	var clusters v1alpha1.FleetClusterList
-	if err := r.Hub.Cache.List(ctx, &clusters, client.UnsafeDisableDeepCopy); err != nil {
+	clusters, err := r.atlasOf(ctx, r.set)
+	if err != nil {
 		return nil, err
 	}
-	clusters.Items = r.visible(r.set, clusters.Items)
-	w := &world{
-		clusters: make(map[string]*v1alpha1.FleetCluster, 3*len(clusters.Items)),
-		releases: map[string]*release.Release{}, conflicts: map[string]string{}, unwritable: map[string]error{},
-	}
-	for i := range clusters.Items {
-		cluster := &clusters.Items[i]
-		w.clusters["object:"+cluster.Name] = cluster
-		w.clusters[hub.DestinationKey(v1alpha1.Destination{Name: cluster.DisplayName()})] = cluster
-		w.clusters[hub.DestinationKey(v1alpha1.Destination{Server: cluster.Spec.Server})] = cluster
-	}
-	var err error
-	if w.apps, err = r.appsOf(ctx, r.set.Namespace, r.name); err != nil {
-		return nil, err
-	}
+	w := &world{atlas: clusters, releases: map[string]*release.Release{}, conflicts: map[string]string{}, unwritable: map[string]error{}}
+	w.apps = r.Hub.AppsOf(r.set.Namespace, r.name)
 	if r.apps.overlay(w.apps) {
 		r.after(aheadFor)
 	}
 	return w, nil
-}
-
-func (c *Controller) appsOf(ctx context.Context, namespace, set string) (map[string]*v1alpha1.FleetApp, error) {
-	var list v1alpha1.FleetAppList
-	if err := c.Hub.Cache.List(ctx, &list, client.InNamespace(namespace), client.MatchingFields{hub.IndexSet: set}, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, err
-	}
-	apps := make(map[string]*v1alpha1.FleetApp, len(list.Items))
-	for i := range list.Items {
-		apps[list.Items[i].Name] = &list.Items[i]
-	}
-	return apps, nil
 }
 
 // aheadFor is how long an app that the cache does not have is believed to exist. It may have been
@@ -124,7 +90,7 @@ func (v *appView) load(ctx context.Context, c client.Reader, set *v1alpha1.Fleet
 		}
 		for i := range list.Items {
 			if app := &list.Items[i]; hub.SetOf(app) == set.Name {
-				v.remember(app)
+				v.remember(hub.Brief(app))
 			}
 		}
 		if list.Continue == "" {
@@ -135,7 +101,6 @@ func (v *appView) load(ctx context.Context, c client.Reader, set *v1alpha1.Fleet
 }
 
 func (v *appView) remember(app *v1alpha1.FleetApp) {
-	app.ManagedFields = nil
 	v.ahead[app.Name] = aheadApp{app, time.Now()}
 }
 

@@ -106,10 +106,8 @@ func (r *runner) write(ctx context.Context, writes []appWrite) error {
 	var group errgroup.Group
 	group.SetLimit(parallelWrites)
 	for i := range writes {
-		// The client decodes the answer into the object, which shares memory with the cache and the release.
-		writes[i].app = writes[i].app.DeepCopy()
 		group.Go(func() error {
-			errs[i] = r.send(ctx, writes[i])
+			errs[i] = r.send(ctx, &writes[i])
 			return nil
 		})
 	}
@@ -142,16 +140,22 @@ func (r *runner) write(ctx context.Context, writes []appWrite) error {
 	return r.rejected
 }
 
-func (r *runner) send(ctx context.Context, write appWrite) error {
-	app := write.app
-	switch {
-	case write.delete:
-		return r.deleteApp(ctx, app)
-	case app.ResourceVersion == "":
-		return r.client.Create(ctx, app, client.FieldOwner(v1alpha1.FieldManager))
+// send replaces the write's app with what the hub has stored.
+func (r *runner) send(ctx context.Context, write *appWrite) error {
+	if write.delete {
+		return r.deleteApp(ctx, write.app)
 	}
-	app.Status = v1alpha1.FleetAppStatus{}
-	return r.client.Update(ctx, app, client.FieldOwner(v1alpha1.FieldManager))
+	app := *write.app
+	if app.ResourceVersion != "" {
+		// The set decides all of an app, so nobody needs a record of who wrote which field. One empty
+		// entry makes the API server drop it and keep none, which cuts the cost of every later write.
+		app.ManagedFields = []metav1.ManagedFieldsEntry{{}}
+	}
+	stored, err := r.client.WriteApp(ctx, &app)
+	if err == nil {
+		write.app = stored
+	}
+	return err
 }
 
 // deleteApp honours preserveResourcesOnDeletion as the set has it now, even if the release that
@@ -166,8 +170,10 @@ func (r *runner) deleteApp(ctx context.Context, app *v1alpha1.FleetApp) error {
 		}
 	}
 	if preserve && slices.ContainsFunc(app.Finalizers, isResourcesFinalizer) {
-		app.Finalizers = slices.DeleteFunc(app.Finalizers, isResourcesFinalizer)
-		if err := r.client.Update(ctx, app); err != nil {
+		freed := *app
+		freed.Finalizers = slices.DeleteFunc(slices.Clone(app.Finalizers), isResourcesFinalizer)
+		var err error
+		if app, err = r.client.WriteApp(ctx, &freed); err != nil {
 			return err
 		}
 	}
@@ -184,9 +190,5 @@ func (r *runner) abandons(ctx context.Context, app *v1alpha1.FleetApp) (bool, er
 	if r.set.DeletionTimestamp != nil {
 		return r.Hub.Uninstalling(ctx, &v1alpha1.FleetSet{}, r.set.Namespace)
 	}
-	if app.Status.Cluster == "" {
-		return false, nil
-	}
-	err := r.Hub.Cache.Get(ctx, client.ObjectKey{Namespace: r.Hub.Namespace, Name: app.Status.Cluster}, &v1alpha1.FleetCluster{})
-	return apierrors.IsNotFound(err), client.IgnoreNotFound(err)
+	return app.Status.Cluster != "" && r.Hub.Cluster(app.Status.Cluster) == nil, nil
 }

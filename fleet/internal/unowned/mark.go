@@ -8,7 +8,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -36,13 +35,11 @@ func (m *marker) mark(ctx context.Context, cluster *v1alpha1.FleetCluster, candi
 
 	var writes errgroup.Group
 	writes.SetLimit(parallelWrites)
-	seen := map[types.UID]bool{}
 	for i := range candidates {
 		app := &candidates[i]
-		if seen[app.UID] || !runsOn(app, cluster) {
+		if !runsOn(app, cluster) {
 			continue
 		}
-		seen[app.UID] = true
 		writes.Go(func() (err error) {
 			if marked := app.DeepCopy(); markApp(marked, message, metav1.NewTime(m.hub.Now())) && still() {
 				_, err = m.write(ctx, app, marked)
@@ -68,7 +65,8 @@ func runsOn(app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) bool {
 	return bound && !meta.IsStatusConditionPresentAndEqual(app.Status.Conditions, v1alpha1.ConditionReady, metav1.ConditionUnknown)
 }
 
-// write reports false, with no error, if the object has changed or gone. The next sweep sees that.
+// write sends a patch, because the cache holds only a part of an app's status. It reports false,
+// with no error, if the object has changed or gone. The next sweep sees that.
 func (m *marker) write(ctx context.Context, old, marked client.Object) (written bool, err error) {
 	patch := client.MergeFromWithOptions(old, client.MergeFromWithOptimisticLock{})
 	err = m.hub.Client.Status().Patch(ctx, marked, patch, client.FieldOwner(v1alpha1.FieldManager))

@@ -16,6 +16,9 @@ import (
 const (
 	// grace outlasts the turns that replicas take at a free key, so an ordinary handoff marks nothing.
 	grace = 4 * time.Second
+	// longestGrace holds while clusters keep being claimed: hundreds take longer than one, and
+	// marking their apps would slow their new owners.
+	longestGrace = 30 * time.Second
 	// pace is the least time between two sweeps, and recheck the most while some cluster is unowned.
 	pace    = 250 * time.Millisecond
 	recheck = time.Second
@@ -73,6 +76,8 @@ type marker struct {
 	ring Ring
 	// since holds when each unowned cluster was first seen so.
 	since map[vacancy]time.Time
+	// claimed is when a cluster was last seen to have got an owner.
+	claimed time.Time
 }
 
 type vacancy struct {
@@ -87,6 +92,15 @@ func (m *marker) sweep(ctx context.Context) error {
 	}
 	known := m.since
 	m.since = map[vacancy]time.Time{}
+	wait := grace
+	if time.Since(m.claimed) < grace {
+		wait = longestGrace
+	}
+	defer func() {
+		if len(m.since) < len(known) {
+			m.claimed = time.Now()
+		}
+	}()
 	var errs []error
 	for i := range clusters.Items {
 		cluster := &clusters.Items[i]
@@ -101,7 +115,7 @@ func (m *marker) sweep(ctx context.Context) error {
 		}
 		m.since[v] = since
 		// A replica that matches a selector may be only just starting.
-		if waited := time.Since(since); waited >= grace || lasting && waited >= recheck {
+		if waited := time.Since(since); waited >= wait || lasting && waited >= recheck {
 			errs = append(errs, m.markIfResponsible(ctx, cluster, why))
 		}
 	}
@@ -118,17 +132,9 @@ func (m *marker) markIfResponsible(ctx context.Context, cluster *v1alpha1.FleetC
 	if !still() {
 		return nil
 	}
-	var apps []v1alpha1.FleetApp
-	for _, index := range []client.MatchingFields{
-		{hub.IndexStatusCluster: cluster.Name},
-		{hub.IndexDestination: hub.DestinationKey(v1alpha1.Destination{Name: cluster.DisplayName()})},
-		{hub.IndexDestination: hub.DestinationKey(v1alpha1.Destination{Server: cluster.Spec.Server})},
-	} {
-		var list v1alpha1.FleetAppList
-		if err := m.hub.Client.List(ctx, &list, index, client.UnsafeDisableDeepCopy); err != nil {
-			return err
-		}
-		apps = append(apps, list.Items...)
+	apps, err := m.hub.AppsNear(ctx, cluster)
+	if err != nil {
+		return err
 	}
 	return m.mark(ctx, cluster, apps, why, still)
 }

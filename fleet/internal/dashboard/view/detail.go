@@ -7,9 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/shard"
 )
 
@@ -91,7 +90,7 @@ func (w *World) summarizeCluster(cluster *v1alpha1.FleetCluster) ClusterSummary 
 }
 
 // Cluster answers for one cluster.
-func (w *World) Cluster(cluster *v1alpha1.FleetCluster, handoffs []Handoff) Cluster {
+func (w *World) Cluster(cluster *v1alpha1.FleetCluster, kindsOf func(*v1alpha1.FleetApp) []hub.KindCount, handoffs []Handoff) Cluster {
 	answer := Cluster{
 		Summary: w.summarizeCluster(cluster), Server: withoutLogin(cluster.Spec.Server), Namespaces: cluster.Spec.Namespaces,
 		Status: cluster.Status, Kinds: map[string]int{}, Handoffs: handoffs,
@@ -100,8 +99,8 @@ func (w *World) Cluster(cluster *v1alpha1.FleetCluster, handoffs []Handoff) Clus
 	for _, app := range w.Apps {
 		if on := w.clusterOf(app); on != nil && on.Name == cluster.Name {
 			apps = append(apps, w.summarizeApp(app))
-			for _, entry := range app.Status.Inventory {
-				answer.Kinds[schema.GroupKind{Group: entry.Group, Kind: entry.Kind}.String()]++
+			for _, counted := range kindsOf(app) {
+				answer.Kinds[counted.Kind.String()] += counted.Count
 			}
 		}
 	}

@@ -1,0 +1,166 @@
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/rest"
+	toolscache "k8s.io/client-go/tools/cache"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+)
+
+// Every replica reads every change of every app, so that is the one cost that more replicas do not
+// share. client-go scans the JSON of a watch event seven times; this file scans it once.
+
+// decoding is as lenient as client-go.
+var decoding = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// skipped is a JSON value that is not wanted.
+type skipped struct{}
+
+func (*skipped) UnmarshalJSONFrom(d *jsontext.Decoder) error { return d.SkipValue() }
+
+// decodeApp reads the next value as an app, without its managedFields.
+func decodeApp(d *jsontext.Decoder) (*v1alpha1.FleetApp, error) {
+	type metadata struct {
+		*metav1.ObjectMeta
+		ManagedFields skipped `json:"managedFields"`
+	}
+	app := &v1alpha1.FleetApp{}
+	wire := struct {
+		*v1alpha1.FleetApp
+		Metadata metadata `json:"metadata"`
+	}{app, metadata{ObjectMeta: &app.ObjectMeta}}
+	return app, json.UnmarshalDecode(d, &wire)
+}
+
+// appFeed lists and watches the apps of one namespace. keep turns each into what the informer is to hold.
+type appFeed struct {
+	client    rest.Interface
+	namespace string
+	// ready, unless it is nil, is closed when the first request may be sent.
+	ready <-chan struct{}
+	keep  func(*v1alpha1.FleetApp) *v1alpha1.FleetApp
+}
+
+func (f appFeed) listWatch() toolscache.ListerWatcher {
+	return &toolscache.ListWatch{ListWithContextFunc: f.list, WatchFuncWithContext: f.watch}
+}
+
+func (f appFeed) open(ctx context.Context, options metav1.ListOptions) (io.ReadCloser, error) {
+	if f.ready != nil {
+		select {
+		case <-f.ready:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	return f.client.Get().Namespace(f.namespace).Resource(appResource).VersionedParams(&options, metav1.ParameterCodec).Stream(ctx)
+}
+
+func (f appFeed) list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+	body, err := f.open(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	// Each app is cut down as it is read, so the whole list is never in memory.
+	wire := struct {
+		Metadata metav1.ListMeta `json:"metadata"`
+		Items    keptApps        `json:"items"`
+	}{Items: keptApps{keep: f.keep}}
+	if err := json.UnmarshalRead(body, &wire, decoding); err != nil {
+		return nil, fmt.Errorf("read the list of apps: %w", err)
+	}
+	return &v1alpha1.FleetAppList{ListMeta: wire.Metadata, Items: wire.Items.apps}, nil
+}
+
+type keptApps struct {
+	keep func(*v1alpha1.FleetApp) *v1alpha1.FleetApp
+	apps []v1alpha1.FleetApp
+}
+
+func (k *keptApps) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	if d.PeekKind() != '[' {
+		return json.UnmarshalDecode(d, &[]skipped{})
+	}
+	if _, err := d.ReadToken(); err != nil {
+		return err
+	}
+	for d.PeekKind() != ']' {
+		app, err := decodeApp(d)
+		if err != nil {
+			return err
+		}
+		k.apps = append(k.apps, *k.keep(app))
+	}
+	_, err := d.ReadToken()
+	return err
+}
+
+func (f appFeed) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	options.Watch, options.AllowWatchBookmarks = true, true
+	body, err := f.open(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	reporter := apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")
+	return watch.NewStreamWatcher(&appEvents{body, jsontext.NewDecoder(body, decoding), f.keep}, reporter), nil
+}
+
+// appEvents decodes a watch.
+type appEvents struct {
+	body    io.Closer
+	decoder *jsontext.Decoder
+	keep    func(*v1alpha1.FleetApp) *v1alpha1.FleetApp
+}
+
+func (e *appEvents) Close() { _ = e.body.Close() }
+
+func (e *appEvents) Decode() (watch.EventType, runtime.Object, error) {
+	var event struct {
+		Type   watch.EventType `json:"type"`
+		Object eventObject     `json:"object"`
+	}
+	event.Object.kind = &event.Type
+	switch err := json.UnmarshalDecode(e.decoder, &event); {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		// The watcher resumes after exactly this error, and relists after others.
+		return "", nil, io.EOF
+	case err != nil:
+		return "", nil, err
+	case event.Object.decoded == nil:
+		return "", nil, errors.New("a watch event has no object")
+	}
+	if app, ok := event.Object.decoded.(*v1alpha1.FleetApp); ok && event.Type != watch.Bookmark {
+		return event.Type, e.keep(app), nil
+	}
+	return event.Type, event.Object.decoded, nil
+}
+
+type eventObject struct {
+	kind    *watch.EventType
+	decoded runtime.Object
+}
+
+func (o *eventObject) UnmarshalJSONFrom(d *jsontext.Decoder) (err error) {
+	switch *o.kind {
+	case watch.Added, watch.Modified, watch.Deleted, watch.Bookmark:
+		o.decoded, err = decodeApp(d)
+		return err
+	case watch.Error:
+		o.decoded = &metav1.Status{}
+		return json.UnmarshalDecode(d, o.decoded)
+	}
+	return fmt.Errorf("a watch event's type is %q, or follows its object", *o.kind)
+}
