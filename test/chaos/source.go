@@ -52,7 +52,7 @@ const (
 )
 
 // Change describes a set's next version. Every version changes the ConfigMap SET-settings and the
-// Deployment SET, keeps the Secret SET-login, and has the hooks SET-migrate and SET-smoke-*.
+// Deployment SET, keeps the Secret SET-login, and but for the first has the hooks SET-migrate and SET-smoke-*.
 type Change struct {
 	// Parts are the numbers of the ConfigMaps SET-part-N that it holds. They never change, but come and go.
 	Parts []int
@@ -177,6 +177,9 @@ func (v Version) manifests() []manifest {
 	add("deployments", v.Set, v.label(), deploymentText, v.image(v.Set, CrashingPods))
 	for _, part := range v.Parts {
 		add("configmaps", partName(v.Set, part), constant, configMapText)
+	}
+	if v.Number == 1 {
+		return all // A fleet starts sooner without hooks.
 	}
 	add("jobs", v.Set+"-migrate", v.label(), hookText, "name", "PreSync", v.image("migrate", ""), v.HookTime)
 	add("jobs", v.Set+"-smoke-", v.label(), hookText, "generateName", "PostSync", v.image("smoke", FailingHook), v.HookTime)

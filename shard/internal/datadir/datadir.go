@@ -60,11 +60,10 @@ func identify(file *os.File) (string, error) {
 	}
 	if token, ok := strings.CutPrefix(string(content), formatPrefix); !ok || strings.TrimSpace(token) == "" {
 		content = []byte(formatPrefix + rand.Text() + "\n")
-		if err := file.Truncate(0); err != nil {
-			return "", err
-		}
-		if _, err := file.WriteAt(content, 0); err != nil {
-			return "", err
+		// A full disk must not keep a replica from starting. A token that is not saved only makes the
+		// next process wait for this one's Lease to expire.
+		if file.Truncate(0) == nil {
+			_, _ = file.WriteAt(content, 0)
 		}
 	}
 	var stat syscall.Stat_t

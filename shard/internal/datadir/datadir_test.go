@@ -1,9 +1,11 @@
 package datadir
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -47,5 +49,29 @@ func TestADamagedLockFileIsReplaced(t *testing.T) {
 	}
 	if first := home(t, dir); home(t, dir) != first {
 		t.Error("the home is not kept")
+	}
+}
+
+func TestAFullDiskIsLockedButNotResumed(t *testing.T) {
+	var limit syscall.Rlimit
+	if err := errors.Join(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit), syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Max: limit.Max})); err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	first, firstErr := Open(dir)
+	_, rivalErr := Open(dir)
+	if err := errors.Join(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit), firstErr); err != nil {
+		t.Fatal(err)
+	}
+	if rivalErr == nil {
+		t.Error("the directory was locked twice")
+	}
+	first.Close()
+	next, err := Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if next.Close(); next.Home == first.Home {
+		t.Error("a token that was never saved was taken up")
 	}
 }
