@@ -150,6 +150,13 @@ func startServers(t testing.TB) map[string]*sandbox.Cluster {
 	return servers
 }
 
+const bindingText = `apiVersion: rbac.authorization.k8s.io/v1
+kind: %s
+metadata: {name: flotilla}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+subjects: [{kind: User, name: %q}]
+`
+
 func (f *Fleet) register(c placement) {
 	m := &member{server: f.servers[c.server]}
 	m.front = m.server.Intercept(m.trouble.throttle)
@@ -159,11 +166,15 @@ func (f *Fleet) register(c placement) {
 	e2e.Must(f.T, err)
 	f.T.Cleanup(m.link.Close)
 
-	secret := sandbox.ClusterSecret(f.Namespace, c.name, f.MemberConfig(m.server, m.link.URL()), map[string]string{"step": fmt.Sprint(c.step)})
+	// The rights come from a binding, because a server that has just started refuses those for a moment.
+	config, binding := m.server.ConfigFor(f.User), "ClusterRoleBinding"
+	config.Host = m.link.URL()
+	secret := sandbox.ClusterSecret(f.Namespace, c.name, config, map[string]string{"step": fmt.Sprint(c.step)})
 	if c.server == sharedServer {
-		secret.StringData = map[string]string{"namespaces": c.name}
+		secret.StringData, binding = map[string]string{"namespaces": c.name}, "RoleBinding"
 	}
 	e2e.Must(f.T, m.server.CreateNamespace(f.T.Context(), c.name))
+	e2e.Must(f.T, m.server.Apply(f.T.Context(), c.name, fmt.Sprintf(bindingText, binding, f.User)))
 	e2e.Must(f.T, f.Hub.Client.Create(f.T.Context(), secret))
 	f.members[c.name], f.Members[c.name] = m, m.server
 }

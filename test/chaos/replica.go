@@ -32,7 +32,7 @@ type replica struct {
 	pid atomic.Int64
 }
 
-// start returns once the replica is ready. A controller that cannot reach the hub as it starts says
+// start returns once the replica is ready. A controller that cannot read the hub as it starts says
 // so and exits, and is then started again, as a kubelet would.
 func (r *replica) start(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, e2e.Patience)
@@ -46,7 +46,7 @@ func (r *replica) start(ctx context.Context) error {
 			r.pid.Store(int64(r.Pid()))
 			return nil
 		}
-		if ctx.Err() != nil || r.Wait().ExitCode() != 1 || !strings.Contains(process.Tail(r.LogFile, 1), r.Hub.Host) {
+		if ctx.Err() != nil || r.Wait().ExitCode() != 1 || !strings.Contains(process.Tail(r.LogFile, 1), "the hub") {
 			return fmt.Errorf("start %s: %w", r.ID, err)
 		}
 		sleep(ctx, time.Second)
