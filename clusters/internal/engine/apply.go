@@ -89,10 +89,15 @@ func (p *pass) write(ctx context.Context, t *task, live *unstructured.Unstructur
 		return waitFor(shortly, "the old %s to go%s", t.Ref, heldBy(live))
 	}
 	var accepted *unstructured.Unstructured
+	recorded := p.ledger.entry(t.Ref).UID
+	another := recorded != "" && (live == nil || live.GetUID() != recorded)
 	anew := live != nil && p.renews(t, live)
-	if !anew {
+	if !anew && !another {
 		accepted, err = p.send(ctx, t, live, false)
 		anew = live != nil && p.forces(t, err)
+	}
+	if t.renewed = another || anew && recorded != ""; t.renewed {
+		return nil
 	}
 	verb := "applied"
 	switch {
@@ -102,7 +107,7 @@ func (p *pass) write(ctx context.Context, t *task, live *unstructured.Unstructur
 	case live == nil:
 		verb = "created"
 	case err != nil, t.options.Replace:
-	case live.GetUID() != p.ledger.entry(t.Ref).UID && !t.options.SkipAdoption:
+	case live.GetUID() != recorded && !t.options.SkipAdoption:
 		verb = "taken over"
 		accepted, err = p.succeed(ctx, t, accepted, fields.Tools(p.app.Annotations[annotationPredecessor]))
 	default:

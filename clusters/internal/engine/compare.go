@@ -68,7 +68,7 @@ func unknownHealth(err error) v1alpha1.HealthStatus {
 func (c *comparison) addRendered(ctx context.Context, obj *object, entry v1alpha1.InventoryEntry) {
 	status := v1alpha1.ObjectStatus{ObjectRef: obj.Ref, Version: obj.version(), Status: v1alpha1.SyncSynced}
 	var live *unstructured.Unstructured
-	if obj.problem == nil || entry.UID != "" && !obj.forbidden {
+	if obj.problem == nil || applied(entry) && !obj.forbidden {
 		var err error
 		if live, err = c.cached(ctx, obj.Ref, obj.version(), entry); err != nil {
 			c.addUnknown(status, err)
@@ -91,7 +91,7 @@ func (c *comparison) addRendered(ctx context.Context, obj *object, entry v1alpha
 		state = c.inquiry.health(ctx, live)
 	} else if obj.problem != nil {
 		state.Message = "it cannot be applied"
-	} else if entry.UID == "" {
+	} else if !applied(entry) {
 		state.Message = "not applied yet"
 	}
 	c.add(status, state, obj.IgnoreHealth)
@@ -106,6 +106,10 @@ func (c *comparison) addUnrendered(ctx context.Context, entry v1alpha1.Inventory
 		return true
 	}
 	live, err := c.cached(ctx, entry.ObjectRef, "", entry)
+	if err == nil && live == nil && entry.UID == "" {
+		// The cache may not have heard of a creation whose answer was lost.
+		live, err = c.fresh(ctx, entry.ObjectRef, "")
+	}
 	if err != nil {
 		c.addUnknown(status, err)
 		return true

@@ -20,7 +20,7 @@ func (e *Engine) Delete(ctx context.Context, app App, op Operation) (Progress, e
 
 func (p *pass) delete(ctx context.Context) (string, error) {
 	// The delete hooks of an app that never got deployed have nothing to undo, and may have no place to run.
-	deployed := p.empty || len(p.op.Results) > 0 || slices.ContainsFunc(p.app.Inventory, func(entry v1alpha1.InventoryEntry) bool { return entry.UID != "" })
+	deployed := p.empty || len(p.op.Results) > 0 || slices.ContainsFunc(p.app.Inventory, applied)
 	isHook := func(obj *object) bool { return obj.Hook && deployed }
 	before, after := p.stages(isHook, directive.PreDelete), p.stages(isHook, directive.PostDelete)
 	if !p.ledger.failed() {

@@ -92,7 +92,7 @@ func (e *Engine) fresh(ctx context.Context, ref v1alpha1.ObjectRef, version stri
 
 // cached reads the cache, which for an object that was applied before also notices a stripped label.
 func (e *Engine) cached(ctx context.Context, ref v1alpha1.ObjectRef, version string, entry v1alpha1.InventoryEntry) (*unstructured.Unstructured, error) {
-	if entry.UID != "" {
+	if applied(entry) {
 		return e.Cache.Expect(ctx, ref, version)
 	}
 	return e.Cache.Get(ctx, ref, version)

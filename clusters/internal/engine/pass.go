@@ -58,6 +58,8 @@ type task struct {
 	afterCreation bool
 	// absent says that the server was asked in this pass, and did not have the object.
 	absent bool
+	// renewed says that the object was not sent, because it would get another UID than its entry holds.
+	renewed bool
 }
 
 type stage struct {

@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -20,7 +23,7 @@ func (e *Engine) standingOf(app *App, obj *object, entry v1alpha1.InventoryEntry
 	switch {
 	case obj.problem != nil:
 		return standing{cause: "cannot be applied: " + obj.problem.Error()}
-	case entry.UID == "":
+	case !applied(entry):
 		return standing{cause: "has not been applied"}
 	case entry.Sent != obj.digest:
 		return standing{cause: "has changed in the source"}
@@ -57,6 +60,10 @@ func (e *Engine) standingOf(app *App, obj *object, entry v1alpha1.InventoryEntry
 	return standing{cause: cause + ": " + summary(drift.Fields, ", "), drift: drift}
 }
 
+// applied reports whether the server has ever accepted the entry's object. One that is being created
+// anew has no UID.
+func applied(entry v1alpha1.InventoryEntry) bool { return entry.UID != "" || entry.Sent != "" }
+
 // lostTraces names what shows that the object is not as the inventory's apply left it. A mark of
 // another operation is an apply that a crash kept off the record.
 func (e *Engine) lostTraces(app *App, entry v1alpha1.InventoryEntry, live *unstructured.Unstructured) []string {
@@ -83,6 +90,18 @@ type leftover struct {
 	unreadable error
 }
 
+// listed reports whether live is the entry's own object. Where no UID was recorded, the mark tells,
+// with the server's word that flotilla wrote to it: a copy of the object has the mark too.
+func (e *Engine) listed(live *unstructured.Unstructured, entry v1alpha1.InventoryEntry, app string) bool {
+	if entry.UID != "" {
+		return entry.UID == live.GetUID()
+	}
+	_, marked := e.marked(live, app)
+	return marked && slices.ContainsFunc(live.GetManagedFields(), func(write metav1.ManagedFieldsEntry) bool {
+		return write.Manager == v1alpha1.FieldManager
+	})
+}
+
 // leftoverOf returns nil if the object has left the app's care: it is gone, it is another object
 // of the same name, or it is now another app's.
 func (e *Engine) leftoverOf(t *target, entry v1alpha1.InventoryEntry, live *unstructured.Unstructured) *leftover {
@@ -93,7 +112,7 @@ func (e *Engine) leftoverOf(t *target, entry v1alpha1.InventoryEntry, live *unst
 	if t.app.UID != "" && live.GetUID() == t.app.UID {
 		return nil
 	}
-	if _, marked := e.marked(live, t.app.Name); entry.UID != live.GetUID() && (entry.UID != "" || !marked) {
+	if !e.listed(live, entry, t.app.Name) {
 		return nil
 	}
 	if t.app.Elsewhere != nil {

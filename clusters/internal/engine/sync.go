@@ -128,12 +128,32 @@ func (p *pass) runTier(ctx context.Context, s stage, tier, all []*task) error {
 	}
 	unsent := slices.DeleteFunc(slices.Clone(tier), func(t *task) bool { return p.ledger.touched(t.key) })
 	defer p.followSchemas(unsent)
-	return p.eachTask(ctx, tier, func(ctx context.Context, t *task) error {
+	err := p.eachTask(ctx, tier, func(ctx context.Context, t *task) error {
 		if t.Hook {
 			return p.startHook(ctx, t)
 		}
 		return p.apply(ctx, t)
 	})
+	return merge([]error{p.applyRenewed(ctx, s, tier), err})
+}
+
+// applyRenewed applies the objects that are about to get another UID than their entries hold. It first
+// takes those UIDs off the hub: after a crash they would make the new objects look like someone else's.
+func (p *pass) applyRenewed(ctx context.Context, s stage, tier []*task) error {
+	renewed := slices.DeleteFunc(slices.Clone(tier), func(t *task) bool { return !t.renewed })
+	if len(renewed) == 0 {
+		return nil
+	}
+	next := p.ledger.fork()
+	for _, t := range renewed {
+		entry := next.entry(t.Ref)
+		entry.UID = ""
+		next.enter(entry)
+	}
+	if err := p.checkpoint(ctx, next, "applying "+s.name); err != nil {
+		return err
+	}
+	return p.eachTask(ctx, renewed, p.apply)
 }
 
 // followSchemas renews the watches of the kinds that were just written under a changed CRD.
