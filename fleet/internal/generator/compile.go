@@ -2,7 +2,6 @@ package generator
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,7 +12,6 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/generator/expand"
-	"flotilla.dev/flotilla/fleet/internal/manifest"
 )
 
 // defaultIntervals holds every kind of generator, and its requeueAfterSeconds where that is unset.
@@ -167,30 +165,4 @@ func (n *node) readTemplate(written any, depth int) error {
 	}
 	n.template = object
 	return nil
-}
-
-// convert turns a value into another by way of JSON.
-func convert(value, into any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(data, into)
-}
-
-func toObject(value any) (object map[string]any, err error) {
-	err = convert(value, &object)
-	return object, err
-}
-
-// Decode fills a struct from a JSON value, and refuses unknown and unsupported fields by name.
-func Decode(value, into any) error {
-	err := manifest.Document{Value: value}.Decode(into)
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		// An unsupported field comes last, after the unknown fields inside it.
-		problems := joined.Unwrap()
-		err = problems[len(problems)-1]
-	}
-	// The outer error gives a file and a line, and there are none.
-	return cmp.Or(errors.Unwrap(err), err)
 }

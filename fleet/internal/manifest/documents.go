@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v2"
@@ -31,12 +29,6 @@ type Document struct {
 	Value any
 
 	source chunk
-}
-
-// chunk is a document's text, and the line of the file that the text starts on.
-type chunk struct {
-	text []byte
-	line int
 }
 
 // Errorf returns an error that starts with the document's file and line.
@@ -140,92 +132,4 @@ func yamlDocuments(file string, data []byte) ([]Document, error) {
 		}
 	}
 	return docs, nil
-}
-
-// split cuts a file before each "---" line that follows content, so that each document knows its line.
-func split(data []byte) []chunk {
-	var chunks []chunk
-	start, startLine, offset, line, content := 0, 1, 0, 0, false
-	add := func() {
-		if content {
-			chunks = append(chunks, chunk{text: data[start:offset], line: startLine})
-		}
-	}
-	for text := range bytes.Lines(data) {
-		line++
-		switch rest, isMarker := cutMarker(text); {
-		case isMarker && isBlank(rest):
-			add()
-			start, startLine, content = offset+len(text), line+1, false
-			// Files that were joined with "---" may each bring a byte order mark.
-			if bytes.HasPrefix(data[start:], byteOrderMark) {
-				start += len(byteOrderMark)
-			}
-		case isMarker:
-			add()
-			start, startLine, content = offset, line, true
-		case !content:
-			content = !isBlank(text) && text[0] != '%'
-		}
-		offset += len(text)
-	}
-	add()
-	return chunks
-}
-
-// cutMarker reports whether a line starts or ends a document, and returns the rest of the line.
-func cutMarker(line []byte) (rest []byte, ok bool) {
-	if rest, ok = bytes.CutPrefix(line, []byte("---")); ok {
-		return rest, len(rest) == 0 || bytes.IndexByte([]byte(" \t\n#"), rest[0]) >= 0
-	}
-	rest, ok = bytes.CutPrefix(line, []byte("..."))
-	return rest, ok && isBlank(rest)
-}
-
-func isBlank(line []byte) bool {
-	line = bytes.TrimSpace(line)
-	return len(line) == 0 || line[0] == '#'
-}
-
-func (c chunk) contentLine() int {
-	line := c.line
-	for text := range bytes.Lines(c.text) {
-		if !isBlank(text) {
-			break
-		}
-		line++
-	}
-	return line
-}
-
-var (
-	errorLine = regexp.MustCompile(`line (\d+): (.*)`)
-	// The parser quotes the text that it stumbled on, which may be a secret.
-	quotedText = regexp.MustCompile("(?s) ?`.*`| '.*'|: (map\\[|\\[\\]interface).*")
-)
-
-func (d Document) syntaxError(err error) error {
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if strings.Contains(message, "excessive aliasing") {
-		return d.Errorf("%w", ErrTooLarge)
-	}
-	if match := errorLine.FindStringSubmatch(message); match != nil {
-		line, _ := strconv.Atoi(match[1])
-		// The parser counts from 0 where it misses a token, and from 1 elsewhere.
-		if missedToken(match[2]) {
-			line++
-		}
-		last := bytes.Count(bytes.TrimRight(d.source.text, "\n"), []byte("\n")) + 1
-		d.Line, message = d.source.line+min(line, last)-1, match[2]
-	}
-	if !strings.Contains(message, "expected") {
-		message = quotedText.ReplaceAllString(message, "")
-	}
-	return d.Errorf("invalid YAML: %s", message)
-}
-
-func missedToken(message string) bool {
-	what, ok := strings.CutPrefix(message, "did not find expected ")
-	return ok && (what == "key" || what == "node content" || strings.HasPrefix(what, "'-'") ||
-		strings.HasPrefix(what, "','") || strings.HasPrefix(what, "<"))
 }

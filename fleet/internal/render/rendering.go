@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// limitMemory is how long a render that went over a limit is not tried again. Unlike wrong input
-	// it may pass on a quieter machine, but it must not take a worker for each app that shares it.
-	limitMemory = 2 * time.Minute
+	// retryOverLimit is how long a render that went over a limit is not tried again. Unlike wrong
+	// input it may pass on a quieter machine, but it must not take a worker for each app that shares it.
+	retryOverLimit = 2 * time.Minute
 	// maxMessage bounds an error, which a template can make as long as it likes.
 	maxMessage = 2000
 )
@@ -93,7 +93,7 @@ func (r *Renderer) run(ctx context.Context, plan *scan.Plan, load func() (*build
 	if wrong, ok := errors.AsType[*worker.InputError](err); ok {
 		result, outcome.err = "invalid", errors.New(excerpt.Ends(wrong.Message, maxMessage))
 	} else if _, ok := errors.AsType[*worker.LimitError](err); ok {
-		result, outcome.err, outcome.expires = "limit", err, time.Now().Add(limitMemory)
+		result, outcome.err, outcome.expires = "limit", err, time.Now().Add(retryOverLimit)
 	} else if errors.Is(err, worker.ErrNoWorker) {
 		return nil, unavailable{err}
 	} else if err != nil {

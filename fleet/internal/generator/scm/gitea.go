@@ -51,10 +51,6 @@ func (g Gitea) branchesOf(ctx context.Context, repo Repository) ([]branch, error
 	return g.branches(ctx, path, keepSlashes(repo.Branch), g.Spec.AllBranches, giteaPage())
 }
 
-func (g Gitea) hasPath(ctx context.Context, repo Repository, path string) (bool, error) {
-	return g.hasContents(ctx, repo, path)
-}
-
 // GiteaPullRequests lists a repository's open pull requests.
 func GiteaPullRequests(ctx context.Context, a API, owner, repo string) ([]PullRequest, error) {
 	return a.pulls(ctx, owner, repo, giteaPage())

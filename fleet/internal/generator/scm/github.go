@@ -76,11 +76,8 @@ func (g GitHub) branchesOf(ctx context.Context, repo Repository) ([]branch, erro
 	return g.branches(ctx, path, url.PathEscape(repo.Branch), g.Spec.AllBranches, url.Values{"per_page": {pageSize}})
 }
 
-func (g GitHub) hasPath(ctx context.Context, repo Repository, path string) (bool, error) {
-	return g.hasContents(ctx, repo, path)
-}
-
-func (a API) hasContents(ctx context.Context, repo Repository, path string) (bool, error) {
+// hasPath serves GitHub and Gitea.
+func (a API) hasPath(ctx context.Context, repo Repository, path string) (bool, error) {
 	contents := route("/repos/%s/%s/contents/", repo.Organization, repo.Name) + keepSlashes(path)
 	return found(a.get(ctx, contents+"?ref="+url.QueryEscape(repo.Branch), nil))
 }

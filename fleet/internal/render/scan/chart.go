@@ -1,20 +1,13 @@
 package scan
 
 import (
-	"bytes"
-	"compress/gzip"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/ignore"
 
-	"flotilla.dev/flotilla/fleet/internal/manifest"
 	"flotilla.dev/flotilla/fleet/internal/render/build"
 )
 
@@ -124,93 +117,4 @@ func isCore(name string) bool {
 		return first == "templates" || first == "crds" || first == "charts"
 	}
 	return slices.Contains([]string{chartFile, "Chart.lock", "values.yaml", "values.schema.json", "requirements.yaml", "requirements.lock"}, name)
-}
-
-func ignoreRules(repo *Repo, dir string) (*ignore.Rules, error) {
-	name := path.Join(dir, ignore.HelmIgnore)
-	data, err := readFile(repo, name, maxScannedBytes)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	rules, err := ignore.Parse(bytes.NewReader(data))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	rules.AddDefaults()
-	return rules, nil
-}
-
-// chartWalk lists a chart's files, following symbolic links as Helm does.
-type chartWalk struct {
-	repo  *Repo
-	root  string
-	rules *ignore.Rules
-	files []string
-	seen  int
-}
-
-func (w *chartWalk) dir(dir string) error {
-	entries, err := w.repo.ReadDir(path.Join(w.root, dir))
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if w.seen++; w.seen > MaxFiles {
-			return errTooManyFiles
-		}
-		name := path.Join(dir, entry.Name())
-		info, err := w.repo.Stat(path.Join(w.root, name))
-		if err != nil {
-			if link, _ := entry.Info(); link != nil && w.rules.Ignore(name, link) {
-				continue
-			}
-			return err
-		}
-		switch {
-		case w.rules.Ignore(name, info):
-		case !info.IsDir():
-			w.files = append(w.files, name)
-		default:
-			if err := w.dir(name); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// calls says whether a text may read the chart's other files, or run values as templates. It errs towards yes.
-type calls struct{ files, tpl bool }
-
-func (calls) size() int { return 0 }
-
-func (c calls) or(other calls) calls { return calls{c.files || other.files, c.tpl || other.tpl} }
-
-var (
-	schemaFileRef = regexp.MustCompile(`"\$ref"\s*:\s*"[^#]`)
-	tplCall       = regexp.MustCompile(`tpl[\s(]`)
-)
-
-func findCalls(text []byte) calls {
-	return calls{
-		files: bytes.Contains(text, []byte(".Files")) || bytes.Contains(text, []byte(`"Files"`)) || schemaFileRef.Match(text),
-		tpl:   tplCall.Match(text),
-	}
-}
-
-// callsIn looks into a subchart's archive too, but not into one that is very large or holds another.
-func (s *scan) callsIn(repo *Repo, file string) (calls, error) {
-	return learn(s, "calls", repo, file, func() (calls, error) {
-		unknown := calls{files: true}
-		data, err := readFile(repo, file, maxScannedBytes)
-		if errors.Is(err, errFileTooLarge) {
-			return unknown, nil
-		}
-		if archive, notGzip := gzip.NewReader(bytes.NewReader(data)); notGzip == nil {
-			if data, _ = io.ReadAll(io.LimitReader(archive, maxScannedBytes)); len(data) == maxScannedBytes || bytes.Contains(data, []byte(".tgz\x00")) {
-				return unknown, nil
-			}
-		}
-		return findCalls(manifest.Clean(data)), err
-	})
 }
