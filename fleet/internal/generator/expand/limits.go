@@ -41,12 +41,12 @@ func (e *Engine) step() (string, error) {
 // which text/template turns into an error.
 func bounded(name string, function any) any {
 	inner := reflect.ValueOf(function)
-	invoke := inner.Call
-	if inner.Type().IsVariadic() {
+	invoke, variadic := inner.Call, inner.Type().IsVariadic()
+	if variadic {
 		invoke = inner.CallSlice
 	}
 	return reflect.MakeFunc(inner.Type(), func(args []reflect.Value) []reflect.Value {
-		if expectedBytes(name, args) > maxBytes {
+		if expectedBytes(name, args) > maxBytes || (variadic && tooMuch(args[len(args)-1])) {
 			panic(errTooLarge)
 		}
 		results := invoke(args)
@@ -103,6 +103,11 @@ func overflow(numbers ...int) float64 {
 // slack divides an estimate that can be far too high. It need only keep a function from taking all
 // memory, since the result is measured too.
 const slack = 16
+
+// tooMuch reports whether many arguments, each within the limit, are together far over it.
+func tooMuch(args reflect.Value) bool {
+	return args.Len() > slack && spend(args, slack*maxBytes, 0) < 0
+}
 
 func replacedBytes(pattern, text, replacement string) float64 {
 	groups := float64(strings.Count(replacement, "$")) * float64(len(text)) / slack

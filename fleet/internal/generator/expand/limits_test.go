@@ -29,6 +29,7 @@ func TestAHugeResultIsRefusedBeforeItIsMade(t *testing.T) {
 		`{{ regexReplaceAll "" ` + long + ` ` + long + ` }}`,
 		`{{ mustRegexReplaceAll ".+" ` + long + ` (repeat 15000 "$0") }}`,
 		`{{ printf (repeat 15000 "%[1]s") ` + long + ` }}`,
+		`{{ $s := repeat 4000000 "x" }}{{ print ` + strings.Repeat("$s ", 60) + `}}`,
 		`{{ printf "%900000d" (until 250) }}`,
 		`{{ printf "%*d" 900000 (until 250) }}`,
 		`{{ untilStep 9223372036854775800 9223372036854775807 4611686018427387904 }}`,
