@@ -3,11 +3,11 @@ package app
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/excerpt"
 )
 
 // These keep a status within the 1.5 MiB that etcd stores by default.
@@ -53,19 +53,11 @@ type messageBudget int
 
 func (b *messageBudget) fit(message string) string {
 	if *b > listMessageBytes {
-		return cut(message, briefMessageBytes)
+		return excerpt.Head(message, briefMessageBytes)
 	}
 	message = clip(message)
 	*b += messageBudget(len(message))
 	return message
 }
 
-func clip(message string) string { return cut(message, maxMessageBytes) }
-
-// cut bounds a message, and makes it one that the hub stores unchanged.
-func cut(message string, limit int) string {
-	if len(message) > limit {
-		message = message[:limit-len("...")] + "..."
-	}
-	return strings.ToValidUTF8(message, "")
-}
+func clip(message string) string { return excerpt.Head(message, maxMessageBytes) }

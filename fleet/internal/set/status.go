@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/excerpt"
 	"flotilla.dev/flotilla/fleet/internal/project"
 	"flotilla.dev/flotilla/fleet/internal/source"
 	"flotilla.dev/flotilla/rollout"
@@ -170,9 +171,4 @@ func some(names []string, limit int) string {
 	return strings.Join(names, ", ")
 }
 
-func clip(message string) string {
-	if len(message) <= maxMessage {
-		return message
-	}
-	return strings.ToValidUTF8(message[:maxMessage], "") + "..."
-}
+func clip(message string) string { return excerpt.Head(message, maxMessage) }
