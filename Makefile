@@ -81,7 +81,7 @@ demo: ## Tour a rollout on five local clusters, then stay up (ONCE=1 exits after
 	@exec bin/demo $(if $(ONCE),-once)
 
 bench: servers ## Run the benchmarks (BENCH=regexp and PKG=./test/bench for some)
-	go test -p 1 -timeout 2h -run '^$$' -bench '$(BENCH)' $(BENCHFLAGS) $(PKG)
+	go test -p 1 -timeout 4h -run '^$$' -bench '$(BENCH)' $(BENCHFLAGS) $(PKG)
 
 $(CONTROLLER_GEN):
 	go -C test/tools build -ldflags='-s -w' -o $@ sigs.k8s.io/controller-tools/cmd/controller-gen

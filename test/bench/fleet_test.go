@@ -49,26 +49,38 @@ var fleetPhases = map[string]func(*fleet){
 	"kill":    (*fleet).killOne,
 }
 
-// BenchmarkFleet registers virtual clusters, deploys ten apps of one ConfigMap to each, and then
-// runs the phases. The sizes show growth with the apps, and the share of each of more replicas.
+var largeFleet = fleetSize{1000, 3, 10}
+
+// BenchmarkFleet registers virtual clusters, deploys apps of one ConfigMap to each, and then runs
+// the phases. The smaller fleets show growth with the apps, and the share of each of more replicas.
 func BenchmarkFleet(b *testing.B) {
-	sizes := sizesOr(b, []fleetSize{{10, 3, 10}, {100, 3, 10}, {1000, 3, 10}, {300, 1, 10}, {300, 3, 10}, {300, 6, 10}}...)
-	phases := strings.Split(cmp.Or(os.Getenv("FLOTILLA_BENCH_PHASES"), "rollout,idle,restart,sigterm,kill"), ",")
-	for _, name := range phases {
-		if fleetPhases[name] == nil {
-			b.Fatalf("FLOTILLA_BENCH_PHASES names %q: choose from %s", name, strings.Join(slices.Sorted(maps.Keys(fleetPhases)), ", "))
-		}
-	}
+	sizes := sizesOr(b, []fleetSize{{10, 3, 10}, {100, 3, 10}, largeFleet, {300, 1, 10}, {300, 3, 10}, {300, 6, 10}}...)
 	for _, size := range sizes {
 		b.Run(size.String(), func(b *testing.B) {
+			usual := "rollout"
+			if size == largeFleet || len(sizes) == 1 {
+				usual = "rollout,idle,restart,sigterm,kill"
+			}
+			phases := phasesOr(b, usual)
 			f := newFleet(b, size)
 			f.deploy()
-			for _, name := range phases {
+			for _, run := range phases {
 				f.settle(calm)
-				fleetPhases[name](f)
+				run(f)
 			}
 		})
 	}
+}
+
+// phasesOr returns the phases in FLOTILLA_BENCH_PHASES, or else the usual ones.
+func phasesOr(b *testing.B, usual string) (phases []func(*fleet)) {
+	for name := range strings.SplitSeq(cmp.Or(os.Getenv("FLOTILLA_BENCH_PHASES"), usual), ",") {
+		if fleetPhases[name] == nil {
+			b.Fatalf("FLOTILLA_BENCH_PHASES names %q: choose from %s", name, strings.Join(slices.Sorted(maps.Keys(fleetPhases)), ", "))
+		}
+		phases = append(phases, fleetPhases[name])
+	}
+	return phases
 }
 
 func (f *fleet) appNames() (names []string) {
