@@ -55,15 +55,3 @@ func openBrowser(cmd *cobra.Command, link string) {
 		cmd.PrintErrf("Open the link yourself: %s failed: %v\n", opener, err)
 	}
 }
-
-func addDashboardFlags(cmd *cobra.Command, o *fleet.DashboardOptions) {
-	flags := cmd.Flags()
-	flags.StringVar(&o.CertFile, "tls-cert-file", "", "the dashboard's certificate (default a self-signed one)")
-	flags.StringVar(&o.KeyFile, "tls-key-file", "", "the key of --tls-cert-file")
-	flags.BoolVar(&o.BehindProxy, "behind-tls-proxy", false, "serve the dashboard over plain HTTP too, because TLS ends at a proxy in front")
-	flags.StringVar(&o.OIDCIssuer, "oidc-issuer", "", "URL of an OIDC provider whose ID tokens the hub accepts, for signing in to the dashboard")
-	flags.StringVar(&o.OIDCClientID, "oidc-client-id", "", "the dashboard's client at that provider")
-	flags.StringVar(&o.OIDCSecretFile, "oidc-client-secret-file", "", "file with that client's secret, unless it is a public client")
-	flags.StringVar(&o.OIDCCAFile, "oidc-ca-file", "", "file with the provider's CA (default the system's)")
-	flags.StringSliceVar(&o.OIDCScopes, "oidc-scopes", []string{"email", "profile"}, "scopes to ask for besides openid, such as groups and offline_access")
-}
