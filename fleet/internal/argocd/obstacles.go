@@ -2,7 +2,6 @@ package argocd
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
