@@ -3,6 +3,7 @@ package unowned
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -21,18 +22,25 @@ const (
 
 const parallelWrites = 16
 
-// mark writes the cluster's status, and then those of its apps, which are some of candidates.
-// Neither is changed in place.
-func (m *marker) mark(ctx context.Context, cluster *v1alpha1.FleetCluster, candidates []v1alpha1.FleetApp, why string, still func() bool) error {
-	message := fmt.Sprintf("cluster %s has no owner: %s; see flotilla shard why %s", cluster.Name, why, cluster.Name)
-	if marked := cluster.DeepCopy(); markCluster(marked, message) {
-		// This fails if the cluster has been claimed meanwhile, and then its apps are left alone.
-		if written, err := m.write(ctx, cluster, marked); !written {
-			return err
-		}
+func noOwner(cluster *v1alpha1.FleetCluster, why string) string {
+	return fmt.Sprintf("cluster %s has no owner: %s; see flotilla shard why %s", cluster.Name, why, cluster.Name)
+}
+
+// writeCluster reports false if the cluster has been claimed meanwhile. Its apps are then to be left alone.
+func (m *marker) writeCluster(ctx context.Context, cluster *v1alpha1.FleetCluster, why string) (unowned bool, err error) {
+	marked := cluster.DeepCopy()
+	if !markCluster(marked, noOwner(cluster, why)) {
+		return true, nil
+	}
+	if unowned, err = m.write(ctx, cluster, marked); unowned {
 		m.hub.Log.Warn("a cluster has no owner", "cluster", cluster.Name, "cause", why)
 	}
+	return unowned, err
+}
 
+// writeApps marks those of candidates that run on the cluster. None is changed in place.
+func (m *marker) writeApps(ctx context.Context, cluster *v1alpha1.FleetCluster, candidates []v1alpha1.FleetApp, why string, still func() bool) error {
+	message, now := noOwner(cluster, why), metav1.NewTime(m.hub.Now())
 	var writes errgroup.Group
 	writes.SetLimit(parallelWrites)
 	for i := range candidates {
@@ -40,9 +48,13 @@ func (m *marker) mark(ctx context.Context, cluster *v1alpha1.FleetCluster, candi
 		if !runsOn(app, cluster) {
 			continue
 		}
+		marked := *app
+		if marked.Status.Conditions = slices.Clone(app.Status.Conditions); !markApp(&marked, message, now) {
+			continue
+		}
 		writes.Go(func() (err error) {
-			if marked := app.DeepCopy(); markApp(marked, message, metav1.NewTime(m.hub.Now())) && still() {
-				_, err = m.write(ctx, app, marked)
+			if still() {
+				_, err = m.write(ctx, app, marked.DeepCopy())
 			}
 			return err
 		})

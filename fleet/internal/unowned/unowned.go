@@ -2,10 +2,12 @@
 package unowned
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -53,7 +55,9 @@ func Run(ctx context.Context, h *hub.Hub, ring Ring) error {
 	for {
 		select {
 		case <-ctx.Done():
-			m.sweepLast(context.WithoutCancel(ctx))
+			if err := m.sweepLast(context.WithoutCancel(ctx)); err != nil {
+				h.Log.Warn("could not mark all that is left without an owner", "error", err)
+			}
 			return nil
 		case <-changed:
 		case <-again:
@@ -132,35 +136,51 @@ func (m *marker) markIfResponsible(ctx context.Context, cluster *v1alpha1.FleetC
 	if !still() {
 		return nil
 	}
+	if unowned, err := m.writeCluster(ctx, cluster, why); !unowned {
+		return err
+	}
 	apps, err := m.hub.AppsNear(ctx, cluster)
 	if err != nil {
 		return err
 	}
-	return m.mark(ctx, cluster, apps, why, still)
+	return m.writeApps(ctx, cluster, apps, why, still)
 }
 
 // sweepLast reads from the hub, because the cache has stopped, perhaps before it saw the releases.
-func (m *marker) sweepLast(ctx context.Context) {
+// All clusters come before any app: in a large fleet the time does not reach for every app.
+func (m *marker) sweepLast(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, lastSweep)
 	defer cancel()
-	var clusters v1alpha1.FleetClusterList
-	var apps v1alpha1.FleetAppList
-	errs := []error{m.hub.Live.List(ctx, &clusters, client.InNamespace(m.hub.Namespace))}
-	for i := range clusters.Items {
-		why, lasting := m.ring.Unowned(&clusters.Items[i])
-		if !lasting {
-			continue
+	var list v1alpha1.FleetClusterList
+	if err := m.hub.Live.List(ctx, &list, client.InNamespace(m.hub.Namespace)); err != nil {
+		return err
+	}
+	clusters, causes := list.Items, make([]string, len(list.Items))
+	var writes errgroup.Group
+	writes.SetLimit(parallelWrites)
+	for i := range clusters {
+		if why, lasting := m.ring.Unowned(&clusters[i]); lasting {
+			writes.Go(func() error {
+				unowned, err := m.writeCluster(ctx, &clusters[i], why)
+				if unowned {
+					causes[i] = why
+				}
+				return err
+			})
 		}
-		if apps.ResourceVersion == "" {
-			for _, namespace := range m.hub.Namespaces() {
-				var part v1alpha1.FleetAppList
-				errs = append(errs, m.hub.Live.List(ctx, &part, client.InNamespace(namespace)))
-				apps.ResourceVersion, apps.Items = part.ResourceVersion, append(apps.Items, part.Items...)
+	}
+	err := writes.Wait()
+	if cmp.Or(causes...) == "" {
+		return err
+	}
+	for _, namespace := range m.hub.Namespaces() {
+		var apps v1alpha1.FleetAppList
+		err = cmp.Or(err, m.hub.Live.List(ctx, &apps, client.InNamespace(namespace)))
+		for i, why := range causes {
+			if why != "" && ctx.Err() == nil {
+				err = cmp.Or(err, m.writeApps(ctx, &clusters[i], apps.Items, why, func() bool { return ctx.Err() == nil }))
 			}
 		}
-		errs = append(errs, m.mark(ctx, &clusters.Items[i], apps.Items, why, func() bool { return ctx.Err() == nil }))
 	}
-	if err := errors.Join(errs...); err != nil {
-		m.hub.Log.Warn("could not mark the clusters that are left without an owner", "error", err)
-	}
+	return cmp.Or(err, ctx.Err())
 }
