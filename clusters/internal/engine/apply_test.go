@@ -17,7 +17,7 @@ import (
 	"flotilla.dev/flotilla/test/sandbox"
 )
 
-func TestAChangeCostsOneDryRunAndOneApplyAnObject(t *testing.T) {
+func TestAChangeCostsAtMostOneDryRunAndOneApplyAnObject(t *testing.T) {
 	s := newSite(t)
 	a := s.app("web", "CreateNamespace=true").sync(deployment("web", "image: web:1"), service("web"), configMap("web", "a: one"))
 	s.wantOrder(time.Time{}, "patch configmaps/web", "patch services/web", "patch deployments/web")
@@ -27,8 +27,8 @@ func TestAChangeCostsOneDryRunAndOneApplyAnObject(t *testing.T) {
 	a.sync(deployment("web", "image: web:2"), service("web"), configMap("web", "a: two"))
 	s.wantWrites(start, "patch configmaps/web", "patch deployments/web")
 	own := func(r sandbox.Request) bool { return r.Name == "web" || r.Resource == "namespaces" && r.Name == s.ns }
-	if got := s.requests().Since(start).Where(own); len(got) != 4 || !got[0].DryRun || !got[1].DryRun {
-		t.Fatalf("want two dry runs and then two applies, got\n%s", got)
+	if got := s.requests().Since(start).Where(own); len(got) != 3 || !got[0].DryRun || got[0].Resource != "deployments" {
+		t.Fatalf("want a dry run of all but the first write, and then two applies, got\n%s", got)
 	}
 	if got := s.requests().Since(start).Writes().Containing(`"resourceVersion"`).Containing(`"uid"`); len(got) != 2 {
 		t.Fatalf("both updates must name the object's UID and version, got\n%s", got)
@@ -38,6 +38,35 @@ func TestAChangeCostsOneDryRunAndOneApplyAnObject(t *testing.T) {
 	a.begin().succeeds()
 	if got := s.requests().Since(start).Where(own); len(got) > 0 {
 		t.Fatalf("an unchanged app sent\n%s", got)
+	}
+}
+
+func TestChangesThatAreWrittenSideBySideAreAllDryRunFirst(t *testing.T) {
+	s := newSite(t)
+	a := s.app("web").sync(configMap("one", "a: old"), configMap("two", "a: old"))
+	start := time.Now()
+	a.sync(configMap("one", "a: new"), configMap("two", "a: new"))
+	got := s.requests().Since(start).Where(func(r sandbox.Request) bool { return r.Name == "one" || r.Name == "two" })
+	if len(got) != 4 || !got[0].DryRun || !got[1].DryRun {
+		t.Fatalf("want two dry runs and then two applies, got\n%s", got)
+	}
+}
+
+func TestABadChangeChangesNothingWhereverItStands(t *testing.T) {
+	s := newSite(t)
+	a := s.app("web").sync(configMap("one", "a: old"), configMap("two", "a: old"), deployment("web", "image: web:1"))
+	const badPort = "image: web:2, ports: [{containerPort: 99999}]"
+	for _, c := range []struct{ where, one, two, web, cause string }{
+		{"first and alone", "a: 1", "a: old", "image: web:2", "expected string"},
+		{"beside a good one", "a: new", "a: 1", "image: web:2", "expected string"},
+		{"after a lone good one", "a: new", "a: old", badPort, "between 1 and 65535"},
+		{"the only one", "a: old", "a: old", badPort, "between 1 and 65535"},
+	} {
+		t.Log("the bad change is", c.where)
+		a.render(configMap("one", c.one), configMap("two", c.two), deployment("web", c.web)).begin().fails(c.cause)
+		s.wantField(configMap("one", ""), "data", "map[a:old]")
+		s.wantField(configMap("two", ""), "data", "map[a:old]")
+		s.wantField(deployment("web", ""), "metadata.generation", "1")
 	}
 }
 
