@@ -1,6 +1,8 @@
 package expand
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -68,10 +70,10 @@ func (p *placeholders) fill(text string) (string, error) {
 	var out boundedText
 	for i, part := range parts {
 		if i > 0 {
-			index, rest, _ := strings.Cut(part, "X")
+			index, rest, whole := strings.Cut(part, "X")
 			n, err := strconv.Atoi(index)
-			if err != nil {
-				return "", fmt.Errorf("place a parameter: %w", err)
+			if !whole || err != nil || n < 0 || n >= len(p.texts) {
+				return "", errors.New("a function has cut into a parameter; trim it before squote or join, not after")
 			}
 			part = p.texts[n] + rest
 		}
@@ -107,12 +109,27 @@ func (p *placeholders) fillYAML(text string) (string, error) {
 	}
 	documents := make([]string, len(values))
 	for i, value := range values {
-		if documents[i], err = toYAML(value); err != nil {
+		if documents[i], err = exactYAML(value); err != nil {
 			return "", err
 		}
 	}
 	return strings.Join(documents, "\n---\n") + "\n", nil
 }
+
+// exactYAML gives text that reads back as value. The YAML writer leaves a key "<<" unquoted, which
+// makes it a merge, and loses or refuses some control characters. JSON is then written instead.
+func exactYAML(value any) (string, error) {
+	if text, err := toYAML(value); err == nil {
+		if same, err := parseYAML(text + "\n"); err == nil && reflect.DeepEqual(same, []any{value}) {
+			return text, nil
+		}
+	}
+	text, err := json.Marshal(value)
+	return unprintable.ReplaceAllStringFunc(string(text), func(char string) string { return fmt.Sprintf(`\u%04x`, []rune(char)[0]) }), err
+}
+
+// unprintable matches what JSON writes as it is, and YAML wants escaped.
+var unprintable = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
 
 // fillWholeLines fills the placeholders that are an unindented line by themselves. No string can
 // stand there, so the template's author means the parameter to be YAML.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -47,7 +48,7 @@ func parseIndex(text []byte) (charts, error) {
 // parseByChart parses an index in Helm's own layout one chart at a time, because the parser needs
 // many times the size of its input. It gives up on any other layout.
 func parseByChart(text []byte) (charts, bool) {
-	_, rest, ok := bytes.Cut(text, []byte("\nentries:\n"))
+	head, rest, ok := bytes.Cut(text, []byte("\nentries:\n"))
 	if !ok {
 		return nil, false
 	}
@@ -55,9 +56,10 @@ func parseByChart(text []byte) (charts, bool) {
 	parse := func() bool {
 		var one charts
 		err := yaml.Unmarshal(rest[start:end], &one)
+		before := len(all)
 		maps.Copy(all, one)
 		start = end
-		return err == nil
+		return err == nil && len(all) == before+len(one)
 	}
 	for line := range bytes.Lines(rest) {
 		content := bytes.TrimLeft(line, " ")
@@ -75,5 +77,12 @@ func parseByChart(text []byte) (charts, bool) {
 		}
 		end += len(line)
 	}
-	return all, parse()
+	return all, parse() && surroundEntries(head, rest[end:])
+}
+
+// surroundEntries reports whether what stood between two parts of an index was its entries, and not
+// a part of a quoted text or of a second document.
+func surroundEntries(head, tail []byte) bool {
+	var index struct{ Entries struct{ Here bool } }
+	return yaml.Unmarshal(slices.Concat(head, []byte("\nentries: {here: true}\n"), tail), &index) == nil && index.Entries.Here
 }
