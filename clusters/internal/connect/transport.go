@@ -17,8 +17,9 @@ import (
 )
 
 // A link that goes silent is given up after pingAfter + pingTimeout. client-go would take 45 s.
+// Pings are most of what an idle cluster costs.
 const (
-	pingAfter   = 4 * time.Second
+	pingAfter   = 10 * time.Second
 	pingTimeout = 8 * time.Second
 	dialTimeout = 10 * time.Second
 )
@@ -55,7 +56,9 @@ func (c *Conn) newTransport(config *rest.Config) (http.RoundTripper, error) {
 		MaxIdleConnsPerHost: 25,
 		IdleConnTimeout:     90 * time.Second,
 		ForceAttemptHTTP2:   len(config.NextProtos) == 0 || slices.Contains(config.NextProtos, "h2"),
-		HTTP2:               &http.HTTP2Config{SendPingTimeout: pingAfter, PingTimeout: pingTimeout, MaxDecoderHeaderTableSize: headerTable},
+		HTTP2: &http.HTTP2Config{
+			SendPingTimeout: pingAfter, PingTimeout: pingTimeout, MaxDecoderHeaderTableSize: headerTable, MaxEncoderHeaderTableSize: headerTable,
+		},
 	}
 	if c.options.Fence != nil {
 		next = c.options.Fence(next)

@@ -10,8 +10,21 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// pageSize fits several objects of a usual size, where 4 KiB would fit one.
-const pageSize = 16 << 10
+// A large page fits several objects of a usual size, where a small one fits one. But a file has at
+// least eight pages, and a commit writes four, which adds up over many clusters with few objects.
+const (
+	smallPage = 4 << 10
+	largePage = 16 << 10
+	// largeFrom is the size of the values from which a file gets large pages.
+	largeFrom = 256 << 10
+)
+
+func pageFor(values int) int {
+	if values < largeFrom {
+		return smallPage
+	}
+	return largePage
+}
 
 var (
 	errDamaged       = errors.New("damaged")
@@ -26,6 +39,7 @@ type file struct {
 	db     *bolt.DB
 	handle *os.File
 	size   int64
+	page   int
 }
 
 // guard turns bbolt's panics, and faults in its memory map, into errors.
@@ -39,7 +53,8 @@ func guard(use func() error) (err error) {
 	return use()
 }
 
-func openFile(path string) (*file, error) {
+// openFile uses pageSize only if the file is new.
+func openFile(path string, pageSize int) (*file, error) {
 	f := &file{}
 	err := guard(func() (err error) {
 		f.db, err = bolt.Open(path, 0o600, &bolt.Options{
@@ -54,7 +69,7 @@ func openFile(path string) (*file, error) {
 	if err == nil {
 		// A volume's fsGroup opens files to the group on every mount.
 		err = errors.Join(f.handle.Chmod(0o600), f.measure())
-		f.db.AllocSize = slack / 8
+		f.db.AllocSize, f.page = slack/8, f.db.Info().PageSize
 	}
 	if err != nil {
 		f.abandon()

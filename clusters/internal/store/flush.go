@@ -80,7 +80,7 @@ func (s *Store) save() error {
 	s.mu.Unlock()
 
 	if f == nil || !f.at(s.options.Path) {
-		if err := s.rewrite(f); err != nil {
+		if err := s.rewrite(f, pageFor(held)); err != nil {
 			return err
 		}
 		return s.commit()
@@ -88,19 +88,19 @@ func (s *Store) save() error {
 	if err := s.commit(); err != nil {
 		return err
 	}
-	if f.size > slack+sparseness*int64(held) {
-		return s.rewrite(f)
+	if f.size > slack+sparseness*int64(held) || f.page < pageFor(held) {
+		return s.rewrite(f, pageFor(held))
 	}
 	return nil
 }
 
 // rewrite puts a new file at the path, with the contents of old if there is one.
-func (s *Store) rewrite(old *file) error {
+func (s *Store) rewrite(old *file, pageSize int) error {
 	path := s.options.Path
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.RemoveAll(path+suffixNew)); err != nil {
 		return err
 	}
-	f, err := openFile(path + suffixNew)
+	f, err := openFile(path+suffixNew, pageSize)
 	if err != nil {
 		os.Remove(path + suffixNew)
 		return err

@@ -27,15 +27,17 @@ var native = binary.NativeEndian
 type pageWalk struct {
 	tx   *bolt.Tx
 	file io.ReaderAt
+	size int64
 	used []bool
 }
 
 // verifyPages makes sure that every page is in exactly one place: a tree, or the free list.
 func verifyPages(tx *bolt.Tx, file io.ReaderAt) error {
-	if size := tx.DB().Info().PageSize; size != pageSize {
+	size := int64(tx.DB().Info().PageSize)
+	if size != smallPage && size != largePage {
 		return fmt.Errorf("it has pages of %d bytes", size)
 	}
-	w := pageWalk{tx: tx, file: file, used: make([]bool, tx.Size()/pageSize)}
+	w := pageWalk{tx: tx, file: file, size: size, used: make([]bool, tx.Size()/size)}
 	if _, err := w.tree(uint64(tx.Cursor().Bucket().Root())); err != nil {
 		return err
 	}
@@ -67,7 +69,7 @@ func verifyPages(tx *bolt.Tx, file io.ReaderAt) error {
 // read returns a page with its overflow, and marks them as used.
 func (w pageWalk) read(id uint64) ([]byte, error) {
 	var header [slot]byte
-	if _, err := w.file.ReadAt(header[:], int64(id)*pageSize); err != nil || id < 2 || native.Uint64(header[:]) != id {
+	if _, err := w.file.ReadAt(header[:], int64(id)*w.size); err != nil || id < 2 || native.Uint64(header[:]) != id {
 		return nil, errors.Join(fmt.Errorf("page %d is not where it should be", id), err)
 	}
 	span := w.used[id:][:1+uint64(native.Uint32(header[12:]))]
@@ -77,8 +79,8 @@ func (w pageWalk) read(id uint64) ([]byte, error) {
 		}
 		span[i] = true
 	}
-	page := make([]byte, len(span)*pageSize)
-	_, err := w.file.ReadAt(page, int64(id)*pageSize)
+	page := make([]byte, int64(len(span))*w.size)
+	_, err := w.file.ReadAt(page, int64(id)*w.size)
 	return page, err
 }
 

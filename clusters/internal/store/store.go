@@ -102,7 +102,7 @@ func Open(o Options) (*Store, error) {
 }
 
 func (s *Store) load() error {
-	f, err := openFile(s.options.Path)
+	f, err := openFile(s.options.Path, largePage)
 	if err != nil {
 		return err
 	}

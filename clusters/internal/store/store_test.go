@@ -148,9 +148,9 @@ func TestAFileThatCannotBeTrustedIsSetAsideAndRebuilt(t *testing.T) {
 	for name, damage := range map[string]func(path string) error{
 		"empty":         rewrite(func([]byte) []byte { return nil }),
 		"cut to a stub": rewrite(func(file []byte) []byte { return file[:100] }),
-		"cut to pages":  rewrite(func(file []byte) []byte { return file[:5*pageSize] }),
+		"cut to pages":  rewrite(func(file []byte) []byte { return file[:5*smallPage] }),
 		"text":          rewrite(func([]byte) []byte { return bytes.Repeat([]byte("no database\n"), 9000) }),
-		"zeroed pages":  rewrite(func(file []byte) []byte { clear(file[2*pageSize:]); return file }),
+		"zeroed pages":  rewrite(func(file []byte) []byte { clear(file[2*smallPage:]); return file }),
 		"newer format":  edit(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, []byte("2")) }),
 		"a key is gone": edit(func(tx *bolt.Tx) error { return tx.Bucket(bucketName(1)).Delete([]byte("namespace/object-0007")) }),
 		"a directory":   func(path string) error { return errors.Join(os.Remove(path), os.Mkdir(path, 0o700)) },
@@ -193,7 +193,7 @@ func TestNoDamageGivesAWrongValue(t *testing.T) {
 	for seed := range uint64(600) {
 		random, file := rand.New(rand.NewPCG(seed, 0)), slices.Clone(good)
 		// Pages start with their structure, where damage does the most.
-		at := random.IntN(16)*pageSize + random.IntN([]int{16, 128, pageSize}[seed%3])
+		at := random.IntN(16)*smallPage + random.IntN([]int{16, 128, smallPage}[seed%3])
 		file[at] ^= 1 << random.IntN(8)
 		damaged := fmt.Sprint(path, seed)
 		must(t, os.WriteFile(damaged, file, 0o600))
@@ -333,6 +333,27 @@ func TestChurnDoesNotGrowTheFileAndShrinkingShrinksIt(t *testing.T) {
 		t.Errorf("the file has %d bytes for 10 values, and had %d for 6000", small, large)
 	}
 	check(t, s, "3", values(10))
+}
+
+func TestAFileGetsLargePagesOnceItHoldsMuch(t *testing.T) {
+	path, want := newPath(t), values(10)
+	s := open(t, path)
+	table := publish(t, s, "1", want)
+	s.Flush()
+	if size := s.Stats().FileBytes; size > 16*smallPage {
+		t.Fatalf("ten values take %d bytes", size)
+	}
+	for key, value := range values(2000) {
+		_, err := table.Set(key, []byte(value), "2")
+		must(t, err)
+		want[key] = value
+	}
+	s.Close()
+	s = open(t, path)
+	defer s.Close()
+	if check(t, s, "2", want); s.file.page != largePage {
+		t.Fatalf("%d bytes of values lie on pages of %d", s.Stats().Bytes, s.file.page)
+	}
 }
 
 func TestADeepTreeStaysSoundUnderRandomChanges(t *testing.T) {
