@@ -66,6 +66,9 @@ their Leases, and share the clusters and sets among themselves.`,
 			}
 			options.DataDir = filepath.Join(cache, "flotilla", "data", options.Namespace, options.ID)
 		}
+		if os.Getenv("GOGC") == "" {
+			paceCollector()
+		}
 		return fleet.Run(cmd.Context(), options)
 	}
 	return cmd
