@@ -71,7 +71,7 @@ func (b *Builder) Build(ctx context.Context, request Request) (*Release, error) 
 	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
 		return nil, errs[i]
 	}
-	r := &Release{Spec: *request.Set.Spec.DeepCopy(), Pins: pinner.pins(), Apps: apps}
+	r := &Release{Spec: *request.Set.Spec.DeepCopy(), Pins: pinner.pins(), Apps: apps, Readings: pinner.readings()}
 	r.Spec.Strategy = nil
 	return r.seal(), nil
 }

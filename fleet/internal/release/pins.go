@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"flotilla.dev/flotilla/fleet/internal/source"
 )
@@ -19,6 +22,31 @@ type pinner struct {
 
 	mu   sync.Mutex
 	refs map[source.Ref]func() (string, error)
+	// asked holds each ref as it was first spelt.
+	asked []source.Ref
+}
+
+// Readings holds what each ref of a build resolved to, or "" if it did not.
+type Readings map[source.Ref]string
+
+// Still reports whether every ref resolves as it did, by answers from after notBefore.
+func (b *Builder) Still(ctx context.Context, readings Readings, notBefore time.Time) bool {
+	var moved atomic.Bool
+	var group errgroup.Group
+	group.SetLimit(parallelPins)
+	for ref, was := range readings {
+		group.Go(func() error {
+			if moved.Load() {
+				return nil
+			}
+			if is, err := b.Sources.Resolve(ctx, ref, notBefore); err != nil || is != was {
+				moved.Store(true)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	return !moved.Load()
 }
 
 func newPinner(sources *source.Store, notBefore time.Time, pins []Pin) *pinner {
@@ -44,13 +72,22 @@ func (p *pinner) resolve(ctx context.Context, ref source.Ref) (string, error) {
 	once, known := p.refs[key]
 	if !known && p.sources != nil {
 		once, known = sync.OnceValues(func() (string, error) { return p.sources.Resolve(ctx, ref, p.notBefore) }), true
-		p.refs[key] = once
+		p.refs[key], p.asked = once, append(p.asked, ref)
 	}
 	p.mu.Unlock()
 	if !known {
 		return "", fmt.Errorf("the release pins no revision of %s", key.RepoURL)
 	}
 	return once()
+}
+
+// readings may be called once no call of resolve is running.
+func (p *pinner) readings() Readings {
+	readings := make(Readings, len(p.asked))
+	for _, ref := range p.asked {
+		readings[ref], _ = p.refs[canonical(ref)]()
+	}
+	return readings
 }
 
 // pins returns all that resolved. No call of resolve may be running.

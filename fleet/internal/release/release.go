@@ -26,6 +26,8 @@ type Release struct {
 	Pins []Pin                 `json:"pins,omitempty"`
 	// Apps is sorted by name.
 	Apps []App `json:"apps,omitempty"`
+	// Readings is known only to the build that made the release.
+	Readings Readings `json:"-"`
 
 	targets []rollout.Target
 }

@@ -23,18 +23,22 @@ type attention struct {
 }
 
 // begin is called before a pass reads the apps. The function that it returns takes what the pass saw.
-func (a *attention) begin() func(states map[string]rollout.App) {
+// limited says that some step has a maxUpdate.
+func (a *attention) begin() func(states map[string]rollout.App, limited bool) {
 	a.enough.Store(0)
 	before := a.proofs.Load()
-	return func(states map[string]rollout.App) {
+	return func(states map[string]rollout.App, limited bool) {
 		var awaited int64
 		for _, state := range states {
 			if state.Release != "" && state.State != rollout.Failed && state.State != rollout.Unreachable && (state.State != rollout.Healthy || !state.Confirmed) {
 				awaited++
 			}
 		}
-		// An eighth keeps a step with maxUpdate full, and each of a step's last proofs is enough alone.
-		a.enough.Store(before + awaited/8)
+		// An eighth keeps a step with maxUpdate full. Each of a step's last proofs is enough alone.
+		if limited {
+			awaited /= 4
+		}
+		a.enough.Store(before + awaited/2)
 	}
 }
 
@@ -101,13 +105,20 @@ func (c *Controller) appChanged(old, current client.Object) {
 			if tell == nil {
 				tell = appNews(before, after)
 			}
+			r.stirred.Store(true)
 			tell(r)
 		}
 	})
 }
 
+// stir makes each set's next poll a whole build.
+func (c *Controller) stir(_, _ client.Object) {
+	c.each(func(r *runner) { r.stirred.Store(true) })
+}
+
 func (c *Controller) clusterChanged(old, current client.Object) {
 	c.clusters.forget()
+	c.stir(old, current)
 	before, _ := old.(*v1alpha1.FleetCluster)
 	after, _ := current.(*v1alpha1.FleetCluster)
 	switch {

@@ -17,7 +17,7 @@ func awaiting(apps int) *runner {
 	for i := range apps {
 		states[strconv.Itoa(i)] = rollout.App{Release: "r1", State: rollout.Pending}
 	}
-	r.attention.begin()(states)
+	r.attention.begin()(states, true)
 	return r
 }
 

@@ -24,6 +24,8 @@ const (
 	buildTimeout   = 10 * time.Minute
 	restoreTimeout = time.Minute
 	maxRevisions   = 20
+	// rebuildEvery bounds how long polls go without a build, should some input ever change unannounced.
+	rebuildEvery = 10 * time.Minute
 )
 
 // buildState is where the making of releases stands. A build runs beside the rollout, so that a
@@ -46,6 +48,9 @@ type buildState struct {
 	backoff time.Duration
 	// refreshed is when someone last asked for the sources to be read anew.
 	refreshed time.Time
+	// readings are those of the last build, which began at builtAt.
+	readings release.Readings
+	builtAt  time.Time
 	// amended holds, for each release, the roster for which it needs no further amendment.
 	amended sync.Map
 }
@@ -72,7 +77,8 @@ func (r *runner) scheduleBuild(ctx context.Context, w *world) {
 	refresh := set.Annotations[v1alpha1.AnnotationRefresh]
 	asked := r.reread.Swap(false) || !b.done || set.Generation != b.generation || refresh != b.refresh
 	due := !now.Before(b.due)
-	if !r.regenerate.Swap(false) && !asked && !due {
+	regenerate := r.regenerate.Swap(false)
+	if !regenerate && !asked && !due {
 		r.after(b.due.Sub(now))
 		return
 	}
@@ -87,7 +93,14 @@ func (r *runner) scheduleBuild(ctx context.Context, w *world) {
 	}
 	b.running = true
 	inUse, apps, refreshed := namedIn(&set.Status, ""), w.apps, b.refreshed
+	// A build reads the hub, the sources, and what generators ask elsewhere. If only the sources may
+	// have changed, their revisions tell whether it is needed.
+	calm := !r.stirred.Swap(false) && !regenerate && !asked && b.err == nil && generator.RequeueAfter(set) == 0 && now.Sub(b.builtAt) < rebuildEvery
+	readings := b.readings
 	r.spawn(ctx, func() func() {
+		if calm && r.builder.Still(ctx, readings, notBefore) {
+			return func() { b.running, b.due = false, now.Add(interval) }
+		}
 		built, err := r.makeRelease(ctx, set, apps, inUse, notBefore, refreshed)
 		return func() {
 			b.running, b.done, b.err, b.latest = false, true, err, r.releases.Newest()
@@ -101,7 +114,7 @@ func (r *runner) scheduleBuild(ctx context.Context, w *world) {
 			if asked || due {
 				b.due = now.Add(interval)
 			}
-			b.backoff, b.revisions = 0, built.Resolved(maxRevisions)
+			b.backoff, b.revisions, b.readings, b.builtAt = 0, built.Resolved(maxRevisions), built.Readings, now
 			repos := map[string]bool{}
 			for _, pin := range built.Pins {
 				repos[pin.RepoURL] = true

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -81,6 +82,13 @@ func (c *Controller) Run(ctx context.Context) error {
 		c.route(ctx, &v1alpha1.FleetAction{}, func(o client.Object) string { return o.(*v1alpha1.FleetAction).Spec.Set }),
 		c.route(ctx, &v1alpha1.FleetApproval{}, func(o client.Object) string { return o.(*v1alpha1.FleetApproval).Spec.Set }),
 		c.Hub.Watch(ctx, &v1alpha1.FleetCluster{}, c.clusterChanged),
+		c.Hub.Watch(ctx, &corev1.Secret{}, c.stir),
+		c.Hub.Watch(ctx, &corev1.ConfigMap{}, c.stir),
+		c.Hub.Watch(ctx, &v1alpha1.FleetSet{}, func(old, current client.Object) {
+			if old == nil || current == nil || old.GetGeneration() != current.GetGeneration() {
+				c.stir(old, current)
+			}
+		}),
 	)
 	if err != nil && ctx.Err() == nil {
 		return err

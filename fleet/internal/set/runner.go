@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -41,8 +42,10 @@ type runner struct {
 	attention     attention
 	// regenerate asks for a build, and reread for one that resolves the sources anew.
 	regenerate, reread atomic.Bool
-	waitsOnOthers      atomic.Bool
-	repos              atomic.Pointer[map[string]bool]
+	// stirred says that something on the hub which a build may read has changed since the last began.
+	stirred       atomic.Bool
+	waitsOnOthers atomic.Bool
+	repos         atomic.Pointer[map[string]bool]
 	// finished carries the last step of background work to the runner's own goroutine.
 	finished   chan func()
 	background sync.WaitGroup
@@ -193,7 +196,7 @@ func (r *runner) pass(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(err, r.publishError(ctx, err))
 	}
-	saw(w.states)
+	saw(w.states, slices.ContainsFunc(rollout.Steps(r.build.spec.Strategy), func(s v1alpha1.Step) bool { return s.MaxUpdate != nil }))
 	writes, err := r.appWrites(ctx, w, decision)
 	r.thinking = time.Since(began)
 	if err != nil {
