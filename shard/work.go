@@ -1,6 +1,7 @@
 package shard
 
 import (
+	"context"
 	"time"
 
 	"flotilla.dev/flotilla/shard/internal/fence"
@@ -47,12 +48,15 @@ func (n *Node) serve(s protocol.Serve) {
 			delete(n.work, s.Key.String())
 		}
 	}()
-	n.tasks.Go(func() { n.finish(w, s) })
+	n.tasks.Add(1)
+	context.AfterFunc(w.fence.Context(), func() {
+		defer n.tasks.Done()
+		n.finish(w, s)
+	})
 }
 
-// finish tells the machine when the work has been stopped and can write no more.
+// finish tells the machine when work that has been stopped can write no more.
 func (n *Node) finish(w *work, s protocol.Serve) {
-	<-w.fence.Context().Done()
 	stopped := time.Now()
 	select {
 	case <-w.returned:

@@ -43,6 +43,8 @@ type entry struct {
 	vouched bool
 	// behindSince is when the status on the hub began to lag.
 	behindSince time.Time
+	// lagging, if set, brings the pass that ends the lag. Most lags end sooner, and then need none.
+	lagging *time.Timer
 }
 
 // pass is one look at one app.
@@ -243,6 +245,10 @@ func (p *pass) compare(ctx context.Context) {
 
 // report brings the status on the hub up to date, and says whether it can now be relied on.
 func (p *pass) report(ctx context.Context) (current bool, err error) {
+	if p.lagging != nil {
+		p.lagging.Stop()
+		p.lagging = nil
+	}
 	if p.found.released {
 		return true, nil
 	}
@@ -265,7 +271,7 @@ func (p *pass) report(ctx context.Context) (current bool, err error) {
 		lag = p.session.controller.settlingTime()
 	}
 	if due := p.behindSince.Add(lag); now.Before(due) {
-		p.wakeAt(due)
+		p.lagging = time.AfterFunc(due.Sub(now), p.jobs.wake)
 		return minor, nil
 	}
 	err = p.write(ctx, status)

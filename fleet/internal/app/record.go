@@ -65,7 +65,8 @@ func (r *record) catchUp(ctx context.Context, h *hub.Hub, fenced *hub.Fenced, br
 		r.ahead = r.app.ResourceVersion != brief.ResourceVersion
 		return nil
 	}
-	return r.reread(ctx, fenced, brief)
+	whole, err := fenced.RecallApp(ctx, brief)
+	return r.take(brief, whole, err)
 }
 
 // adopt keeps unsaved progress only if nobody else has recorded any.
@@ -86,10 +87,11 @@ func (r *record) confirm(ctx context.Context, fenced *hub.Fenced) error {
 		return nil
 	}
 	before := r.app
-	if err := r.reread(ctx, fenced, r.app); err != nil {
+	live, err := fenced.GetApp(ctx, client.ObjectKeyFromObject(before))
+	if err := r.take(before, live, err); err != nil {
 		return err
 	}
-	if r.app.ResourceVersion != before.ResourceVersion {
+	if r.confirmed = true; r.app.ResourceVersion != before.ResourceVersion {
 		return stale(before)
 	}
 	return nil
@@ -99,9 +101,8 @@ func stale(app *v1alpha1.FleetApp) error {
 	return apierrors.NewConflict(v1alpha1.GroupVersion.WithResource("fleetapps").GroupResource(), app.Name, fmt.Errorf("version %s is stale", app.ResourceVersion))
 }
 
-// reread returns a conflict if the hub no longer has the app that known is a version of.
-func (r *record) reread(ctx context.Context, fenced *hub.Fenced, known *v1alpha1.FleetApp) error {
-	live, err := fenced.GetApp(ctx, client.ObjectKeyFromObject(known))
+// take adopts the outcome of a read. It returns a conflict if the hub no longer has the app that known is a version of.
+func (r *record) take(known, live *v1alpha1.FleetApp, err error) error {
 	if apierrors.IsNotFound(err) || err == nil && live.UID != known.UID {
 		return stale(known)
 	}
@@ -109,7 +110,7 @@ func (r *record) reread(ctx context.Context, fenced *hub.Fenced, known *v1alpha1
 		return fmt.Errorf("read the app on the hub: %w", err)
 	}
 	r.adopt(live)
-	r.ahead, r.confirmed = true, true
+	r.ahead = true
 	return nil
 }
 

@@ -51,18 +51,11 @@ func (s *session) run(ctx context.Context) {
 		s.controller.entries.Add(-int64(len(s.entries)))
 	}()
 	cluster := cmp.Or(s.registration(), &v1alpha1.FleetCluster{ObjectMeta: metav1.ObjectMeta{Name: s.Name}})
-	apps, err := s.controller.hub.AppsNear(ctx, cluster)
-	if err != nil {
-		// Only a cache that has stopped fails, and the replica stops with it.
-		s.log.Error("cannot list the cluster's apps", "error", err)
-		<-ctx.Done()
-		return
-	}
-	for _, app := range apps {
-		if home, _ := s.controller.homes.of(ctx, &app); home == s.Name {
-			key := client.ObjectKeyFromObject(&app)
+	for _, app := range s.controller.hub.AppsNear(cluster) {
+		if home, _ := s.controller.homes.of(ctx, app); home == s.Name {
+			key := client.ObjectKeyFromObject(app)
 			s.unchecked[key] = struct{}{}
-			s.residents.expect(key, &app)
+			s.residents.expect(key, app)
 			s.turns.add(key)
 			s.queue.Add(key)
 		}

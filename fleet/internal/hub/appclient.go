@@ -59,6 +59,12 @@ func (f *Fenced) GetApp(ctx context.Context, key client.ObjectKey) (*v1alpha1.Fl
 	return f.send(ctx, f.hub.statusTurns, f.apps.Get().Namespace(key.Namespace).Name(key.Name), nil)
 }
 
+// RecallApp reads an app whole, at the version of a brief or a later one. The API server answers
+// that from its cache, which spares etcd.
+func (f *Fenced) RecallApp(ctx context.Context, brief *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) {
+	return f.send(ctx, f.hub.statusTurns, f.apps.Get().Namespace(brief.Namespace).Name(brief.Name).Param("resourceVersion", brief.ResourceVersion), nil)
+}
+
 // WriteAppStatus replaces an app's status, and returns the app as it is stored. app is not changed.
 func (f *Fenced) WriteAppStatus(ctx context.Context, app *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) {
 	return f.send(ctx, f.hub.statusTurns, f.apps.Put().Namespace(app.Namespace).Name(app.Name).SubResource("status"), app)

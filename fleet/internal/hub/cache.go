@@ -77,17 +77,18 @@ func (h *Hub) newCache(ctx context.Context, namespace string, filters map[client
 		ByObject:          filters,
 		NewInformer: func(source toolscache.ListerWatcher, kind runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
 			if _, isApp := kind.(*v1alpha1.FleetApp); isApp {
-				source, indexers[indexSet] = feed.listWatch(), indexBySet
+				source = feed.listWatch()
+				indexApps(indexers)
 			}
 			informer := toolscache.NewSharedIndexInformer(source, kind, resync, indexers)
 			own.note(kind, informer.GetIndexer())
 			return informer
 		},
 	})
-	if err != nil {
-		return nil, nil, err
+	if err == nil {
+		_, err = c.GetInformer(ctx, &v1alpha1.FleetApp{})
 	}
-	return c, own, addIndexes(ctx, c)
+	return c, own, err
 }
 
 func (h *Hub) runCache(ctx context.Context, c cache.Cache) {

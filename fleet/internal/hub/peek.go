@@ -12,8 +12,6 @@ import (
 // This file has the reads that are made several times for each change of an app. They return the
 // cache's own objects, which must not be changed. Cache.Get would look up the kind and copy.
 
-const indexSet = "set"
-
 // stores are those of one namespace's informers.
 type stores struct {
 	apps, clusters, configMaps, suspensions toolscache.Indexer
@@ -70,30 +68,19 @@ func (h *Hub) Apps() (apps []*v1alpha1.FleetApp) {
 	return apps
 }
 
-// AppsOf returns the apps that a set controls, by name.
-func (h *Hub) AppsOf(namespace, set string) map[string]*v1alpha1.FleetApp {
-	var items []any
-	if s := h.storesOf(namespace); s != nil {
-		items, _ = s.apps.ByIndex(indexSet, set)
-	}
-	apps := make(map[string]*v1alpha1.FleetApp, len(items))
-	for _, item := range items {
-		app := item.(*v1alpha1.FleetApp)
-		apps[app.Name] = app
-	}
-	return apps
-}
-
-func indexBySet(item any) ([]string, error) {
-	if set := SetOf(item.(*v1alpha1.FleetApp)); set != "" {
-		return []string{set}, nil
-	}
-	return nil, nil
-}
-
 // Cluster returns a FleetCluster, or nil.
 func (h *Hub) Cluster(name string) *v1alpha1.FleetCluster {
 	return peek[v1alpha1.FleetCluster](h.spaces.stores.clusters, h.Namespace, name)
+}
+
+// Clusters returns all FleetClusters.
+func (h *Hub) Clusters() []*v1alpha1.FleetCluster {
+	items := h.spaces.stores.clusters.List()
+	all := make([]*v1alpha1.FleetCluster, len(items))
+	for i, item := range items {
+		all[i] = item.(*v1alpha1.FleetCluster)
+	}
+	return all
 }
 
 // Suspensions returns those of a namespace, expired or not.

@@ -15,8 +15,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
@@ -63,8 +61,12 @@ type Controller struct {
 	// rules is nil until the health rules have been read.
 	rules atomic.Pointer[clusters.HealthRules]
 
-	mu     sync.Mutex
-	served map[*server]struct{}
+	// appsChanged says that some app has changed since the clusters were last weighed.
+	appsChanged atomic.Bool
+
+	mu sync.Mutex
+	// served is by the FleetCluster's name. The ring serves one name once at a time.
+	served map[string]*server
 }
 
 // New returns a Controller.
@@ -73,7 +75,7 @@ func New(o Options) (*Controller, error) {
 		return nil, errors.New("the cache's retention must not be negative, and its audit interval must be at least 1s")
 	}
 	o.Retention = cmp.Or(o.Retention, 15*time.Minute)
-	c := &Controller{options: o, served: map[*server]struct{}{}}
+	c := &Controller{options: o, served: map[string]*server{}}
 	if o.Metrics != nil {
 		if err := o.Metrics.Register(collector{c}); err != nil {
 			return nil, fmt.Errorf("register the cache's metrics: %w", err)
@@ -107,7 +109,7 @@ func (c *Controller) Run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case <-weigh:
-			c.wakeAll()
+			c.reweigh()
 		case now := <-ticker.C:
 			c.removeOldFiles(now)
 		}
@@ -122,54 +124,19 @@ func (c *Controller) Serve(ctx context.Context, claim *shard.Claim) {
 		return
 	}
 	c.mu.Lock()
-	c.served[s] = struct{}{}
+	c.served[claim.Key.Name] = s
 	c.mu.Unlock()
 
 	s.run(ctx)
 
 	s.leaveFile()
 	c.mu.Lock()
-	delete(c.served, s)
+	delete(c.served, claim.Key.Name)
 	c.mu.Unlock()
 }
 
 func (c *Controller) servers() []*server {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.Collect(maps.Keys(c.served))
-}
-
-// wake wakes the servers that a change concerns, and those that have not read their FleetCluster yet.
-func (c *Controller) wake(concerns func(own *v1alpha1.FleetCluster) bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for s := range c.served {
-		if own := s.seen.Load(); own == nil || concerns(own) {
-			s.wake()
-		}
-	}
-}
-
-func (c *Controller) clusterChanged(old, current client.Object) {
-	before, _ := old.(*v1alpha1.FleetCluster)
-	after, _ := current.(*v1alpha1.FleetCluster)
-	moved := before == nil || after == nil || before.Status.Identity != after.Status.Identity ||
-		!equality.Semantic.DeepEqual(before.Status.Scope, after.Status.Scope)
-	c.wake(func(own *v1alpha1.FleetCluster) bool {
-		return own.Name == cmp.Or(after, before).Name || moved && (mayOverlap(own, before) || mayOverlap(own, after))
-	})
-}
-
-func (c *Controller) secretChanged(old, current client.Object) {
-	name := cmp.Or(current, old).GetName()
-	c.wake(func(own *v1alpha1.FleetCluster) bool {
-		return own.Spec.SecretRef != nil && own.Spec.SecretRef.Name == name
-	})
-}
-
-// appChanged ends the rest of the hub's own registration.
-func (c *Controller) appChanged(old, current client.Object) {
-	if current != nil && (old == nil || old.GetGeneration() != current.GetGeneration()) {
-		c.wake(isHub)
-	}
+	return slices.Collect(maps.Values(c.served))
 }

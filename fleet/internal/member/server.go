@@ -10,7 +10,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
@@ -92,9 +91,8 @@ func (s *server) run(ctx context.Context) {
 // step acts only on a FleetCluster that shows this claim and every earlier write. The order of
 // registrations depends on that.
 func (s *server) step(ctx context.Context) {
-	own := &v1alpha1.FleetCluster{}
-	err := s.Hub.Cache.Get(ctx, client.ObjectKey{Namespace: s.claim.Key.Namespace, Name: s.claim.Key.Name}, own)
-	if err != nil || own.UID != s.claim.Key.UID || own.Status.Ownership != s.claim.Ownership || own.ResourceVersion == s.superseded {
+	own := s.Hub.Cluster(s.claim.Key.Name)
+	if own == nil || own.UID != s.claim.Key.UID || own.Status.Ownership != s.claim.Ownership || own.ResourceVersion == s.superseded {
 		return
 	}
 	if s.rules() == nil {

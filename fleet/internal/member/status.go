@@ -9,7 +9,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
@@ -68,7 +67,7 @@ func (s *server) report(ctx context.Context, own, next *v1alpha1.FleetCluster) {
 
 	status.Identity, status.KubernetesVersion = state.Identity, state.Version
 	s.refresh(ctx, cluster, next)
-	if s.resting(ctx, own) {
+	if s.resting(own) {
 		s.endSession()
 		status.Scope, status.CheckedEpoch = nil, status.Epoch
 		setConnection(next, v1alpha1.ConnectionConnected, reasonConnected, "")
@@ -89,7 +88,7 @@ func (s *server) report(ctx context.Context, own, next *v1alpha1.FleetCluster) {
 		setTrouble(next, v1alpha1.ConditionKindsUnknown, "WatchFailed", summarize(stats.Unknown))
 		if s.session.checked.Load() {
 			status.CheckedEpoch = status.Epoch
-			s.weigh(ctx, next)
+			s.weigh(next)
 		}
 	}
 }
@@ -100,39 +99,25 @@ func isHub(c *v1alpha1.FleetCluster) bool {
 
 // resting reports whether this is the hub's built-in registration and no app uses it. It then holds
 // no scope, so that the hub can also be registered like any other cluster.
-func (s *server) resting(ctx context.Context, own *v1alpha1.FleetCluster) bool {
-	if !isHub(own) {
-		return false
-	}
-	for _, match := range []client.MatchingFields{
-		{hub.IndexDestination: hub.DestinationKey(v1alpha1.Destination{Name: own.DisplayName()})},
-		{hub.IndexDestination: hub.DestinationKey(v1alpha1.Destination{Server: own.Spec.Server})},
-		{hub.IndexStatusCluster: own.Name},
-	} {
-		var apps v1alpha1.FleetAppList
-		if err := s.Hub.Cache.List(ctx, &apps, match, client.Limit(1), client.UnsafeDisableDeepCopy); err != nil || len(apps.Items) > 0 {
-			return false
-		}
-	}
-	return true
+func (s *server) resting(own *v1alpha1.FleetCluster) bool {
+	return isHub(own) && len(s.Hub.AppsNear(own)) == 0
 }
 
-// weigh counts inventories, which unlike the cache are the same for every replica.
-func (s *server) weigh(ctx context.Context, next *v1alpha1.FleetCluster) {
-	if time.Since(s.weighed) < weighEvery/2 && next.Status.Weight != 0 {
-		return
+func (s *server) weigh(next *v1alpha1.FleetCluster) {
+	if time.Since(s.weighed) >= weighEvery/2 || next.Status.Weight == 0 {
+		s.weighed, next.Status.Weight = time.Now(), weightOf(s.Hub, next)
 	}
-	var apps v1alpha1.FleetAppList
-	if s.Hub.Cache.List(ctx, &apps, client.MatchingFields{hub.IndexStatusCluster: next.Name}, client.UnsafeDisableDeepCopy) != nil {
-		return
-	}
-	objects := 0
-	for i := range apps.Items {
-		for _, kind := range s.Hub.Kinds(&apps.Items[i]) {
+}
+
+// weightOf counts inventories, which unlike the cache are the same for every replica.
+func weightOf(h *hub.Hub, cluster *v1alpha1.FleetCluster) int32 {
+	apps, objects := h.AppsOn(cluster.Name), 0
+	for _, app := range apps {
+		for _, kind := range h.Kinds(app) {
 			objects += kind.Count
 		}
 	}
-	s.weighed, next.Status.Weight = time.Now(), shard.Weigh(len(apps.Items), objects, next.Status.Weight)
+	return shard.Weigh(len(apps), objects, cluster.Status.Weight)
 }
 
 func setConnection(c *v1alpha1.FleetCluster, state v1alpha1.ConnectionState, reason, message string) {

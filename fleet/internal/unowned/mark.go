@@ -39,12 +39,11 @@ func (m *marker) writeCluster(ctx context.Context, cluster *v1alpha1.FleetCluste
 }
 
 // writeApps marks those of candidates that run on the cluster. None is changed in place.
-func (m *marker) writeApps(ctx context.Context, cluster *v1alpha1.FleetCluster, candidates []v1alpha1.FleetApp, why string, still func() bool) error {
+func (m *marker) writeApps(ctx context.Context, cluster *v1alpha1.FleetCluster, candidates []*v1alpha1.FleetApp, why string, still func() bool) error {
 	message, now := noOwner(cluster, why), metav1.NewTime(m.hub.Now())
 	var writes errgroup.Group
 	writes.SetLimit(parallelWrites)
-	for i := range candidates {
-		app := &candidates[i]
+	for _, app := range candidates {
 		if !runsOn(app, cluster) {
 			continue
 		}

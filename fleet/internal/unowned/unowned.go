@@ -90,10 +90,6 @@ type vacancy struct {
 }
 
 func (m *marker) sweep(ctx context.Context) error {
-	var clusters v1alpha1.FleetClusterList
-	if err := m.hub.Client.List(ctx, &clusters, client.UnsafeDisableDeepCopy); err != nil {
-		return err
-	}
 	known := m.since
 	m.since = map[vacancy]time.Time{}
 	wait := grace
@@ -106,8 +102,7 @@ func (m *marker) sweep(ctx context.Context) error {
 		}
 	}()
 	var errs []error
-	for i := range clusters.Items {
-		cluster := &clusters.Items[i]
+	for _, cluster := range m.hub.Clusters() {
 		why, lasting := m.ring.Unowned(cluster)
 		if why == "" {
 			continue
@@ -129,9 +124,8 @@ func (m *marker) sweep(ctx context.Context) error {
 func (m *marker) markIfResponsible(ctx context.Context, cluster *v1alpha1.FleetCluster, why string) error {
 	// Asked before each write: the replica may have been frozen since the last, and the cluster claimed.
 	still := func() bool {
-		var current v1alpha1.FleetCluster
-		return m.ring.Responsible(cluster.Name) &&
-			m.hub.Client.Get(ctx, client.ObjectKeyFromObject(cluster), &current) == nil && current.Status.Epoch == cluster.Status.Epoch
+		current := m.hub.Cluster(cluster.Name)
+		return m.ring.Responsible(cluster.Name) && current != nil && current.Status.Epoch == cluster.Status.Epoch
 	}
 	if !still() {
 		return nil
@@ -139,11 +133,7 @@ func (m *marker) markIfResponsible(ctx context.Context, cluster *v1alpha1.FleetC
 	if unowned, err := m.writeCluster(ctx, cluster, why); !unowned {
 		return err
 	}
-	apps, err := m.hub.AppsNear(ctx, cluster)
-	if err != nil {
-		return err
-	}
-	return m.writeApps(ctx, cluster, apps, why, still)
+	return m.writeApps(ctx, cluster, m.hub.AppsNear(cluster), why, still)
 }
 
 // sweepLast reads from the hub, because the cache has stopped, perhaps before it saw the releases.
@@ -174,11 +164,15 @@ func (m *marker) sweepLast(ctx context.Context) error {
 		return err
 	}
 	for _, namespace := range m.hub.Namespaces() {
-		var apps v1alpha1.FleetAppList
-		err = cmp.Or(err, m.hub.Live.List(ctx, &apps, client.InNamespace(namespace)))
+		var listed v1alpha1.FleetAppList
+		err = cmp.Or(err, m.hub.Live.List(ctx, &listed, client.InNamespace(namespace)))
+		apps := make([]*v1alpha1.FleetApp, len(listed.Items))
+		for i := range apps {
+			apps[i] = &listed.Items[i]
+		}
 		for i, why := range causes {
 			if why != "" && ctx.Err() == nil {
-				err = cmp.Or(err, m.writeApps(ctx, &clusters[i], apps.Items, why, func() bool { return ctx.Err() == nil }))
+				err = cmp.Or(err, m.writeApps(ctx, &clusters[i], apps, why, func() bool { return ctx.Err() == nil }))
 			}
 		}
 	}
