@@ -174,7 +174,7 @@ func (f *fleet) killOne() {
 // connected and checked every app of the cluster.
 func (p *phase) reportTakeover(before map[string]v1alpha1.Ownership) {
 	var claimed time.Duration
-	unclaimed := maps.Clone(before)
+	unclaimed, served := maps.Clone(before), map[string]time.Duration{}
 	awaitAll(p.Env, &v1alpha1.FleetClusterList{}, slices.Collect(maps.Keys(before)), "the clusters are served again", func(c *v1alpha1.FleetCluster) bool {
 		if c.Status.Epoch == before[c.Name].Epoch {
 			return false
@@ -183,9 +183,13 @@ func (p *phase) reportTakeover(before map[string]v1alpha1.Ownership) {
 			delete(unclaimed, c.Name)
 			claimed = time.Since(p.began)
 		}
+		if isServed(c) && served[c.Name] == 0 {
+			served[c.Name] = time.Since(p.began)
+		}
 		return isServed(c)
 	})
 	p.end()
+	p.report("first-served-s", slices.Min(slices.Collect(maps.Values(served))).Seconds())
 	p.report("claimed-s", claimed.Seconds())
 	p.report("served-s", p.took.Seconds())
 	p.report("member-lists", p.memberLists())

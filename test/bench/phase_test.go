@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"flotilla.dev/flotilla/test/e2e"
 	"flotilla.dev/flotilla/test/sandbox"
 	"flotilla.dev/flotilla/test/sandbox/virtual"
 )
@@ -58,11 +59,25 @@ func (p *phase) end() {
 		p.cpu, peak = p.cpu+own.cpu+workers.cpu, max(peak, own.peak)
 		p.printf("%s: %d clusters, CPU %.2f s, resident %.0f MiB (%.0f of files), peak %.0f MiB; its render workers: CPU %.2f s, peak %.0f MiB",
 			replica.ID, owned[replica.ID], own.cpu, own.resident, own.mapped, own.peak, workers.cpu, workers.peak)
+		if replica.Running() {
+			p.printf("%s: %s", replica.ID, p.runtimeOf(replica))
+		}
 	}
 	p.printf("hub requests: %s", formatTally(p.hub.Tally()))
 	p.printf("member requests: %s", formatTally(requests))
 	p.report("cpu-s", p.cpu)
 	p.report("peak-MiB", peak)
+}
+
+// runtimeOf says what a replica's memory is for.
+func (p *phase) runtimeOf(replica *sandbox.Replica) string {
+	read := func(name string) float64 {
+		value, err := replica.Metric(p.T.Context(), name)
+		e2e.Must(p.T, err)
+		return value
+	}
+	return fmt.Sprintf("next collection at %.0f MiB of heap, which is %.0f%% above what is live; %.0f goroutines with %.0f MiB of stacks",
+		read("go_memstats_next_gc_bytes")/(1<<20), read("go_gc_gogc_percent"), read("go_goroutines"), read("go_memstats_stack_sys_bytes")/(1<<20))
 }
 
 func (p *phase) printf(format string, args ...any) {

@@ -64,7 +64,7 @@ func newFleet(b *testing.B, size fleetSize) *fleet {
 	}
 	b.ReportMetric(0, "ns/op")
 	fmt.Printf("\n%s: %d virtual clusters on %d API servers, %d replicas\n", b.Name(), size.clusters, fleetHosts, size.replicas)
-	var box sandbox.Sandbox
+	box := sandbox.Sandbox{PinnedEtcd: true}
 	b.Cleanup(box.Close)
 	hub, err := box.StartCluster(b.Context(), "hub", sandbox.ClusterOptions{Hub: true, OwnEtcd: true, BriefAudit: true})
 	e2e.Must(b, err)

@@ -18,6 +18,7 @@ import (
 
 // etcd is one process. Clusters share it, each under a prefix of its own.
 type etcd struct {
+	program           programs.Program
 	dir, url, peerURL string
 	process           *process.Process
 }
@@ -29,7 +30,10 @@ func (s *Sandbox) startEtcd(ctx context.Context) (*etcd, error) {
 	if err := errors.Join(dirErr, addressErr, peerErr); err != nil {
 		return nil, err
 	}
-	e := &etcd{dir: dir, url: "http://" + address, peerURL: "http://" + peer}
+	e := &etcd{dir: dir, url: "http://" + address, peerURL: "http://" + peer, program: programs.Etcd}
+	if s.PinnedEtcd {
+		e.program = programs.Etcd.Pinned()
+	}
 	s.onClose(func() { e.process.Kill() })
 	if err := e.start(ctx); err != nil {
 		return nil, err
@@ -40,7 +44,7 @@ func (s *Sandbox) startEtcd(ctx context.Context) (*etcd, error) {
 func (e *etcd) dataDir() string { return filepath.Join(e.dir, "data") }
 
 func (e *etcd) start(ctx context.Context) error {
-	path, err := programs.Etcd.Path(ctx)
+	path, err := e.program.Path(ctx)
 	if err != nil {
 		return err
 	}

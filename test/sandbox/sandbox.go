@@ -31,6 +31,9 @@ var Scheme = func() *runtime.Scheme {
 
 // Sandbox is a group of servers that end together. Its zero value is ready for use.
 type Sandbox struct {
+	// PinnedEtcd passes over conda-forge's etcd, with which an API server answers no consistent list from its cache.
+	PinnedEtcd bool
+
 	etcdMu sync.Mutex
 	etcd   *etcd
 

@@ -18,16 +18,23 @@ type Program struct {
 	conda string
 	// dir is the folder under test/ whose go.mod pins module, which holds the main package.
 	dir, module, main string
+	pinned            bool
+}
+
+// Pinned returns the program as it is built from source, whatever else is at hand.
+func (p Program) Pinned() Program {
+	p.pinned = true
+	return p
 }
 
 // The servers.
 var (
-	Etcd              = Program{"etcd", "etcd", "servers", "go.etcd.io/etcd/server/v3", ""}
-	APIServer         = Program{"kube-apiserver", "kubernetes-server", "servers", kubernetes, "/cmd/kube-apiserver"}
-	ControllerManager = Program{"kube-controller-manager", "kubernetes-server", "servers", kubernetes, "/cmd/kube-controller-manager"}
-	Prometheus        = Program{"prometheus", "prometheus", "prometheus", "github.com/prometheus/prometheus", "/cmd/prometheus"}
+	Etcd              = Program{"etcd", "etcd", "servers", "go.etcd.io/etcd/server/v3", "", false}
+	APIServer         = Program{"kube-apiserver", "kubernetes-server", "servers", kubernetes, "/cmd/kube-apiserver", false}
+	ControllerManager = Program{"kube-controller-manager", "kubernetes-server", "servers", kubernetes, "/cmd/kube-controller-manager", false}
+	Prometheus        = Program{"prometheus", "prometheus", "prometheus", "github.com/prometheus/prometheus", "/cmd/prometheus", false}
 	// Promtool is in no package of conda-forge, not even in prometheus.
-	Promtool = Program{"promtool", "", "prometheus", "github.com/prometheus/prometheus", "/cmd/promtool"}
+	Promtool = Program{"promtool", "", "prometheus", "github.com/prometheus/prometheus", "/cmd/promtool", false}
 )
 
 // SourceVariable names the environment variable that, when set, passes over conda-forge.
@@ -37,7 +44,7 @@ const SourceVariable = "FLOTILLA_SERVERS_FROM_SOURCE"
 // if micromamba is on PATH, else built from source. The last two happen once, into the user's
 // cache directory, with progress on standard error.
 func (p Program) Path(ctx context.Context) (string, error) {
-	if assets := os.Getenv("KUBEBUILDER_ASSETS"); assets != "" {
+	if assets := os.Getenv("KUBEBUILDER_ASSETS"); assets != "" && !p.pinned {
 		path := filepath.Join(assets, p.Name)
 		if exists(path) {
 			return filepath.Abs(path)
@@ -55,7 +62,7 @@ func (p Program) Path(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	fromSource := os.Getenv(SourceVariable) != ""
+	fromSource := p.pinned || os.Getenv(SourceVariable) != ""
 	if !fromSource && p.conda == "" {
 		if path, err := exec.LookPath(p.Name); err == nil {
 			return path, nil
