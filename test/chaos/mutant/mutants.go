@@ -31,7 +31,8 @@ var (
 	}}
 	// NoUID prunes by name and mark.
 	NoUID = Mutant{"uid", check.OnlyOurs, []Edit{
-		{"clusters/internal/engine/standing.go", `(entry.UID != "" || !marked)`, "!marked"},
+		{"clusters/internal/engine/standing.go", "if entry.UID != \"\" {\n\t\treturn entry.UID == live.GetUID()\n\t}\n\t_, marked := e.marked(live, app)\n\treturn marked && ",
+			"_, marked := e.marked(live, app)\n\treturn marked || "},
 	}}
 	// NoPatience ends an operation as Succeeded when the cluster neither takes nor rejects its writes.
 	NoPatience = Mutant{"patience", check.TrueStatus, []Edit{

@@ -68,7 +68,7 @@ func TestADamagedOrDeletedFileIsRebuiltAndNothingIsPruned(t *testing.T) {
 		damage   func(path string) error
 		setAside float64
 	}{
-		{func(path string) error { return os.Truncate(path, 40_000) }, 1},
+		{func(path string) error { return os.Truncate(path, 10_000) }, 1},
 		{func(path string) error { return os.WriteFile(path, bytes.Repeat([]byte("garbage "), 20_000), 0o600) }, 1},
 		{os.Remove, 0},
 	} {

@@ -72,3 +72,29 @@ func TestBadInputIsNamedAndChangesNoCluster(t *testing.T) {
 		})
 	}
 }
+
+// Polls of a set at rest only ask for revisions.
+func TestASetAtRestStillFindsACommitAndAnOutage(t *testing.T) {
+	f := newFleet(t, "dev")
+	f.Start(1, "--poll-interval=1s")
+	f.begin(set)
+	rest := func() {
+		before := f.Repo.Listings()
+		e2e.Eventually(t, "three more polls have passed", func() error {
+			if polls := f.Repo.Listings() - before; polls < 3 {
+				return fmt.Errorf("%d have", polls)
+			}
+			return nil
+		})
+	}
+
+	rest()
+	f.AwaitRollout("web", f.Commit(version("web:v2")))
+	f.mustRun("web:v2")
+
+	rest()
+	f.Repo.SetDown(true)
+	f.AwaitSet("web", "names the outage", func(s *v1alpha1.FleetSet) bool {
+		return e2e.ReadyCondition(s.Status.Conditions).Reason == v1alpha1.ReasonSourceUnavailable
+	})
+}
