@@ -5,8 +5,11 @@ import (
 	"errors"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters/internal/directive"
+	"flotilla.dev/flotilla/clusters/internal/mark"
 )
 
 // windUp ends a failed attempt. It lets running hooks finish, and if no retry follows it runs the
@@ -92,5 +95,15 @@ func (p *pass) stopHooks(ctx context.Context) error {
 		}
 		return err
 	})
-	return merge([]error{p.releaseHooks(ctx, false), err})
+	if err := merge([]error{p.releaseHooks(ctx, false), err}); err != nil || !p.op.Terminate && !p.op.Final {
+		return err
+	}
+	// The operation has failed. Its manifests may be gone, so each hook itself says whether it is to go.
+	created := p.ledger.where(func(result v1alpha1.ObjectResult) bool {
+		return result.HookPhase.Completed() && result.Status == v1alpha1.ResultSynced
+	})
+	return p.discardHooks(ctx, created, func(hook *unstructured.Unstructured) bool {
+		asks, err := directive.Of(hook)
+		return err == nil && asks.Cleanup&directive.OnFailure != 0 && !protects(asks, mark.Ref(hook))
+	})
 }

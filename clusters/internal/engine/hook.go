@@ -216,9 +216,13 @@ func (p *pass) cleanUpHooks(ctx context.Context, stages []stage, outcome directi
 			spent = append(spent, result)
 		}
 	}
-	return each(ctx, spent, func(ctx context.Context, result v1alpha1.ObjectResult) error {
+	return p.discardHooks(ctx, spent, func(*unstructured.Unstructured) bool { return true })
+}
+
+func (p *pass) discardHooks(ctx context.Context, results []v1alpha1.ObjectResult, spent func(*unstructured.Unstructured) bool) error {
+	return each(ctx, results, func(ctx context.Context, result v1alpha1.ObjectResult) error {
 		hook, err := p.hookOf(ctx, result)
-		if hook != nil {
+		if hook != nil && spent(hook) {
 			err = p.discard(ctx, hook)
 		}
 		if rejected(err) {

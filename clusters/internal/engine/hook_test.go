@@ -187,6 +187,19 @@ func TestTerminateNeedsOnlyWhatIsOnTheHub(t *testing.T) {
 	s.wantRuns(map[string]int{"alarm": 0})
 }
 
+func TestTerminateDeletesTheFinishedHooksThatAFailureWould(t *testing.T) {
+	s := newSite(t)
+	spent := job("spent", "job:1", hook("PreSync"), cleanup("HookFailed"))
+	kept := job("kept", "job:1", hook("PreSync"), cleanup("HookSucceeded"))
+	protected := job("protected", "job:1", hook("PreSync"), cleanup("HookFailed"), options("Delete=false"))
+	a := s.app("web").render(spent, kept, protected, job("stuck", "job:hang", hook("PostSync")))
+	a.begin().waits("stuck")
+	a.Objects, a.op.Terminate = nil, true
+	a.fails("terminated")
+	s.awaitGone(spent)
+	s.wantPresent(kept, protected)
+}
+
 func TestAKeptHookAndACopyOfAMarkAreNeverPruned(t *testing.T) {
 	s := newSite(t)
 	config := configMap("cloud", "a: one", "helm.sh/hook: 'pre-install,pre-upgrade'", "helm.sh/resource-policy: keep")

@@ -169,7 +169,9 @@ func (t *target) place(m *manifest, scopes map[schema.GroupKind]bool) *object {
 func (o *object) version() string { return version(o.body) }
 
 // protected reports whether flotilla must not delete the object in order to create it anew.
-func (o *object) protected() bool {
-	own := o.Over(directive.Options{})
-	return plan.IsContainer(o.Ref) || own.Prune != directive.Allowed || own.Delete != directive.Allowed
+func (o *object) protected() bool { return protects(o.Directives, o.Ref) }
+
+func protects(d directive.Directives, ref v1alpha1.ObjectRef) bool {
+	own := d.Over(directive.Options{})
+	return plan.IsContainer(ref) || own.Prune != directive.Allowed || own.Delete != directive.Allowed
 }
