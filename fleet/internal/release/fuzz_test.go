@@ -13,6 +13,8 @@ func FuzzAStoredReleaseOpensAsItWasOrNotAtAll(f *testing.F) {
 		f.Add(stored, field, uint16(0), byte(1))
 	}
 	f.Add(stored, uint8(0), uint16(60), byte(4))
+	// This bit turns the release's number into another, which only gzip's checksum shows.
+	f.Add(`{"":"","number":1,"":[{"":"","":""}],"apps":[{"": "b", "params": {"a": 1}, "given": "g"}, {"name": "a"}]}`, uint8(0), uint16(60), byte(4))
 	f.Fuzz(func(t *testing.T, text string, field uint8, at uint16, flip byte) {
 		var r Release
 		if json.Unmarshal([]byte(text), &r) != nil || r.Number < 0 {

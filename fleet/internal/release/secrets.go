@@ -119,7 +119,11 @@ func (e *edition) decode() (*Release, error) {
 	zip, err := gzip.NewReader(bytes.NewReader(slices.Concat(e.parts...)))
 	r := &Release{}
 	if err == nil {
-		err = json.NewDecoder(io.LimitReader(zip, maxUnpacked)).Decode(r)
+		// gzip checks its sum only at the end, to which the decoder does not read.
+		text := io.LimitReader(zip, maxUnpacked)
+		if err = json.NewDecoder(text).Decode(r); err == nil {
+			_, err = io.Copy(io.Discard, text)
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("release %s in Secret %s is damaged; restore it from a backup, or delete it: %w", e.release, e.secrets[0], err)
