@@ -34,8 +34,10 @@ type Address struct {
 var (
 	scpForm    = regexp.MustCompile(`^([^@/:]+)@([^@/:]+|\[[0-9a-fA-F:]+\])(?::(.*))?$`)
 	dotSegment = regexp.MustCompile(`(^|[/\\])\.\.?($|[/\\;])`)
-	userInfo   = regexp.MustCompile(`^([^/]*//)?.*@`)
+	userInfo   = regexp.MustCompile(`(?s)^([^/]*//)?.*@`)
 )
+
+var errHost = errors.New("has a host name that is not valid")
 
 // Parse reads a URL, Git's user@host:path, or a registry's host/path, which has the scheme OCI.
 func Parse(raw string) (Address, error) {
@@ -52,6 +54,9 @@ func parse(raw string) (a Address, err error) {
 		return a, errors.New("is empty: set repoURL")
 	case m != nil:
 		a = Address{Scheme: SSH, User: m[1], Host: strings.ToLower(m[2]), Path: m[3]}
+		if u, invalid := url.Parse(SSH + "://" + a.Host); invalid != nil || u.Host != a.Host {
+			err = errHost
+		}
 	case strings.HasPrefix(raw, "/") || strings.HasPrefix(raw, "."):
 		return a, errors.New("is a path: write a local repository as file:///absolute/path")
 	case strings.Contains(raw, "://"):
@@ -80,6 +85,8 @@ func parseURL(raw string) (Address, error) {
 		return Address{}, errors.New("has a scheme that is not supported: use https, http, ssh or oci")
 	case u.Hostname() == "":
 		return Address{}, errors.New("names no host")
+	case strings.Contains(u.Hostname(), ":") && !strings.HasPrefix(u.Host, "["):
+		return Address{}, errHost
 	case u.RawQuery != "" || u.Fragment != "":
 		return Address{}, errors.New("must have no query or fragment: put the revision in targetRevision and credentials in a Secret")
 	}

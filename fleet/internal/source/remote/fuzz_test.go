@@ -7,7 +7,7 @@ import (
 
 // Credentials and projects go by an address's String, which must therefore name the same server.
 func FuzzAnAddressSurvivesItsOwnSpelling(f *testing.F) {
-	for _, raw := range []string{"https://me:word@Git.Example:443/a/b.git/", "git@git.example:a/b", "ssh://git@[::1]:2222/a%20b", "registry.example/charts", "file:///srv/a"} {
+	for _, raw := range []string{"https://me:word@Git.Example:443/a/b.git/", "git@git.example:a/b", "ssh://git@[::1]:2222/a%20b", "registry.example/charts", "file:///srv/a", "git@#", "::443"} {
 		f.Add(raw)
 	}
 	f.Fuzz(func(t *testing.T, raw string) {
@@ -24,6 +24,7 @@ func FuzzAnAddressSurvivesItsOwnSpelling(f *testing.F) {
 
 func FuzzAPasswordIsNeverShown(f *testing.F) {
 	f.Add("https://me:", "@git.example/a")
+	f.Add("https://me:", "\n@git.example/a")
 	f.Add("https://me:a/b#", "%@git.example:x/../a?b")
 	f.Fuzz(func(t *testing.T, before, after string) {
 		const password = "correct-horse"
