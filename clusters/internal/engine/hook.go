@@ -132,7 +132,10 @@ func (p *pass) watchHook(ctx context.Context, result v1alpha1.ObjectResult) erro
 	if err != nil {
 		return err
 	}
-	result.HookPhase = v1alpha1.OperationFailed
+	if result.HookPhase = v1alpha1.OperationFailed; live != nil && result.Status == "" {
+		// The last owner created it, and did not live to say so.
+		result.Status = v1alpha1.ResultSynced
+	}
 	switch state := p.hookHealth(live); {
 	case live == nil && result.Status == "":
 		result.Message = "not started"

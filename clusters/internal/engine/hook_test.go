@@ -11,6 +11,7 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
 	"flotilla.dev/flotilla/test/e2e"
+	"flotilla.dev/flotilla/test/sandbox/kubelet"
 )
 
 func (s *site) wantRuns(want map[string]int) {
@@ -198,6 +199,24 @@ func TestTerminateDeletesTheFinishedHooksThatAFailureWould(t *testing.T) {
 	a.fails("terminated")
 	s.awaitGone(spent)
 	s.wantPresent(kept, protected)
+}
+
+func TestAHookThatFailedOffTheRecordIsDeletedAsItAsks(t *testing.T) {
+	s := newSite(t)
+	check := job("check", "job:hang", hook("PreSync"), cleanup("HookFailed"))
+	a := s.app("web").render(check, configMap("web", ""))
+	a.begin().waits("check")
+	a.crash()
+	s.member.Kubelet.Override(s.ns, "job:hang", kubelet.Crash)
+	e2e.Eventually(t, "the hook has failed", func() error {
+		if conditions := s.field(check, "status.conditions"); !strings.Contains(conditions, "type:Failed") {
+			return errors.New(conditions)
+		}
+		return nil
+	})
+	a.op.Terminate = true
+	a.fails("terminated")
+	s.awaitGone(check)
 }
 
 func TestAKeptHookAndACopyOfAMarkAreNeverPruned(t *testing.T) {
