@@ -43,8 +43,9 @@ func BenchmarkReplicaCache(b *testing.B) {
 	}
 	memory := func(when string) {
 		b.ReportMetric(metric("go_memstats_heap_alloc_bytes")/(1<<20), when+"-heap-MiB")
-		// The collector's next goal is twice what it last found live.
-		b.ReportMetric(metric("go_memstats_next_gc_bytes")/2/(1<<20), when+"-live-heap-MiB")
+		// The collector's next goal lies that many percent above what it last found live.
+		live := metric("go_memstats_next_gc_bytes") * 100 / (100 + metric("go_gc_gogc_percent"))
+		b.ReportMetric(live/(1<<20), when+"-live-heap-MiB")
 		b.ReportMetric(metric("process_resident_memory_bytes")/(1<<20), when+"-resident-MiB")
 	}
 	memory("synced")
