@@ -68,6 +68,14 @@ func (h *Hub) Apps() (apps []*v1alpha1.FleetApp) {
 	return apps
 }
 
+// AppsVersion returns a resourceVersion that the cache of a namespace's apps has reached, or "".
+func (h *Hub) AppsVersion(namespace string) string {
+	if s := h.storesOf(namespace); s != nil {
+		return s.apps.LastStoreSyncResourceVersion()
+	}
+	return ""
+}
+
 // Cluster returns a FleetCluster, or nil.
 func (h *Hub) Cluster(name string) *v1alpha1.FleetCluster {
 	return peek[v1alpha1.FleetCluster](h.spaces.stores.clusters, h.Namespace, name)

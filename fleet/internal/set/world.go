@@ -49,16 +49,22 @@ func (r *runner) look(ctx context.Context) (*world, error) {
 		return nil, err
 	}
 	w := &world{atlas: clusters, releases: map[string]*release.Release{}, conflicts: map[string]string{}, unwritable: map[string]error{}}
+	reached := r.Hub.AppsVersion(r.set.Namespace)
 	w.apps = r.Hub.AppsOf(r.set.Namespace, r.name)
-	if r.apps.overlay(w.apps) {
+	if r.apps.overlay(w.apps, reached) {
 		r.after(aheadFor)
 	}
 	return w, nil
 }
 
-// aheadFor is how long an app that the cache does not have is believed to exist. It may have been
-// deleted before a pass saw it there.
-const aheadFor = 10 * time.Second
+const (
+	// aheadFor is how long an app that the cache does not have is believed to exist. It may have been
+	// deleted before a pass saw it there.
+	aheadFor = 10 * time.Second
+	// laggingFor takes its place while the cache has yet to reach the app's version. To create the app
+	// again would add to the load that makes the cache lag. A restored hub may never reach that version.
+	laggingFor = 2 * time.Minute
+)
 
 // appView is what the runner knows of its apps beyond the cache.
 type appView struct {
@@ -73,6 +79,14 @@ type appView struct {
 type aheadApp struct {
 	*v1alpha1.FleetApp
 	since time.Time
+}
+
+// expected reports whether a cache that has reached a version, and lacks the app, may still get it.
+func (a aheadApp) expected(reached string) bool {
+	if order, err := resourceversion.CompareResourceVersion(reached, a.ResourceVersion); err == nil && order < 0 {
+		return time.Since(a.since) < laggingFor
+	}
+	return time.Since(a.since) < aheadFor
 }
 
 type checkedApp struct {
@@ -110,10 +124,11 @@ func (v *appView) forget(name string) {
 	delete(v.renamed, name)
 }
 
-// overlay puts what is newer than the cache into apps, and reports whether there was any.
-func (v *appView) overlay(apps map[string]*v1alpha1.FleetApp) bool {
+// overlay puts what is newer than the cache into apps, and reports whether there was any. The cache
+// had reached a version before apps were read from it.
+func (v *appView) overlay(apps map[string]*v1alpha1.FleetApp, reached string) bool {
 	for name, own := range v.ahead {
-		if cached := apps[name]; cached == nil && time.Since(own.since) < aheadFor || cached != nil && newer(own, cached) {
+		if cached := apps[name]; cached == nil && own.expected(reached) || cached != nil && newer(own, cached) {
 			apps[name] = own.FleetApp
 		} else {
 			delete(v.ahead, name)
