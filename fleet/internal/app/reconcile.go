@@ -69,7 +69,8 @@ func (s *session) reconcile(ctx context.Context, key types.NamespacedName) error
 		return nil
 	}
 	if e.seen == e.app.ResourceVersion && e.generation == e.app.Generation && s.queue.onlyMentioned(key) {
-		// The event was that of the last pass's own write.
+		// The event was that of the last pass's own write. The write's answer is now a second copy of the app, and can go.
+		s.residents.update(key, e.app, e.good)
 		return nil
 	}
 	p := &pass{entry: e, session: s}
