@@ -18,6 +18,6 @@ func paceCollector() {
 
 // growthPercent leaves a small heap as Go would, because collecting it more often saves next to nothing.
 func growthPercent(live uint64) int {
-	const share, spare = 25, 10 << 20
+	const share, spare = 15, 10 << 20
 	return int(min(100, share+100*spare/max(live, 1)))
 }

@@ -23,7 +23,7 @@ func TestTheCollectorsPaceFollowsTheHeap(t *testing.T) {
 	}
 	paceCollector()
 	large := make([]byte, 1<<30)
-	await("a large heap", func(percent uint64) bool { return percent == 25 })
+	await("a large heap", func(percent uint64) bool { return percent == 15 })
 	runtime.KeepAlive(large)
 	await("a small heap", func(percent uint64) bool { return percent > 30 })
 }
