@@ -17,9 +17,11 @@ type FleetAction struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec says what to do, and who asks.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="an action cannot be changed: make another"
-	Spec   FleetActionSpec `json:"spec"`
-	Status ActionStatus    `json:"status,omitempty,omitzero"`
+	Spec FleetActionSpec `json:"spec"`
+	// Status says whether the action was done or refused.
+	Status ActionStatus `json:"status,omitempty,omitzero"`
 }
 
 // FleetActionList is a list of FleetActions.
@@ -52,9 +54,11 @@ const (
 //
 // +kubebuilder:validation:XValidation:rule="self.action != 'Skip' || (has(self.step) && has(self.release) && has(self.reason) && size(self.reason) > 0)",message="Skip needs step, release and reason"
 type FleetActionSpec struct {
+	// Set is the FleetSet, in this namespace.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Set string `json:"set"`
+	// Action is what to do.
 	// +kubebuilder:validation:Enum=Pause;Resume;Abort;Retry;Skip;Rollback;Confirm;Pin;Unpin
 	Action Action `json:"action"`
 	// Release, if set, must be the one being rolled out, or the action is refused.
@@ -78,6 +82,7 @@ type FleetActionSpec struct {
 	// RepoURL says which source Revision is of, where more than one has it.
 	// +kubebuilder:validation:MaxLength=2048
 	RepoURL string `json:"repoURL,omitempty"`
+	// Reason is kept in the set's history.
 	// +kubebuilder:validation:MaxLength=256
 	Reason string `json:"reason,omitempty"`
 	// User is the name of whoever creates the action. The hub refuses any other.
@@ -89,7 +94,9 @@ type FleetActionSpec struct {
 // ActionStatus has a Ready condition once the set's owner has acted: True with the reason Done,
 // or False with the reason Refused.
 type ActionStatus struct {
+	// ObservedGeneration is the metadata.generation that this status describes.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Conditions holds Ready, whose message names the cause when it is not True, and any others that apply.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`

@@ -20,12 +20,14 @@ type FleetApp struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec says what to deploy, where and how.
 	// +kubebuilder:validation:XValidation:rule="has(self.source) || (has(self.sources) && size(self.sources) > 0)",message="set spec.source or spec.sources"
 	// +kubebuilder:validation:XValidation:rule="has(self.destination) && (has(self.destination.server) && size(self.destination.server) > 0) != (has(self.destination.name) && size(self.destination.name) > 0)",message="set exactly one of spec.destination.server and spec.destination.name"
 	Spec FleetAppSpec `json:"spec"`
 	// Operation asks for a sync. flotilla removes it once the sync is on record in the status.
-	Operation *Operation     `json:"operation,omitempty"`
-	Status    FleetAppStatus `json:"status,omitempty,omitzero"`
+	Operation *Operation `json:"operation,omitempty"`
+	// Status is written by the replica that owns the app's cluster.
+	Status FleetAppStatus `json:"status,omitempty,omitzero"`
 }
 
 // FleetAppList is a list of FleetApps.
@@ -45,10 +47,12 @@ type FleetAppSpec struct {
 	Source *Source `json:"source,omitempty"`
 	// Sources are rendered in order; a later object replaces an earlier one of the same identity.
 	// +kubebuilder:validation:MaxItems=32
-	Sources     []Source    `json:"sources,omitempty"`
+	Sources []Source `json:"sources,omitempty"`
+	// Destination is the cluster and namespace to deploy to.
 	Destination Destination `json:"destination,omitempty,omitzero"`
 	// Project is the app's project. Empty means "default".
-	Project    string      `json:"project,omitempty"`
+	Project string `json:"project,omitempty"`
+	// SyncPolicy says when and how the app syncs. Without one it syncs only by hand.
 	SyncPolicy *SyncPolicy `json:"syncPolicy,omitempty"`
 	// IgnoreDifferences names fields whose live values are no drift.
 	IgnoreDifferences []IgnoreDifference `json:"ignoreDifferences,omitempty"`
@@ -73,8 +77,11 @@ func (s *FleetAppSpec) AllSources() []Source {
 
 // Destination is a cluster, by server or by name, and the namespace for objects that name none.
 type Destination struct {
-	Server    string `json:"server,omitempty"`
-	Name      string `json:"name,omitempty"`
+	// Server is the URL of a registered cluster. An app sets either this or name.
+	Server string `json:"server,omitempty"`
+	// Name is the name of a registered cluster; in-cluster is the hub.
+	Name string `json:"name,omitempty"`
+	// Namespace is the namespace of the objects that name none.
 	Namespace string `json:"namespace,omitempty"`
 }
 
@@ -93,7 +100,9 @@ type AppRelease struct {
 
 // Info is a name and a value.
 type Info struct {
-	Name  string `json:"name"`
+	// Name labels the entry.
+	Name string `json:"name"`
+	// Value is the text.
 	Value string `json:"value"`
 }
 

@@ -4,6 +4,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // FleetAppStatus is written by the owner of the app's cluster.
 type FleetAppStatus struct {
+	// ObservedGeneration is the metadata.generation that this status describes.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// ObservedRefresh is the value of the refresh annotation that has been acted on.
 	ObservedRefresh string `json:"observedRefresh,omitempty"`
@@ -17,9 +18,12 @@ type FleetAppStatus struct {
 	Release string `json:"release,omitempty"`
 	// SyncedDigest is the spec.release.digest of which a whole sync, hooks included, has succeeded.
 	// It is empty once any operation on other inputs has begun.
-	SyncedDigest   string          `json:"syncedDigest,omitempty"`
-	Sync           SyncStatus      `json:"sync,omitempty,omitzero"`
-	Health         HealthStatus    `json:"health,omitempty,omitzero"`
+	SyncedDigest string `json:"syncedDigest,omitempty"`
+	// Sync says whether the cluster holds what the sources describe.
+	Sync SyncStatus `json:"sync,omitempty,omitzero"`
+	// Health is the worst health of the app's objects.
+	Health HealthStatus `json:"health,omitempty,omitzero"`
+	// OperationState is the running operation, or the last one.
 	OperationState *OperationState `json:"operationState,omitempty"`
 	// Ledger is flotilla's memory of what it has tried and deployed.
 	Ledger Ledger `json:"ledger,omitempty,omitzero"`
@@ -29,6 +33,7 @@ type FleetAppStatus struct {
 	Inventory []InventoryEntry `json:"inventory,omitempty"`
 	// History lists the last whole syncs, oldest first.
 	History []SyncRecord `json:"history,omitempty"`
+	// Conditions holds Ready, whose message names the cause when it is not True, and any others that apply.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
@@ -50,8 +55,9 @@ type Ledger struct {
 	Pins []string `json:"pins,omitempty"`
 	// PinsOf covers the sources that Pins were resolved from.
 	PinsOf string `json:"pinsOf,omitempty"`
-	// RenderedBy and RenderedFrom are the last build of flotilla, and the last inputs, that gave Deployed.
-	RenderedBy   string `json:"renderedBy,omitempty"`
+	// RenderedBy is the last build of flotilla that gave Deployed.
+	RenderedBy string `json:"renderedBy,omitempty"`
+	// RenderedFrom covers the last inputs that gave Deployed.
 	RenderedFrom string `json:"renderedFrom,omitempty"`
 	// Operation is the highest number that a mark of the app may have. A higher one stops its writes.
 	Operation int64 `json:"operation,omitempty"`
@@ -101,8 +107,11 @@ const (
 
 // SyncStatus compares the cluster with the sources at a revision.
 type SyncStatus struct {
-	Status    SyncCode `json:"status,omitempty"`
-	Revision  string   `json:"revision,omitempty"`
+	// Status is Synced, OutOfSync or Unknown.
+	Status SyncCode `json:"status,omitempty"`
+	// Revision is the commit or chart version that the cluster was compared with.
+	Revision string `json:"revision,omitempty"`
+	// Revisions has one revision for each source of an app with spec.sources.
 	Revisions []string `json:"revisions,omitempty"`
 }
 
@@ -121,26 +130,37 @@ const (
 
 // HealthStatus is a health state and, unless it is Healthy, its cause.
 type HealthStatus struct {
-	Status             HealthCode   `json:"status,omitempty"`
-	Message            string       `json:"message,omitempty"`
+	// Status is Healthy, Suspended, Progressing, Missing, Degraded or Unknown.
+	Status HealthCode `json:"status,omitempty"`
+	// Message is the cause of any state but Healthy.
+	Message string `json:"message,omitempty"`
+	// LastTransitionTime is when the state last changed.
 	LastTransitionTime *metav1.Time `json:"lastTransitionTime,omitempty"`
 }
 
 // ObjectStatus is the state of one object.
 type ObjectStatus struct {
-	ObjectRef       `json:",inline"`
-	Version         string        `json:"version,omitempty"`
-	Status          SyncCode      `json:"status,omitempty"`
-	Health          *HealthStatus `json:"health,omitempty"`
-	RequiresPruning bool          `json:"requiresPruning,omitempty"`
+	ObjectRef `json:",inline"`
+	// Version is the API version of the object's manifest.
+	Version string `json:"version,omitempty"`
+	// Status is Synced, OutOfSync or Unknown.
+	Status SyncCode `json:"status,omitempty"`
+	// Health is absent for an object that has no notion of health.
+	Health *HealthStatus `json:"health,omitempty"`
+	// RequiresPruning says that the object has left the sources and is still in the cluster.
+	RequiresPruning bool `json:"requiresPruning,omitempty"`
 }
 
 // SyncRecord is one whole sync that succeeded.
 type SyncRecord struct {
 	// ID is the operation's number.
-	ID         int64       `json:"id"`
-	Revision   string      `json:"revision,omitempty"`
-	Revisions  []string    `json:"revisions,omitempty"`
-	Release    string      `json:"release,omitempty"`
+	ID int64 `json:"id"`
+	// Revision is the commit or chart version that was synced.
+	Revision string `json:"revision,omitempty"`
+	// Revisions has one revision for each source of an app with spec.sources.
+	Revisions []string `json:"revisions,omitempty"`
+	// Release is the release of the app's set that was synced.
+	Release string `json:"release,omitempty"`
+	// DeployedAt is when the sync ended.
 	DeployedAt metav1.Time `json:"deployedAt"`
 }

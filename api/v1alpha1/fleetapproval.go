@@ -17,9 +17,11 @@ type FleetApproval struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec says what is approved, and by whom.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="an approval cannot be changed: make another"
-	Spec   FleetApprovalSpec `json:"spec"`
-	Status ActionStatus      `json:"status,omitempty,omitzero"`
+	Spec FleetApprovalSpec `json:"spec"`
+	// Status says whether the approval was taken or refused.
+	Status ActionStatus `json:"status,omitempty,omitzero"`
 }
 
 // FleetApprovalList is a list of FleetApprovals.
@@ -33,6 +35,7 @@ type FleetApprovalList struct {
 
 // FleetApprovalSpec says what is approved, and by whom.
 type FleetApprovalSpec struct {
+	// Set is the FleetSet, in this namespace.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Set string `json:"set"`
@@ -44,6 +47,7 @@ type FleetApprovalSpec struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Release string `json:"release"`
+	// Reason is kept in the set's history.
 	// +kubebuilder:validation:MaxLength=256
 	Reason string `json:"reason,omitempty"`
 	// User is the name of whoever creates the approval. The hub refuses any other.

@@ -20,7 +20,9 @@ type FleetCluster struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   FleetClusterSpec   `json:"spec"`
+	// Spec says how to reach the cluster, and which replicas may serve it.
+	Spec FleetClusterSpec `json:"spec"`
+	// Status is written by the replica that owns the cluster.
 	Status FleetClusterStatus `json:"status,omitempty,omitzero"`
 }
 
@@ -71,20 +73,24 @@ type FleetClusterSpec struct {
 
 // SecretRef names a Secret in the same namespace.
 type SecretRef struct {
+	// Name is the Secret's name.
 	// +kubebuilder:validation:MinLength=1
 	Name string `json:"name"`
 }
 
 // FleetClusterStatus is written by the cluster's owner.
 type FleetClusterStatus struct {
-	Ownership          `json:",inline"`
+	Ownership `json:",inline"`
+	// ObservedGeneration is the metadata.generation that this status describes.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// CheckedEpoch equals Epoch once the owner has re-checked every app of the cluster since it
 	// claimed it. Until then the apps' statuses prove nothing.
-	CheckedEpoch int64      `json:"checkedEpoch,omitempty"`
-	Connection   Connection `json:"connection,omitempty,omitzero"`
+	CheckedEpoch int64 `json:"checkedEpoch,omitempty"`
+	// Connection says whether the owner reaches the cluster.
+	Connection Connection `json:"connection,omitempty,omitzero"`
 	// Identity is the UID of kube-system, or of a namespace that the registration allows.
-	Identity          string `json:"identity,omitempty"`
+	Identity string `json:"identity,omitempty"`
+	// KubernetesVersion is what the cluster's API server reports.
 	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
 	// Scope is the part of the cluster that this registration holds, or waits for.
 	Scope *ClusterScope `json:"scope,omitempty"`
@@ -92,6 +98,7 @@ type FleetClusterStatus struct {
 	ObservedRefresh string `json:"observedRefresh,omitempty"`
 	// Weight is the measured cost of the cluster's apps and objects, in coarse buckets.
 	Weight int32 `json:"weight,omitempty"`
+	// Conditions holds Ready, whose message names the cause when it is not True, and any others that apply.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
@@ -100,10 +107,12 @@ type FleetClusterStatus struct {
 // ClusterScope lets registrations of one cluster find each other. Of two that overlap, the one with
 // the earlier turn is served.
 type ClusterScope struct {
-	// Server, Namespaces and ClusterResources are the spec's, as of the last connection.
-	Server           string   `json:"server"`
-	Namespaces       []string `json:"namespaces,omitempty"`
-	ClusterResources bool     `json:"clusterResources,omitempty"`
+	// Server is the spec's, as of the last connection.
+	Server string `json:"server"`
+	// Namespaces are the spec's, as of the last connection.
+	Namespaces []string `json:"namespaces,omitempty"`
+	// ClusterResources is the spec's, as of the last connection.
+	ClusterResources bool `json:"clusterResources,omitempty"`
 	// NamespaceUIDs match this cluster with a registration that may not read kube-system.
 	NamespaceUIDs map[string]string `json:"namespaceUIDs,omitempty"`
 	// Turn is 0 while it is being drawn.
@@ -133,6 +142,8 @@ const (
 
 // Connection is a connection's state and, unless it is Connected, its cause.
 type Connection struct {
-	State   ConnectionState `json:"state,omitempty"`
-	Message string          `json:"message,omitempty"`
+	// State is Connected, Disconnected or Unknown.
+	State ConnectionState `json:"state,omitempty"`
+	// Message is the cause of any state but Connected.
+	Message string `json:"message,omitempty"`
 }

@@ -17,7 +17,9 @@ type FleetProject struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   FleetProjectSpec   `json:"spec,omitempty"`
+	// Spec lists what the project's apps and sets may do. Its entries are globs.
+	Spec FleetProjectSpec `json:"spec,omitempty"`
+	// Status says whether the project is in force.
 	Status FleetProjectStatus `json:"status,omitempty,omitzero"`
 }
 
@@ -37,6 +39,7 @@ type FleetProjectList struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.sourceIntegrity)",message="sourceIntegrity is not supported: require signed commits at the Git host"
 // +kubebuilder:validation:XValidation:rule="!has(self.orphanedResources)",message="orphanedResources is not supported: flotilla watches only what it applied"
 type FleetProjectSpec struct {
+	// Description is free text for people.
 	// +kubebuilder:validation:MaxLength=255
 	Description string `json:"description,omitempty"`
 	// SourceRepos are the repositories that apps may read, chart dependencies, remote bases and
@@ -49,10 +52,12 @@ type FleetProjectSpec struct {
 	PermitOnlyProjectScopedClusters bool `json:"permitOnlyProjectScopedClusters,omitempty"`
 	// ClusterResourceWhitelist holds the cluster-scoped kinds that are allowed. By default none is.
 	ClusterResourceWhitelist []KindPattern `json:"clusterResourceWhitelist,omitempty"`
+	// ClusterResourceBlacklist holds cluster-scoped kinds that are refused, even if the whitelist has them.
 	ClusterResourceBlacklist []KindPattern `json:"clusterResourceBlacklist,omitempty"`
 	// NamespaceResourceWhitelist, if present, holds the only namespaced kinds that are allowed.
 	// +optional
 	NamespaceResourceWhitelist []KindPattern `json:"namespaceResourceWhitelist,omitzero"`
+	// NamespaceResourceBlacklist holds the namespaced kinds that are refused.
 	NamespaceResourceBlacklist []KindPattern `json:"namespaceResourceBlacklist,omitempty"`
 	// SourceNamespaces are the namespaces of the hub, besides the controller's, whose apps and sets
 	// may name the project. An entry between slashes is a regular expression.
@@ -85,6 +90,7 @@ type FleetProjectSpec struct {
 type KindPattern struct {
 	// Group is empty for the core group.
 	Group string `json:"group,omitempty"`
+	// Kind is a kind, or a glob of kinds.
 	// +kubebuilder:validation:MinLength=1
 	Kind string `json:"kind"`
 	// Name, if set, narrows the match to objects of that name.
@@ -108,14 +114,17 @@ type SyncWindow struct {
 	ManualSync bool `json:"manualSync,omitempty"`
 	// SyncOverrun exempts a sync that has begun.
 	SyncOverrun bool `json:"syncOverrun,omitempty"`
+	// Description is free text for people.
 	// +kubebuilder:validation:MaxLength=255
 	Description string `json:"description,omitempty"`
 }
 
 // DestinationServiceAccount is the account to impersonate for the apps with a destination.
 type DestinationServiceAccount struct {
+	// Server is a glob of the cluster's URL.
 	// +kubebuilder:validation:MinLength=1
-	Server    string `json:"server"`
+	Server string `json:"server"`
+	// Namespace is a glob of the destination's namespace.
 	Namespace string `json:"namespace,omitempty"`
 	// DefaultServiceAccount is NAMESPACE:NAME, or NAME for one in the app's destination namespace.
 	// +kubebuilder:validation:Pattern=`^([a-z0-9][-a-z0-9]*:)?[a-z0-9][-.a-z0-9]*$`
@@ -124,7 +133,9 @@ type DestinationServiceAccount struct {
 
 // FleetProjectStatus says whether the project is in force.
 type FleetProjectStatus struct {
+	// ObservedGeneration is the metadata.generation that this status describes.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Conditions holds Ready, whose message names the cause when it is not True, and any others that apply.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`

@@ -21,7 +21,9 @@ type FleetSet struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   FleetSetSpec   `json:"spec"`
+	// Spec says which apps there are, and how a change moves through them.
+	Spec FleetSetSpec `json:"spec"`
+	// Status is written by the replica that owns the set.
 	Status FleetSetStatus `json:"status,omitempty,omitzero"`
 }
 
@@ -39,6 +41,7 @@ type FleetSetSpec struct {
 	// Generators give the parameters; each set of them makes one app.
 	// +kubebuilder:validation:MaxItems=100
 	Generators []Generator `json:"generators"`
+	// Template is the app to make for each set of parameters. Its strings may hold parameters.
 	// +kubebuilder:validation:XValidation:rule="!has(self.spec) || !has(self.spec.release)",message="template.spec.release is written by the set; leave it out"
 	Template AppTemplate `json:"template"`
 	// GoTemplate chooses Go templates over the plain {{name}} syntax.
@@ -46,9 +49,11 @@ type FleetSetSpec struct {
 	// GoTemplateOptions are text/template's options, such as "missingkey=error".
 	GoTemplateOptions []string `json:"goTemplateOptions,omitempty"`
 	// TemplatePatch is a Go template of YAML that is merged into each app.
-	TemplatePatch *string        `json:"templatePatch,omitempty"`
-	Strategy      *Strategy      `json:"strategy,omitempty"`
-	SyncPolicy    *SetSyncPolicy `json:"syncPolicy,omitempty"`
+	TemplatePatch *string `json:"templatePatch,omitempty"`
+	// Strategy says how a release reaches the apps. The default is all at once.
+	Strategy *Strategy `json:"strategy,omitempty"`
+	// SyncPolicy says what the set may do to its apps.
+	SyncPolicy *SetSyncPolicy `json:"syncPolicy,omitempty"`
 	// DependsOn names sets in this namespace that must be healthy on a cluster before this one changes it.
 	// +kubebuilder:validation:MaxItems=32
 	// +listType=set
@@ -63,17 +68,24 @@ type FleetSetSpec struct {
 
 // AppTemplate is a FleetApp whose strings may hold parameters.
 type AppTemplate struct {
+	// Metadata is that of each app.
 	Metadata TemplateMeta `json:"metadata,omitempty,omitzero"`
-	Spec     FleetAppSpec `json:"spec,omitempty,omitzero"`
+	// Spec is that of each app.
+	Spec FleetAppSpec `json:"spec,omitempty,omitzero"`
 }
 
 // TemplateMeta is the metadata of a generated app.
 type TemplateMeta struct {
-	Name        string            `json:"name,omitempty"`
-	Namespace   string            `json:"namespace,omitempty"`
-	Labels      map[string]string `json:"labels,omitempty"`
+	// Name is the app's name. It must differ for each set of parameters.
+	Name string `json:"name,omitempty"`
+	// Namespace is not used: apps are made in the set's namespace.
+	Namespace string `json:"namespace,omitempty"`
+	// Labels are the app's labels. Steps select apps by them.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Annotations are the app's annotations.
 	Annotations map[string]string `json:"annotations,omitempty"`
-	Finalizers  []string          `json:"finalizers,omitempty"`
+	// Finalizers are the app's finalizers.
+	Finalizers []string `json:"finalizers,omitempty"`
 }
 
 // SetSyncPolicy says what a set may do to its apps.
@@ -115,13 +127,18 @@ type DeletionGuard struct {
 
 // PreservedFields lists keys of labels and annotations.
 type PreservedFields struct {
+	// Annotations are the keys of annotations that the set leaves alone.
 	Annotations []string `json:"annotations,omitempty"`
-	Labels      []string `json:"labels,omitempty"`
+	// Labels are the keys of labels that the set leaves alone.
+	Labels []string `json:"labels,omitempty"`
 }
 
 // IgnoreAppDifference selects fields of one app, or of all if Name is empty.
 type IgnoreAppDifference struct {
-	Name              string   `json:"name,omitempty"`
-	JSONPointers      []string `json:"jsonPointers,omitempty"`
+	// Name is the app. Empty means all of them.
+	Name string `json:"name,omitempty"`
+	// JSONPointers name fields, such as /spec/replicas.
+	JSONPointers []string `json:"jsonPointers,omitempty"`
+	// JQPathExpressions name fields by jq paths.
 	JQPathExpressions []string `json:"jqPathExpressions,omitempty"`
 }

@@ -36,11 +36,13 @@ const (
 
 // FleetSetStatus is written by the set's owner. Its size does not grow with the number of apps.
 type FleetSetStatus struct {
-	Ownership          `json:",inline"`
+	Ownership `json:",inline"`
+	// ObservedGeneration is the metadata.generation that this status describes.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// ObservedRefresh is the value of the refresh annotation that has been acted on.
-	ObservedRefresh string       `json:"observedRefresh,omitempty"`
-	Phase           RolloutPhase `json:"phase,omitempty"`
+	ObservedRefresh string `json:"observedRefresh,omitempty"`
+	// Phase is Progressing, Blocked, Completed, RollingBack, RolledBack or Error.
+	Phase RolloutPhase `json:"phase,omitempty"`
 	// Release is the one that is being rolled out, or is complete.
 	Release string `json:"release,omitempty"`
 	// LatestRelease is the newest. It differs from Release after a rollback, and while an older rollout finishes.
@@ -55,14 +57,16 @@ type FleetSetStatus struct {
 	Apps int32 `json:"apps"`
 	// Proved counts the apps that prove the release now.
 	// +optional
-	Proved int32        `json:"proved"`
-	Steps  []StepStatus `json:"steps,omitempty"`
+	Proved int32 `json:"proved"`
+	// Steps is the progress of each step, in order.
+	Steps []StepStatus `json:"steps,omitempty"`
 	// WaitingFor is the one thing that the rollout waits for.
 	WaitingFor *Wait `json:"waitingFor,omitempty"`
 	// Paused holds every release until someone resumes.
 	Paused *Record `json:"paused,omitempty"`
 	// Aborted holds Release until someone retries it or a newer one appears.
-	Aborted  *Record   `json:"aborted,omitempty"`
+	Aborted *Record `json:"aborted,omitempty"`
+	// Rollback is the return to an earlier release that is in effect.
 	Rollback *Rollback `json:"rollback,omitempty"`
 	// Pins are the hotfixes in effect, oldest first. The newest that selects a cluster holds.
 	Pins []Pin `json:"pins,omitempty"`
@@ -74,6 +78,7 @@ type FleetSetStatus struct {
 	Actions []ActionRecord `json:"actions,omitempty"`
 	// Notifications lists the last events of the rollouts, oldest first, and who has been told of them.
 	Notifications []Notification `json:"notifications,omitempty"`
+	// Conditions holds Ready, whose message names the cause when it is not True, and any others that apply.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
@@ -81,10 +86,14 @@ type FleetSetStatus struct {
 
 // ResolvedRevision is what a branch, tag or version range stood for.
 type ResolvedRevision struct {
-	RepoURL        string `json:"repoURL"`
-	Chart          string `json:"chart,omitempty"`
+	// RepoURL is the source's repository.
+	RepoURL string `json:"repoURL"`
+	// Chart is the source's chart, if it names one.
+	Chart string `json:"chart,omitempty"`
+	// TargetRevision is the branch, tag or version range that was asked for.
 	TargetRevision string `json:"targetRevision,omitempty"`
-	Revision       string `json:"revision"`
+	// Revision is the commit, digest or version that it stood for.
+	Revision string `json:"revision"`
 }
 
 // StepPhase is where a step stands with the set's release.
@@ -103,13 +112,17 @@ type StepStatus struct {
 	// Name is the step's name, or else its number, counted from 1.
 	Name string `json:"name"`
 	// Selector is the step's selector as text. What is remembered of a step follows its selector.
-	Selector string    `json:"selector,omitempty"`
-	Phase    StepPhase `json:"phase"`
-	Apps     int32     `json:"apps"`
+	Selector string `json:"selector,omitempty"`
+	// Phase is where the step stands with the set's release.
+	Phase StepPhase `json:"phase"`
+	// Apps counts the apps that the step selects.
+	Apps int32 `json:"apps"`
 	// Updated counts the apps that have been given the release.
 	Updated int32 `json:"updated"`
-	Proved  int32 `json:"proved"`
-	Failed  int32 `json:"failed,omitempty"`
+	// Proved counts the apps that prove the release now.
+	Proved int32 `json:"proved"`
+	// Failed counts the apps that have failed.
+	Failed int32 `json:"failed,omitempty"`
 	// CompletedRelease is the last release that the step proved. A cluster that joins gets it.
 	CompletedRelease string `json:"completedRelease,omitempty"`
 	// HadApps makes the step hold the rollout if it loses all its apps.
@@ -122,30 +135,40 @@ type StepStatus struct {
 	StartedAt *metav1.MicroTime `json:"startedAt,omitempty"`
 	// HealthySince is when the soak began.
 	HealthySince *metav1.MicroTime `json:"healthySince,omitempty"`
-	Analysis     []CheckStatus     `json:"analysis,omitempty"`
+	// Analysis counts the measurements of each check.
+	Analysis []CheckStatus `json:"analysis,omitempty"`
 	// Verified says that soak and analysis have passed for what the step's apps now run.
 	Verified bool `json:"verified,omitempty"`
 	// Failure is a timeout or a failed analysis. It stays until a retry or a newer release.
-	Failure  string  `json:"failure,omitempty"`
+	Failure string `json:"failure,omitempty"`
+	// Approved says who approved the step.
 	Approved *Record `json:"approved,omitempty"`
-	Skipped  *Record `json:"skipped,omitempty"`
+	// Skipped says who skipped the step.
+	Skipped *Record `json:"skipped,omitempty"`
 }
 
 // CheckStatus counts a check's measurements.
 type CheckStatus struct {
-	Name   string `json:"name"`
-	Passed int32  `json:"passed,omitempty"`
-	Failed int32  `json:"failed,omitempty"`
+	// Name is the check's name.
+	Name string `json:"name"`
+	// Passed counts the measurements that passed.
+	Passed int32 `json:"passed,omitempty"`
+	// Failed counts the measurements that failed.
+	Failed int32 `json:"failed,omitempty"`
 	// Problem is why the last measurement failed, if it did.
-	Problem    string            `json:"problem,omitempty"`
+	Problem string `json:"problem,omitempty"`
+	// MeasuredAt is when the last measurement was taken.
 	MeasuredAt *metav1.MicroTime `json:"measuredAt,omitempty"`
 }
 
 // Record says who decided something, why and when. User is empty when flotilla did.
 type Record struct {
-	User   string      `json:"user,omitempty"`
-	Reason string      `json:"reason,omitempty"`
-	At     metav1.Time `json:"at"`
+	// User is who decided it. It is empty when flotilla did.
+	User string `json:"user,omitempty"`
+	// Reason is why.
+	Reason string `json:"reason,omitempty"`
+	// At is when.
+	At metav1.Time `json:"at"`
 }
 
 // Rollback is a return to an earlier release.
@@ -157,24 +180,28 @@ type Rollback struct {
 
 // Pin keeps the apps of some clusters on one revision, outside the rollout.
 type Pin struct {
+	// Name identifies the pin.
 	Name string `json:"name"`
 	// Clusters is a label selector.
 	Clusters         string `json:"clusters"`
 	ResolvedRevision `json:",inline"`
 	Record           `json:",inline"`
-	// Count is how many apps are pinned, and Apps names at most 20 of them.
-	Count int32    `json:"count,omitempty"`
-	Apps  []string `json:"apps,omitempty"`
+	// Count is how many apps are pinned.
+	Count int32 `json:"count,omitempty"`
+	// Apps names at most 20 of the pinned apps.
+	Apps []string `json:"apps,omitempty"`
 }
 
 // GuardedDeletion is a deletion of apps that needs a person's confirmation.
 type GuardedDeletion struct {
 	// ID stands for the apps that would remain. A confirmation names it.
-	ID    string `json:"id"`
-	Count int32  `json:"count"`
+	ID string `json:"id"`
+	// Count is how many apps would go.
+	Count int32 `json:"count"`
 	// Apps names at most 20 of those that would go.
-	Apps      []string `json:"apps,omitempty"`
-	Confirmed *Record  `json:"confirmed,omitempty"`
+	Apps []string `json:"apps,omitempty"`
+	// Confirmed says who confirmed the deletion.
+	Confirmed *Record `json:"confirmed,omitempty"`
 }
 
 // ReleaseOutcome is how a release's rollout ended.
@@ -190,11 +217,14 @@ const (
 
 // ReleaseRecord is one release in a set's history.
 type ReleaseRecord struct {
-	Name      string      `json:"name"`
+	// Name is the release, such as r7-3fa9c.
+	Name string `json:"name"`
+	// CreatedAt is when the release was made.
 	CreatedAt metav1.Time `json:"createdAt"`
 	// Revisions holds at most 5 of the release's revisions.
-	Revisions []string       `json:"revisions,omitempty"`
-	Outcome   ReleaseOutcome `json:"outcome,omitempty"`
+	Revisions []string `json:"revisions,omitempty"`
+	// Outcome is Completed, Superseded, Aborted or RolledBack. It is empty until the rollout ends.
+	Outcome ReleaseOutcome `json:"outcome,omitempty"`
 	// CompletedAt is when every step had first proved the release. Only such a one can be rolled back to.
 	CompletedAt *metav1.Time `json:"completedAt,omitempty"`
 }
@@ -202,11 +232,14 @@ type ReleaseRecord struct {
 // ActionRecord is a FleetAction or a FleetApproval that took effect.
 type ActionRecord struct {
 	// UID is the object's. It keeps a new owner from acting on it again.
-	UID     types.UID `json:"uid"`
-	Action  Action    `json:"action"`
-	Release string    `json:"release,omitempty"`
-	Step    string    `json:"step,omitempty"`
-	Record  `json:",inline"`
+	UID types.UID `json:"uid"`
+	// Action is what was done.
+	Action Action `json:"action"`
+	// Release is the release that it was done to.
+	Release string `json:"release,omitempty"`
+	// Step is the step that it was done to.
+	Step   string `json:"step,omitempty"`
+	Record `json:",inline"`
 }
 
 // Wait is what a rollout waits for.
@@ -214,8 +247,11 @@ type Wait struct {
 	// Step is the step that holds the rollout.
 	Step string `json:"step,omitempty"`
 	// App is the app that holds the step, if one does.
-	App     string      `json:"app,omitempty"`
-	Reason  string      `json:"reason"`
-	Message string      `json:"message"`
-	Since   metav1.Time `json:"since"`
+	App string `json:"app,omitempty"`
+	// Reason is the kind of wait, in one word.
+	Reason string `json:"reason"`
+	// Message says what is waited for.
+	Message string `json:"message"`
+	// Since is when the wait began.
+	Since metav1.Time `json:"since"`
 }

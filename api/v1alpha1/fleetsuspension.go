@@ -18,9 +18,11 @@ type FleetSuspension struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec says what is suspended, why, and by whom.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="a suspension cannot be changed: make another, and delete this one"
-	Spec   FleetSuspensionSpec `json:"spec"`
-	Status SuspensionStatus    `json:"status,omitempty,omitzero"`
+	Spec FleetSuspensionSpec `json:"spec"`
+	// Status says whether the suspension is in force or has expired.
+	Status SuspensionStatus `json:"status,omitempty,omitzero"`
 }
 
 // FleetSuspensionList is a list of FleetSuspensions.
@@ -39,6 +41,7 @@ type FleetSuspensionSpec struct {
 	SuspensionScope `json:",inline"`
 	// Until is when the suspension ends by itself.
 	Until *metav1.Time `json:"until,omitempty"`
+	// Reason is shown on everything that is suspended.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=256
 	Reason string `json:"reason"`
@@ -70,7 +73,9 @@ type SuspensionScope struct {
 // SuspensionStatus has a Ready condition: True with the reason InForce, or False with the reason Expired.
 // A suspension does not wait for it to take effect.
 type SuspensionStatus struct {
+	// ObservedGeneration is the metadata.generation that this status describes.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Conditions holds Ready, whose message names the cause when it is not True, and any others that apply.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`

@@ -31,10 +31,12 @@ const (
 
 // Window is a recurring stretch of wall-clock time. A deny window wins over an allow window.
 type Window struct {
+	// Kind says whether the window allows or denies. A deny window wins.
 	Kind WindowKind `json:"kind"`
 	// Schedule is when the window begins, in cron's five fields.
 	// +kubebuilder:validation:MaxLength=256
-	Schedule string   `json:"schedule"`
+	Schedule string `json:"schedule"`
+	// Duration is how long the window lasts, such as "8h".
 	Duration Duration `json:"duration"`
 	// TimeZone is a name such as "Europe/Paris". The default is UTC.
 	// +kubebuilder:validation:MaxLength=64
@@ -45,11 +47,14 @@ type Window struct {
 //
 // +kubebuilder:validation:XValidation:rule="has(self.prometheus) != has(self.http)",message="set exactly one of prometheus and http"
 type Check struct {
+	// Name is shown in the status.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
-	Name       string           `json:"name"`
+	Name string `json:"name"`
+	// Prometheus passes when a query has data, and every sample meets the threshold.
 	Prometheus *PrometheusCheck `json:"prometheus,omitempty"`
-	HTTP       *HTTPCheck       `json:"http,omitempty"`
+	// HTTP passes when a GET is answered with the expected status.
+	HTTP *HTTPCheck `json:"http,omitempty"`
 	// Interval is the time between measurements. The default is 30s.
 	Interval Duration `json:"interval,omitempty"`
 	// Count is how many measurements must pass. The default is 1.

@@ -10,13 +10,17 @@ import "k8s.io/apimachinery/pkg/runtime"
 // +kubebuilder:validation:XValidation:rule="!has(self.awsCodeCommit)",message="awsCodeCommit is not supported: use github, gitlab, gitea or a plugin generator"
 // +kubebuilder:validation:ExactlyOneOf=github;gitlab;gitea
 type SCMProviderGenerator struct {
+	// GitHub scans an organization on GitHub or GitHub Enterprise.
 	GitHub *GitHubOrganization `json:"github,omitempty"`
-	GitLab *GitLabGroup        `json:"gitlab,omitempty"`
-	Gitea  *GiteaOrganization  `json:"gitea,omitempty"`
+	// GitLab scans a group on GitLab.
+	GitLab *GitLabGroup `json:"gitlab,omitempty"`
+	// Gitea scans an organization on a Gitea server.
+	Gitea *GiteaOrganization `json:"gitea,omitempty"`
 	// Filters choose among the repositories and branches.
 	Filters []RepositoryFilter `json:"filters,omitempty"`
 	// CloneProtocol picks the url parameter: ssh, the default, or https.
 	CloneProtocol string `json:"cloneProtocol,omitempty"`
+	// RequeueAfterSeconds is the time between two readings of this generator.
 	// +kubebuilder:validation:Minimum=0
 	RequeueAfterSeconds *int64 `json:"requeueAfterSeconds,omitempty"`
 	// Values are added to each set of parameters, under "values".
@@ -24,55 +28,83 @@ type SCMProviderGenerator struct {
 	// Template overrides fields of the set's template.
 	Template *runtime.RawExtension `json:"template,omitempty"`
 
-	Bitbucket       *Unsupported `json:"bitbucket,omitempty"`
+	// Bitbucket is Argo CD's, and is refused.
+	Bitbucket *Unsupported `json:"bitbucket,omitempty"`
+	// BitbucketServer is Argo CD's, and is refused.
 	BitbucketServer *Unsupported `json:"bitbucketServer,omitempty"`
-	AzureDevOps     *Unsupported `json:"azureDevOps,omitempty"`
-	AWSCodeCommit   *Unsupported `json:"awsCodeCommit,omitempty"`
+	// AzureDevOps is Argo CD's, and is refused.
+	AzureDevOps *Unsupported `json:"azureDevOps,omitempty"`
+	// AWSCodeCommit is Argo CD's, and is refused.
+	AWSCodeCommit *Unsupported `json:"awsCodeCommit,omitempty"`
 }
 
 // GitHubOrganization is an organization on GitHub or GitHub Enterprise.
 type GitHubOrganization struct {
-	Organization string        `json:"organization"`
-	API          string        `json:"api,omitempty"`
-	TokenRef     *SecretKeyRef `json:"tokenRef,omitempty"`
+	// Organization is the organization's name.
+	Organization string `json:"organization"`
+	// API is the URL of the server's API. On GitHub and GitLab the default is the public service.
+	API string `json:"api,omitempty"`
+	// TokenRef names the key of a Secret that holds an access token.
+	TokenRef *SecretKeyRef `json:"tokenRef,omitempty"`
 	// AppSecretName names a Secret with a GitHub App's credentials, which win over TokenRef.
-	AppSecretName        string `json:"appSecretName,omitempty"`
-	AllBranches          bool   `json:"allBranches,omitempty"`
-	ExcludeArchivedRepos bool   `json:"excludeArchivedRepos,omitempty"`
+	AppSecretName string `json:"appSecretName,omitempty"`
+	// AllBranches gives every branch, and not only the default one.
+	AllBranches bool `json:"allBranches,omitempty"`
+	// ExcludeArchivedRepos leaves out archived repositories.
+	ExcludeArchivedRepos bool `json:"excludeArchivedRepos,omitempty"`
 }
 
 // GitLabGroup is a group on GitLab.
 type GitLabGroup struct {
 	// Group is an ID or a full path.
-	Group            string           `json:"group"`
-	API              string           `json:"api,omitempty"`
-	TokenRef         *SecretKeyRef    `json:"tokenRef,omitempty"`
-	CARef            *ConfigMapKeyRef `json:"caRef,omitempty"`
-	Insecure         bool             `json:"insecure,omitempty"`
-	AllBranches      bool             `json:"allBranches,omitempty"`
-	IncludeSubgroups bool             `json:"includeSubgroups,omitempty"`
+	Group string `json:"group"`
+	// API is the URL of the server's API. On GitHub and GitLab the default is the public service.
+	API string `json:"api,omitempty"`
+	// TokenRef names the key of a Secret that holds an access token.
+	TokenRef *SecretKeyRef `json:"tokenRef,omitempty"`
+	// CARef names the key of a ConfigMap that holds the server's certificate authority.
+	CARef *ConfigMapKeyRef `json:"caRef,omitempty"`
+	// Insecure accepts any certificate of the server.
+	Insecure bool `json:"insecure,omitempty"`
+	// AllBranches gives every branch, and not only the default one.
+	AllBranches bool `json:"allBranches,omitempty"`
+	// IncludeSubgroups scans the group's subgroups too.
+	IncludeSubgroups bool `json:"includeSubgroups,omitempty"`
 	// IncludeSharedProjects is true unless it is set.
-	IncludeSharedProjects *bool  `json:"includeSharedProjects,omitempty"`
-	IncludeArchivedRepos  bool   `json:"includeArchivedRepos,omitempty"`
-	Topic                 string `json:"topic,omitempty"`
+	IncludeSharedProjects *bool `json:"includeSharedProjects,omitempty"`
+	// IncludeArchivedRepos gives archived projects too.
+	IncludeArchivedRepos bool `json:"includeArchivedRepos,omitempty"`
+	// Topic keeps the projects that have this topic.
+	Topic string `json:"topic,omitempty"`
 }
 
 // GiteaOrganization is an organization on a Gitea server.
 type GiteaOrganization struct {
-	Owner                string        `json:"owner"`
-	API                  string        `json:"api"`
-	TokenRef             *SecretKeyRef `json:"tokenRef,omitempty"`
-	Insecure             bool          `json:"insecure,omitempty"`
-	AllBranches          bool          `json:"allBranches,omitempty"`
-	ExcludeArchivedRepos bool          `json:"excludeArchivedRepos,omitempty"`
+	// Owner is the user or organization that owns the repositories.
+	Owner string `json:"owner"`
+	// API is the URL of the server's API. On GitHub and GitLab the default is the public service.
+	API string `json:"api"`
+	// TokenRef names the key of a Secret that holds an access token.
+	TokenRef *SecretKeyRef `json:"tokenRef,omitempty"`
+	// Insecure accepts any certificate of the server.
+	Insecure bool `json:"insecure,omitempty"`
+	// AllBranches gives every branch, and not only the default one.
+	AllBranches bool `json:"allBranches,omitempty"`
+	// ExcludeArchivedRepos leaves out archived repositories.
+	ExcludeArchivedRepos bool `json:"excludeArchivedRepos,omitempty"`
 }
 
 // RepositoryFilter matches when all of its conditions hold. The matches are regular expressions.
 type RepositoryFilter struct {
-	RepositoryMatch *string  `json:"repositoryMatch,omitempty"`
-	LabelMatch      *string  `json:"labelMatch,omitempty"`
-	BranchMatch     *string  `json:"branchMatch,omitempty"`
-	PathsExist      []string `json:"pathsExist,omitempty"`
+	// RepositoryMatch is a regular expression for the repository's name.
+	RepositoryMatch *string `json:"repositoryMatch,omitempty"`
+	// LabelMatch is a regular expression that one of the repository's topics must match.
+	LabelMatch *string `json:"labelMatch,omitempty"`
+	// BranchMatch is a regular expression for the branch.
+	BranchMatch *string `json:"branchMatch,omitempty"`
+	// PathsExist are paths that must all exist.
+	PathsExist []string `json:"pathsExist,omitempty"`
+	// PathsDoNotExist are paths of which none may exist.
 	PathsDoNotExist []string `json:"pathsDoNotExist,omitempty"`
 }
 
@@ -83,13 +115,17 @@ type RepositoryFilter struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.azuredevops)",message="azuredevops is not supported: use github, gitlab, gitea or a plugin generator"
 // +kubebuilder:validation:ExactlyOneOf=github;gitlab;gitea
 type PullRequestGenerator struct {
+	// GitHub lists the pull requests of a repository on GitHub or GitHub Enterprise.
 	GitHub *GitHubRepository `json:"github,omitempty"`
-	GitLab *GitLabProject    `json:"gitlab,omitempty"`
-	Gitea  *GiteaRepository  `json:"gitea,omitempty"`
+	// GitLab lists the merge requests of a project on GitLab.
+	GitLab *GitLabProject `json:"gitlab,omitempty"`
+	// Gitea lists the pull requests of a repository on a Gitea server.
+	Gitea *GiteaRepository `json:"gitea,omitempty"`
 	// Filters keep the pull requests that match any one of them.
 	Filters []PullRequestFilter `json:"filters,omitempty"`
 	// ContinueOnRepoNotFoundError reads a repository that is not found as one without pull requests.
 	ContinueOnRepoNotFoundError bool `json:"continueOnRepoNotFoundError,omitempty"`
+	// RequeueAfterSeconds is the time between two readings of this generator.
 	// +kubebuilder:validation:Minimum=0
 	RequeueAfterSeconds *int64 `json:"requeueAfterSeconds,omitempty"`
 	// Values are added to each set of parameters, under "values".
@@ -97,16 +133,23 @@ type PullRequestGenerator struct {
 	// Template overrides fields of the set's template.
 	Template *runtime.RawExtension `json:"template,omitempty"`
 
-	Bitbucket       *Unsupported `json:"bitbucket,omitempty"`
+	// Bitbucket is Argo CD's, and is refused.
+	Bitbucket *Unsupported `json:"bitbucket,omitempty"`
+	// BitbucketServer is Argo CD's, and is refused.
 	BitbucketServer *Unsupported `json:"bitbucketServer,omitempty"`
-	AzureDevOps     *Unsupported `json:"azuredevops,omitempty"`
+	// AzureDevOps is Argo CD's, and is refused.
+	AzureDevOps *Unsupported `json:"azuredevops,omitempty"`
 }
 
 // GitHubRepository is a repository on GitHub or GitHub Enterprise.
 type GitHubRepository struct {
-	Owner    string        `json:"owner"`
-	Repo     string        `json:"repo"`
-	API      string        `json:"api,omitempty"`
+	// Owner is the user or organization that owns the repositories.
+	Owner string `json:"owner"`
+	// Repo is the repository's name.
+	Repo string `json:"repo"`
+	// API is the URL of the server's API. On GitHub and GitLab the default is the public service.
+	API string `json:"api,omitempty"`
+	// TokenRef names the key of a Secret that holds an access token.
 	TokenRef *SecretKeyRef `json:"tokenRef,omitempty"`
 	// AppSecretName names a Secret with a GitHub App's credentials, which win over TokenRef.
 	AppSecretName string `json:"appSecretName,omitempty"`
@@ -117,11 +160,15 @@ type GitHubRepository struct {
 // GitLabProject is a project on GitLab.
 type GitLabProject struct {
 	// Project is an ID or a full path.
-	Project  string           `json:"project"`
-	API      string           `json:"api,omitempty"`
-	TokenRef *SecretKeyRef    `json:"tokenRef,omitempty"`
-	CARef    *ConfigMapKeyRef `json:"caRef,omitempty"`
-	Insecure bool             `json:"insecure,omitempty"`
+	Project string `json:"project"`
+	// API is the URL of the server's API. On GitHub and GitLab the default is the public service.
+	API string `json:"api,omitempty"`
+	// TokenRef names the key of a Secret that holds an access token.
+	TokenRef *SecretKeyRef `json:"tokenRef,omitempty"`
+	// CARef names the key of a ConfigMap that holds the server's certificate authority.
+	CARef *ConfigMapKeyRef `json:"caRef,omitempty"`
+	// Insecure accepts any certificate of the server.
+	Insecure bool `json:"insecure,omitempty"`
 	// Labels keeps the merge requests that have all of these.
 	Labels []string `json:"labels,omitempty"`
 	// PullRequestState is opened, closed, merged or locked. Empty means all of them.
@@ -130,30 +177,42 @@ type GitLabProject struct {
 
 // GiteaRepository is a repository on a Gitea server.
 type GiteaRepository struct {
-	Owner    string        `json:"owner"`
-	Repo     string        `json:"repo"`
-	API      string        `json:"api"`
+	// Owner is the user or organization that owns the repositories.
+	Owner string `json:"owner"`
+	// Repo is the repository's name.
+	Repo string `json:"repo"`
+	// API is the URL of the server's API. On GitHub and GitLab the default is the public service.
+	API string `json:"api"`
+	// TokenRef names the key of a Secret that holds an access token.
 	TokenRef *SecretKeyRef `json:"tokenRef,omitempty"`
-	Insecure bool          `json:"insecure,omitempty"`
+	// Insecure accepts any certificate of the server.
+	Insecure bool `json:"insecure,omitempty"`
 	// Labels keeps the pull requests that have all of these.
 	Labels []string `json:"labels,omitempty"`
 }
 
 // PullRequestFilter matches when all of its regular expressions do.
 type PullRequestFilter struct {
-	BranchMatch       *string `json:"branchMatch,omitempty"`
+	// BranchMatch is a regular expression for the branch that is to be merged.
+	BranchMatch *string `json:"branchMatch,omitempty"`
+	// TargetBranchMatch is a regular expression for the branch that it is merged into.
 	TargetBranchMatch *string `json:"targetBranchMatch,omitempty"`
-	TitleMatch        *string `json:"titleMatch,omitempty"`
+	// TitleMatch is a regular expression for the title.
+	TitleMatch *string `json:"titleMatch,omitempty"`
 }
 
 // SecretKeyRef names a key of a Secret in the set's namespace.
 type SecretKeyRef struct {
+	// SecretName is a Secret in the set's namespace.
 	SecretName string `json:"secretName"`
-	Key        string `json:"key"`
+	// Key is one of its keys.
+	Key string `json:"key"`
 }
 
 // ConfigMapKeyRef names a key of a ConfigMap in the set's namespace.
 type ConfigMapKeyRef struct {
+	// ConfigMapName is a ConfigMap in the set's namespace.
 	ConfigMapName string `json:"configMapName"`
-	Key           string `json:"key"`
+	// Key is one of its keys.
+	Key string `json:"key"`
 }

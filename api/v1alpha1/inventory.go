@@ -17,10 +17,14 @@ const (
 // ObjectRef is an object's identity in its cluster. It has no API version, because an object
 // stays the same when that changes.
 type ObjectRef struct {
-	Group     string `json:"group,omitempty"`
-	Kind      string `json:"kind"`
+	// Group is the object's API group. It is empty for the core group.
+	Group string `json:"group,omitempty"`
+	// Kind is the object's kind.
+	Kind string `json:"kind"`
+	// Namespace is empty for a cluster-scoped object.
 	Namespace string `json:"namespace,omitempty"`
-	Name      string `json:"name"`
+	// Name is the object's name.
+	Name string `json:"name"`
 }
 
 // String gives the form used in messages: "Deployment.apps shop/web".

@@ -7,18 +7,24 @@ const AnnotationTerminate = "flotilla.dev/terminate"
 
 // Operation is a request to sync.
 type Operation struct {
-	Sync        *SyncOperation `json:"sync,omitempty"`
-	InitiatedBy Initiator      `json:"initiatedBy,omitempty,omitzero"`
-	Info        []Info         `json:"info,omitempty"`
-	Retry       *RetryStrategy `json:"retry,omitempty"`
+	// Sync holds the options of the sync.
+	Sync *SyncOperation `json:"sync,omitempty"`
+	// InitiatedBy says who asked for it.
+	InitiatedBy Initiator `json:"initiatedBy,omitempty,omitzero"`
+	// Info is free text that is kept with the operation.
+	Info []Info `json:"info,omitempty"`
+	// Retry takes the place of the app's retry policy.
+	Retry *RetryStrategy `json:"retry,omitempty"`
 	// Recover lets an app go on that has met the mark of a newer operation or of another hub.
 	Recover Recovery `json:"recover,omitempty"`
 }
 
 // Initiator says who asked for an operation.
 type Initiator struct {
-	Username  string `json:"username,omitempty"`
-	Automated bool   `json:"automated,omitempty"`
+	// Username is the person who asked.
+	Username string `json:"username,omitempty"`
+	// Automated says that flotilla started the operation by itself.
+	Automated bool `json:"automated,omitempty"`
 }
 
 // SyncOperation holds the options of one sync.
@@ -30,11 +36,15 @@ type SyncOperation struct {
 	Revision string `json:"revision,omitempty"`
 	// Revisions is Revision for an app with several sources.
 	Revisions []string `json:"revisions,omitempty"`
-	Prune     bool     `json:"prune,omitempty"`
-	DryRun    bool     `json:"dryRun,omitempty"`
+	// Prune deletes the objects that have left the sources.
+	Prune bool `json:"prune,omitempty"`
+	// DryRun changes nothing in the cluster.
+	DryRun bool `json:"dryRun,omitempty"`
 	// Resources limits the sync to these objects, and runs no hook.
-	Resources    []ObjectRef   `json:"resources,omitempty"`
-	SyncOptions  []string      `json:"syncOptions,omitempty"`
+	Resources []ObjectRef `json:"resources,omitempty"`
+	// SyncOptions win over the app's own.
+	SyncOptions []string `json:"syncOptions,omitempty"`
+	// SyncStrategy chooses a sync with hooks, the default, or without.
 	SyncStrategy *SyncStrategy `json:"syncStrategy,omitempty"`
 	// Manifests is Argo CD's, and is refused.
 	Manifests []string `json:"manifests,omitempty"`
@@ -48,7 +58,8 @@ type SyncOperation struct {
 type SyncStrategy struct {
 	// Apply runs no hook.
 	Apply *SyncStrategyOptions `json:"apply,omitempty"`
-	Hook  *SyncStrategyOptions `json:"hook,omitempty"`
+	// Hook runs the hooks. It is the default.
+	Hook *SyncStrategyOptions `json:"hook,omitempty"`
 }
 
 // SyncStrategyOptions holds the options of either strategy.
@@ -91,22 +102,30 @@ type OperationState struct {
 	// Pins are the exact revisions that the operation deploys.
 	Pins []string `json:"pins,omitempty"`
 	// Digest covers the inputs that the operation deploys. Unchanged inputs start no other.
-	Digest string         `json:"digest,omitempty"`
-	Phase  OperationPhase `json:"phase"`
+	Digest string `json:"digest,omitempty"`
+	// Phase is Running, Terminating, Succeeded, Failed or Error.
+	Phase OperationPhase `json:"phase"`
 	// Message says what the operation waits for, or why it failed.
-	Message    string       `json:"message,omitempty"`
-	SyncResult *SyncResult  `json:"syncResult,omitempty"`
-	StartedAt  metav1.Time  `json:"startedAt"`
+	Message string `json:"message,omitempty"`
+	// SyncResult is what the operation has done so far.
+	SyncResult *SyncResult `json:"syncResult,omitempty"`
+	// StartedAt is when the operation began.
+	StartedAt metav1.Time `json:"startedAt"`
+	// FinishedAt is when it ended.
 	FinishedAt *metav1.Time `json:"finishedAt,omitempty"`
-	RetryCount int64        `json:"retryCount,omitempty"`
+	// RetryCount counts the attempts that have failed.
+	RetryCount int64 `json:"retryCount,omitempty"`
 	// RetryAt is when the next attempt begins, while the operation waits for it.
 	RetryAt *metav1.MicroTime `json:"retryAt,omitempty"`
 }
 
 // SyncResult is what an operation has done so far.
 type SyncResult struct {
-	Revision  string         `json:"revision,omitempty"`
-	Revisions []string       `json:"revisions,omitempty"`
+	// Revision is the commit or chart version that was synced.
+	Revision string `json:"revision,omitempty"`
+	// Revisions has one revision for each source of an app with spec.sources.
+	Revisions []string `json:"revisions,omitempty"`
+	// Resources says what was done with each object and hook.
 	Resources []ObjectResult `json:"resources,omitempty"`
 }
 
@@ -124,12 +143,18 @@ const (
 // ObjectResult is what an operation did with one object or hook.
 type ObjectResult struct {
 	ObjectRef `json:",inline"`
-	Version   string         `json:"version,omitempty"`
-	Status    ResultCode     `json:"status,omitempty"`
-	Message   string         `json:"message,omitempty"`
-	HookType  string         `json:"hookType,omitempty"`
+	// Version is the API version of the object's manifest.
+	Version string `json:"version,omitempty"`
+	// Status is Synced, SyncFailed, Pruned or PruneSkipped.
+	Status ResultCode `json:"status,omitempty"`
+	// Message says what was done, or why it was not.
+	Message string `json:"message,omitempty"`
+	// HookType is set for a hook, such as PreSync.
+	HookType string `json:"hookType,omitempty"`
+	// HookPhase is where the hook stands.
 	HookPhase OperationPhase `json:"hookPhase,omitempty"`
-	SyncPhase string         `json:"syncPhase,omitempty"`
+	// SyncPhase is the phase in which the object was applied.
+	SyncPhase string `json:"syncPhase,omitempty"`
 	// Attempt is the retry, counted from 0, that gave this result.
 	Attempt int64 `json:"attempt,omitempty"`
 }

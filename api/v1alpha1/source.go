@@ -26,9 +26,12 @@ type Source struct {
 	// Ref lets other sources read this one's files as $ref/path.
 	Ref string `json:"ref,omitempty"`
 	// Name labels the source for people.
-	Name      string           `json:"name,omitempty"`
-	Helm      *HelmSource      `json:"helm,omitempty"`
+	Name string `json:"name,omitempty"`
+	// Helm holds the options of a chart.
+	Helm *HelmSource `json:"helm,omitempty"`
+	// Kustomize holds edits to a kustomization.
 	Kustomize *KustomizeSource `json:"kustomize,omitempty"`
+	// Directory holds the options of a directory of YAML, JSON and Jsonnet files.
 	Directory *DirectorySource `json:"directory,omitempty"`
 	// Plugin is Argo CD's, and is refused.
 	Plugin *Unsupported `json:"plugin,omitempty"`
@@ -57,24 +60,34 @@ type HelmSource struct {
 	// KubeVersion overrides the cluster's version in .Capabilities.
 	KubeVersion string `json:"kubeVersion,omitempty"`
 	// APIVersions overrides the cluster's APIs in .Capabilities.
-	APIVersions             []string `json:"apiVersions,omitempty"`
-	PassCredentials         bool     `json:"passCredentials,omitempty"`
-	IgnoreMissingValueFiles bool     `json:"ignoreMissingValueFiles,omitempty"`
-	SkipCrds                bool     `json:"skipCrds,omitempty"`
-	SkipTests               bool     `json:"skipTests,omitempty"`
-	SkipSchemaValidation    bool     `json:"skipSchemaValidation,omitempty"`
+	APIVersions []string `json:"apiVersions,omitempty"`
+	// PassCredentials sends a Helm repository's credentials to the host that its index names.
+	PassCredentials bool `json:"passCredentials,omitempty"`
+	// IgnoreMissingValueFiles passes over the value files that do not exist.
+	IgnoreMissingValueFiles bool `json:"ignoreMissingValueFiles,omitempty"`
+	// SkipCrds leaves out the chart's crds directory.
+	SkipCrds bool `json:"skipCrds,omitempty"`
+	// SkipTests leaves out the chart's test hooks.
+	SkipTests bool `json:"skipTests,omitempty"`
+	// SkipSchemaValidation does not check the values against values.schema.json.
+	SkipSchemaValidation bool `json:"skipSchemaValidation,omitempty"`
 }
 
 // HelmParameter sets one value.
 type HelmParameter struct {
-	Name        string `json:"name,omitempty"`
-	Value       string `json:"value,omitempty"`
-	ForceString bool   `json:"forceString,omitempty"`
+	// Name is the path of the value, such as image.tag.
+	Name string `json:"name,omitempty"`
+	// Value is what it is set to.
+	Value string `json:"value,omitempty"`
+	// ForceString keeps the value a string, as --set-string does.
+	ForceString bool `json:"forceString,omitempty"`
 }
 
 // HelmFileParameter sets one value to a file's content.
 type HelmFileParameter struct {
+	// Name is the path of the value, such as image.tag.
 	Name string `json:"name,omitempty"`
+	// Path is the file, named like a value file.
 	Path string `json:"path,omitempty"`
 }
 
@@ -83,22 +96,36 @@ type HelmFileParameter struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.version)",message="kustomize.version is not supported: flotilla has one Kustomize built in"
 // +kubebuilder:validation:XValidation:rule="!has(self.kubeVersion) && !has(self.apiVersions)",message="kustomize.kubeVersion and kustomize.apiVersions are not supported: they serve helmCharts; make the chart one of the app's sources"
 type KustomizeSource struct {
+	// NamePrefix replaces the kustomization's namePrefix.
 	NamePrefix string `json:"namePrefix,omitempty"`
+	// NameSuffix replaces the kustomization's nameSuffix.
 	NameSuffix string `json:"nameSuffix,omitempty"`
-	Namespace  string `json:"namespace,omitempty"`
+	// Namespace replaces the kustomization's namespace.
+	Namespace string `json:"namespace,omitempty"`
 	// Images are overrides of the form [old=]new[:tag|@digest].
-	Images                    []string           `json:"images,omitempty"`
-	Replicas                  []KustomizeReplica `json:"replicas,omitempty"`
-	Patches                   []KustomizePatch   `json:"patches,omitempty"`
-	Components                []string           `json:"components,omitempty"`
-	IgnoreMissingComponents   bool               `json:"ignoreMissingComponents,omitempty"`
-	CommonLabels              map[string]string  `json:"commonLabels,omitempty"`
-	CommonAnnotations         map[string]string  `json:"commonAnnotations,omitempty"`
-	ForceCommonLabels         bool               `json:"forceCommonLabels,omitempty"`
-	ForceCommonAnnotations    bool               `json:"forceCommonAnnotations,omitempty"`
-	CommonAnnotationsEnvsubst bool               `json:"commonAnnotationsEnvsubst,omitempty"`
-	LabelWithoutSelector      bool               `json:"labelWithoutSelector,omitempty"`
-	LabelIncludeTemplates     bool               `json:"labelIncludeTemplates,omitempty"`
+	Images []string `json:"images,omitempty"`
+	// Replicas set the replica counts of workloads, by name.
+	Replicas []KustomizeReplica `json:"replicas,omitempty"`
+	// Patches are applied after the kustomization's own.
+	Patches []KustomizePatch `json:"patches,omitempty"`
+	// Components are added after the kustomization's own.
+	Components []string `json:"components,omitempty"`
+	// IgnoreMissingComponents passes over the components that do not exist.
+	IgnoreMissingComponents bool `json:"ignoreMissingComponents,omitempty"`
+	// CommonLabels are added to every object, and to selectors.
+	CommonLabels map[string]string `json:"commonLabels,omitempty"`
+	// CommonAnnotations are added to every object.
+	CommonAnnotations map[string]string `json:"commonAnnotations,omitempty"`
+	// ForceCommonLabels lets CommonLabels replace labels that the kustomization sets.
+	ForceCommonLabels bool `json:"forceCommonLabels,omitempty"`
+	// ForceCommonAnnotations lets CommonAnnotations replace annotations that the kustomization sets.
+	ForceCommonAnnotations bool `json:"forceCommonAnnotations,omitempty"`
+	// CommonAnnotationsEnvsubst fills in variables such as $ARGOCD_APP_NAME in CommonAnnotations.
+	CommonAnnotationsEnvsubst bool `json:"commonAnnotationsEnvsubst,omitempty"`
+	// LabelWithoutSelector keeps CommonLabels out of selectors.
+	LabelWithoutSelector bool `json:"labelWithoutSelector,omitempty"`
+	// LabelIncludeTemplates puts CommonLabels in pod templates although LabelWithoutSelector is set.
+	LabelIncludeTemplates bool `json:"labelIncludeTemplates,omitempty"`
 	// Version picks a Kustomize program in Argo CD, and is refused.
 	Version string `json:"version,omitempty"`
 	// KubeVersion serves Kustomize's helmCharts in Argo CD, and is refused.
@@ -109,50 +136,70 @@ type KustomizeSource struct {
 
 // KustomizeReplica sets a workload's replica count.
 type KustomizeReplica struct {
-	Name  string             `json:"name"`
+	// Name is the workload's name.
+	Name string `json:"name"`
+	// Count is its number of replicas.
 	Count intstr.IntOrString `json:"count"`
 }
 
 // KustomizePatch is an entry of a kustomization's patches.
 type KustomizePatch struct {
-	Path    string           `json:"path,omitempty"`
-	Patch   string           `json:"patch,omitempty"`
-	Target  *KustomizeTarget `json:"target,omitempty"`
-	Options map[string]bool  `json:"options,omitempty"`
+	// Path is a file that holds the patch.
+	Path string `json:"path,omitempty"`
+	// Patch is the patch itself: a strategic merge patch or a JSON patch.
+	Patch string `json:"patch,omitempty"`
+	// Target selects the objects to patch.
+	Target *KustomizeTarget `json:"target,omitempty"`
+	// Options are allowNameChange and allowKindChange.
+	Options map[string]bool `json:"options,omitempty"`
 }
 
 // KustomizeTarget selects the objects that a patch changes.
 type KustomizeTarget struct {
-	Group              string `json:"group,omitempty"`
-	Version            string `json:"version,omitempty"`
-	Kind               string `json:"kind,omitempty"`
-	Name               string `json:"name,omitempty"`
-	Namespace          string `json:"namespace,omitempty"`
-	LabelSelector      string `json:"labelSelector,omitempty"`
+	// Group selects by API group.
+	Group string `json:"group,omitempty"`
+	// Version selects by API version.
+	Version string `json:"version,omitempty"`
+	// Kind selects by kind.
+	Kind string `json:"kind,omitempty"`
+	// Name selects by name.
+	Name string `json:"name,omitempty"`
+	// Namespace selects by namespace.
+	Namespace string `json:"namespace,omitempty"`
+	// LabelSelector selects by labels.
+	LabelSelector string `json:"labelSelector,omitempty"`
+	// AnnotationSelector selects by annotations.
 	AnnotationSelector string `json:"annotationSelector,omitempty"`
 }
 
 // DirectorySource holds the options of a directory of YAML, JSON and Jsonnet files.
 type DirectorySource struct {
+	// Recurse reads subdirectories too.
 	Recurse bool `json:"recurse,omitempty"`
 	// Include is a glob; only files that match are read.
 	Include string `json:"include,omitempty"`
 	// Exclude is a glob; files that match are not read.
-	Exclude string        `json:"exclude,omitempty"`
+	Exclude string `json:"exclude,omitempty"`
+	// Jsonnet holds the options of .jsonnet files.
 	Jsonnet JsonnetSource `json:"jsonnet,omitempty,omitzero"`
 }
 
 // JsonnetSource holds Jsonnet's options.
 type JsonnetSource struct {
+	// ExtVars are external variables.
 	ExtVars []JsonnetVar `json:"extVars,omitempty"`
-	TLAs    []JsonnetVar `json:"tlas,omitempty"`
+	// TLAs are top-level arguments.
+	TLAs []JsonnetVar `json:"tlas,omitempty"`
 	// Libs are import directories, relative to the repository's root.
 	Libs []string `json:"libs,omitempty"`
 }
 
 // JsonnetVar is a string, or Jsonnet code.
 type JsonnetVar struct {
-	Name  string `json:"name"`
+	// Name is the variable's name.
+	Name string `json:"name"`
+	// Value is a string, unless Code is set.
 	Value string `json:"value"`
-	Code  bool   `json:"code,omitempty"`
+	// Code makes the value Jsonnet code.
+	Code bool `json:"code,omitempty"`
 }

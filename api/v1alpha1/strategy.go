@@ -21,7 +21,9 @@ const (
 // +kubebuilder:validation:XValidation:rule="!has(self.type) || self.type != 'RollingSync' || (has(self.rollingSync) && has(self.rollingSync.steps) && size(self.rollingSync.steps) > 0)",message="RollingSync needs rollingSync.steps"
 // +kubebuilder:validation:XValidation:rule="has(self.type) || !has(self.rollingSync)",message="rollingSync has no effect without type: RollingSync"
 type Strategy struct {
-	Type        StrategyType `json:"type,omitempty"`
+	// Type is AllAtOnce, the default, or RollingSync.
+	Type StrategyType `json:"type,omitempty"`
+	// RollingSync holds the steps.
 	RollingSync *RollingSync `json:"rollingSync,omitempty"`
 	// DeletionOrder is AllAtOnce, the default, or Reverse: the last step's apps go first.
 	DeletionOrder DeletionOrder `json:"deletionOrder,omitempty"`
@@ -78,6 +80,7 @@ type Step struct {
 	// Name is shown in place of the step's number.
 	// +kubebuilder:validation:MaxLength=63
 	Name string `json:"name,omitempty"`
+	// MatchExpressions select the step's apps by their labels. All must hold.
 	// +kubebuilder:validation:MaxItems=32
 	MatchExpressions []MatchExpression `json:"matchExpressions,omitempty"`
 	// MaxUpdate is how many of the step's apps may be in flight: a count, or a percentage that
@@ -121,9 +124,12 @@ type Step struct {
 //
 // +kubebuilder:validation:XValidation:rule="(self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)",message="In and NotIn need values; Exists and DoesNotExist take none"
 type MatchExpression struct {
+	// Key is the label.
 	// +kubebuilder:validation:MinLength=1
 	Key string `json:"key"`
+	// Operator says how the label is compared.
 	// +kubebuilder:validation:Enum=In;NotIn;Exists;DoesNotExist
 	Operator metav1.LabelSelectorOperator `json:"operator"`
-	Values   []string                     `json:"values,omitempty"`
+	// Values are what In and NotIn compare it with.
+	Values []string `json:"values,omitempty"`
 }
