@@ -36,10 +36,10 @@ type AppChange struct {
 	Fields []string `json:"fields,omitempty"`
 }
 
-// DiffSets compares the sets in a file with the apps on the hub. It reads their sources with the
+// DiffSets compares the sets in some files with the apps on the hub. It reads their sources with the
 // credentials on the hub, and changes no set or app.
-func DiffSets(ctx context.Context, config *rest.Config, namespace, file string, data []byte) ([]SetDiff, error) {
-	sets, err := manifest.ReadSets(file, data)
+func DiffSets(ctx context.Context, config *rest.Config, namespace string, files []ManifestFile) ([]SetDiff, error) {
+	sets, err := manifest.ReadAll(files, manifest.ReadSets)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func DiffSets(ctx context.Context, config *rest.Config, namespace, file string, 
 
 	var diffs []SetDiff
 	for i := range sets {
-		s := &sets[i]
+		file, s := sets[i].File, &sets[i].Object
 		s.Namespace = cmp.Or(s.Namespace, namespace)
 		changes, guarded, err := controller.Preview(ctx, s)
 		if err != nil {

@@ -11,10 +11,8 @@ import (
 
 // ImportOptions says where Argo CD's objects are, and where they go.
 type ImportOptions struct {
-	// Files must all be YAML or JSON.
+	// Files must all be YAML or JSON, but one that was found in a directory is at most reported.
 	Files []ManifestFile
-	// Found are more files, of which any that cannot be parsed is only reported.
-	Found []ManifestFile
 	// Config, unless it is nil, reaches the cluster in which Argo CD runs.
 	Config *rest.Config
 	// Namespace is Argo CD's, and ToNamespace takes its place in the manifests.
@@ -46,12 +44,11 @@ func ImportArgoCD(ctx context.Context, options ImportOptions) (Imported, error) 
 		}
 	}
 	for _, file := range options.Files {
-		if err := im.AddFile(file.Name, file.Data); err != nil {
+		if file.Found {
+			im.TryFile(file.Name, file.Data)
+		} else if err := im.AddFile(file.Name, file.Data); err != nil {
 			return Imported{}, err
 		}
-	}
-	for _, file := range options.Found {
-		im.TryFile(file.Name, file.Data)
 	}
 	objects, findings, err := im.Convert()
 	imported := Imported{Objects: objects}

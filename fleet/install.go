@@ -14,8 +14,8 @@ import (
 // Installation describes flotilla on a hub.
 type Installation struct {
 	Namespace string
-	// Values is a YAML document of the Helm chart's values. Each of Settings is as Helm's --set, and wins over it.
-	Values   []byte
+	// Values hold the Helm chart's values, and later ones win. Each of Settings is as Helm's --set, and wins over them.
+	Values   []ManifestFile
 	Settings []string
 	// SkipCRDs leaves out the objects of config/crd.
 	SkipCRDs bool

@@ -28,12 +28,14 @@ type RenderOptions struct {
 	AgeKeys []string
 	// Warn is told of input that was passed over. It may be nil.
 	Warn func(message string)
+	// Progress is told which app is next. It may be nil.
+	Progress func(doing string)
 }
 
-// Render returns the objects of the FleetApps and Argo CD Applications in a file. It needs no
+// Render returns the objects of the FleetApps and Argo CD Applications in some files. It needs no
 // cluster, reads file:// repositories too, and leaves nothing on disk.
-func Render(ctx context.Context, file ManifestFile, o RenderOptions) ([]*unstructured.Unstructured, error) {
-	apps, err := manifest.ReadApps(file.Name, file.Data)
+func Render(ctx context.Context, files []ManifestFile, o RenderOptions) ([]*unstructured.Unstructured, error) {
+	apps, err := manifest.ReadAll(files, manifest.ReadApps)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +61,11 @@ func Render(ctx context.Context, file ManifestFile, o RenderOptions) ([]*unstruc
 
 	var objects []*unstructured.Unstructured
 	began := time.Now()
-	for _, app := range apps {
+	for i, located := range apps {
+		app := located.Object
+		if o.Progress != nil {
+			o.Progress(fmt.Sprintf("rendering %s, app %d of %d", app.Name, i+1, len(apps)))
+		}
 		result, err := o.render(ctx, renderer, &app, began)
 		if err != nil {
 			return nil, fmt.Errorf("render %s: %w", app.Name, err)
@@ -92,7 +98,7 @@ func (o RenderOptions) render(ctx context.Context, renderer *render.Renderer, ap
 
 func (o RenderOptions) secrets() ([]corev1.Secret, error) {
 	var secrets []corev1.Secret
-	for _, file := range o.Secrets {
+	for _, file := range manifest.OnlyManifests(o.Secrets) {
 		read, err := manifest.ReadSecrets(file.Name, file.Data)
 		if err != nil {
 			return nil, err

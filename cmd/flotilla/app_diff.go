@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
 	"flotilla.dev/flotilla/fleet"
 )
@@ -22,8 +23,10 @@ func newAppDiffCommand(hub *hubFlags) *cobra.Command {
 		Long: `Show what a sync would change, by a dry run on the app's cluster. Secret values are masked.
 The app is rendered here, with the credentials in the hub's Secrets.
 As with diff, the exit status is 0 for no changes, 1 for changes and 2 for trouble.`,
+		Example: "  flotilla app diff shop-prod\n  flotilla app diff shop --revision feature/tls",
 	}
 	cmd.SetFlagErrorFunc(diffFailed)
+	format := addOutputFlag(cmd)
 	revisions := cmd.Flags().StringArray("revision", nil, "compare with this revision; give it once for each source")
 	home := cmd.Flags().String("controller-namespace", "", "flotilla's namespace, for an app in a team's (default the app's)")
 	allowExec := cmd.Flags().StringArray("allow-exec", nil, "a command that the cluster's credentials may run (repeatable)")
@@ -33,7 +36,7 @@ As with diff, the exit status is 0 for no changes, 1 for changes and 2 for troub
 		}
 		diffs, err := diffApp(cmd, hub, *home, args[0], *revisions, *allowExec)
 		if err == nil {
-			err = printObjectDiffs(cmd.OutOrStdout(), diffs)
+			err = format.print(cmd.OutOrStdout(), objectChanges(diffs), func() error { return printObjectDiffs(cmd.OutOrStdout(), diffs) })
 		}
 		if err != nil {
 			return diffFailed(cmd, err)
@@ -66,7 +69,25 @@ func diffApp(cmd *cobra.Command, hub *hubFlags, home, name string, revisions, al
 	if err != nil {
 		return nil, err
 	}
+	defer startProgress(cmd, "rendering the app, and asking its cluster").stop()
 	return fleet.DiffApp(cmd.Context(), config, cmp.Or(home, app.Namespace), app, revisions, allowExec)
+}
+
+// objectChange is one entry in the output of flotilla app diff -o json.
+type objectChange struct {
+	v1alpha1.ObjectRef
+	// Live is absent for an object that would be created, and Synced for one that would be pruned.
+	Live    *unstructured.Unstructured `json:"live,omitempty"`
+	Synced  *unstructured.Unstructured `json:"synced,omitempty"`
+	Problem string                     `json:"problem,omitempty"`
+}
+
+func objectChanges(diffs []clusters.ObjectDiff) []objectChange {
+	changes := make([]objectChange, len(diffs))
+	for i, d := range diffs {
+		changes[i] = objectChange{d.Ref, d.Live, d.Target, d.Problem}
+	}
+	return changes
 }
 
 func printObjectDiffs(w io.Writer, diffs []clusters.ObjectDiff) error {

@@ -16,6 +16,7 @@ import (
 
 func newAppListCommand(hub *hubFlags) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the apps, and why any is not ready", Args: cobra.NoArgs}
+	cmd.Example = "  flotilla app list -l env=prod"
 	output := addOutputFlag(cmd)
 	selector := cmd.Flags().StringP("selector", "l", "", "list only apps with these labels, such as env=prod")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -55,6 +56,7 @@ func newAppListCommand(hub *hubFlags) *cobra.Command {
 
 func newAppGetCommand(hub *hubFlags) *cobra.Command {
 	cmd := &cobra.Command{Use: "get APP", Short: "Show an app, its last operation and its objects", Args: cobra.ExactArgs(1)}
+	cmd.Example = "  flotilla app get shop-prod"
 	output := addOutputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		handle, err := openApp(hub, args[0])

@@ -17,7 +17,8 @@ func newAppTerminateCommand(hub *hubFlags) *cobra.Command {
 		Long: `Stop an app's running operation, and delete its running hooks. What it has applied stays.
 The operation ends as Failed, and is not repeated until the app's inputs change or someone syncs it.
 If no operation is running, a request to sync that has not started is withdrawn.`,
-		Args: cobra.ExactArgs(1),
+		Example: "  flotilla app terminate shop-prod",
+		Args:    cobra.ExactArgs(1),
 	}
 	timeout := addAppTimeoutFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

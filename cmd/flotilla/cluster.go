@@ -52,8 +52,9 @@ Repeat it to add labels, to change the namespaces, or to replace a token that ha
 		if r.Config, err = hub.loader(r.Context).ClientConfig(); err != nil {
 			return fmt.Errorf("read the kubeconfig: %w", err)
 		}
+		progress := startProgress(cmd, "making an account on the cluster")
 		added, err := fleet.AddCluster(cmd.Context(), hubClient, namespace, r)
-		if err != nil {
+		if progress.stop(); err != nil {
 			return err
 		}
 		fmt.Fprintf(cmd.OutOrStdout(), "Registered cluster %s at %s, as ServiceAccount %s.\n", plain(added.Cluster.DisplayName()), added.Cluster.Spec.Server, added.Account)
@@ -67,6 +68,7 @@ Repeat it to add labels, to change the namespaces, or to replace a token that ha
 
 func newClusterListCommand(hub *hubFlags) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the registered clusters", Args: cobra.NoArgs}
+	cmd.Example = "  flotilla cluster list"
 	format := addOutputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		hubClient, namespace, err := hub.client()
@@ -113,6 +115,7 @@ func clusterRow(c *v1alpha1.FleetCluster) []string {
 
 func newClusterRefreshCommand(hub *hubFlags) *cobra.Command {
 	cmd := &cobra.Command{Use: "refresh NAME", Short: "List a cluster's cached objects again", Args: cobra.ExactArgs(1)}
+	cmd.Example = "  flotilla cluster refresh prod-eu"
 	timeout := cmd.Flags().Duration("timeout", 2*time.Minute, "how long to wait for the cluster's owner")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		hubClient, namespace, err := hub.client()
@@ -121,7 +124,9 @@ func newClusterRefreshCommand(hub *hubFlags) *cobra.Command {
 		}
 		ctx, cancel := context.WithTimeout(cmd.Context(), *timeout)
 		defer cancel()
-		if err := fleet.RefreshCluster(ctx, hubClient, namespace, args[0]); err != nil {
+		progress := startProgress(cmd, "waiting for the cluster's owner")
+		err = fleet.RefreshCluster(ctx, hubClient, namespace, args[0])
+		if progress.stop(); err != nil {
 			return err
 		}
 		fmt.Fprintf(cmd.OutOrStdout(), "Refreshed cluster %s.\n", plain(args[0]))
@@ -139,7 +144,8 @@ func newClusterRemoveCommand(hub *hubFlags) *cobra.Command {
 		Long: `Remove a cluster's registration: its FleetCluster, and the Secret and ServiceAccount that
 "cluster add" made, or the Argo CD cluster Secret that it came from. What apps have applied stays,
 unless you pass --cascade.`,
-		Args: cobra.ExactArgs(1),
+		Example: "  flotilla cluster remove prod-eu --force\n  flotilla cluster remove test-3 --cascade --reason \"no longer needed\"",
+		Args:    cobra.ExactArgs(1),
 	}
 	cmd.Flags().BoolVar(&r.Force, "force", false, "remove the cluster although it has apps, and leave their objects running")
 	cmd.Flags().BoolVar(&r.Cascade, "cascade", false, "first delete what the apps have applied there, and then the apps")

@@ -27,7 +27,8 @@ func newControllerCommand() *cobra.Command {
 		Short: "Run one replica of the controller",
 		Long: `Run one replica of the controller. Replicas in one namespace find each other through
 their Leases, and share the clusters and sets among themselves.`,
-		Args: cobra.NoArgs,
+		Example: "  flotilla controller -n flotilla --id laptop",
+		Args:    cobra.NoArgs,
 	}
 	hub := addHubFlags(cmd)
 	hostname, _ := os.Hostname()

@@ -13,21 +13,21 @@ import (
 )
 
 func newDiffCommand() *cobra.Command {
-	var file string
 	cmd := &cobra.Command{
 		Use:   "diff -f SET.yaml",
 		Short: "Show which apps a set would add, change and remove",
 		Long: `Show which apps a set would add, change and remove, step by step, if it were applied now.
 The exit status is 0 for no change, 1 for some, and 2 for an error.`,
+		Example: "  flotilla diff -f sets/",
 	}
 	hub, format := addHubFlags(cmd), addOutputFlag(cmd)
-	cmd.Flags().StringVarP(&file, "filename", "f", "", "file of FleetSets or ApplicationSets, or - for standard input")
+	paths := addFileFlag(cmd, "the FleetSets or ApplicationSets")
 	cmd.SetFlagErrorFunc(diffFailed)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if file == "" || len(args) > 0 {
+		if len(*paths) == 0 || len(args) > 0 {
 			return diffFailed(cmd, fmt.Errorf("usage: %s", cmd.UseLine()))
 		}
-		diffs, err := diffSets(cmd, hub, file)
+		diffs, err := diffSets(cmd, hub, *paths)
 		if err == nil {
 			err = format.print(cmd.OutOrStdout(), diffs, func() error { return printSetDiffs(cmd.OutOrStdout(), diffs) })
 		}
@@ -48,8 +48,8 @@ func diffFailed(cmd *cobra.Command, err error) error {
 	return exitCode(2)
 }
 
-func diffSets(cmd *cobra.Command, hub *hubFlags, file string) ([]fleet.SetDiff, error) {
-	read, err := readManifestFile(cmd, file)
+func diffSets(cmd *cobra.Command, hub *hubFlags, paths []string) ([]fleet.SetDiff, error) {
+	files, err := readFiles(cmd, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,8 @@ func diffSets(cmd *cobra.Command, hub *hubFlags, file string) ([]fleet.SetDiff, 
 	if err != nil {
 		return nil, err
 	}
-	return fleet.DiffSets(cmd.Context(), config, namespace, file, read.Data)
+	defer startProgress(cmd, "reading the hub and the sources").stop()
+	return fleet.DiffSets(cmd.Context(), config, namespace, files)
 }
 
 func printSetDiffs(w io.Writer, diffs []fleet.SetDiff) error {

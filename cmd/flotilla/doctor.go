@@ -15,7 +15,8 @@ func newDoctorCommand() *cobra.Command {
 		Short: "Check an installation, and say what to fix",
 		Long: `Check the CRDs, the controller's rights, the ring, the clusters and the sources.
 The exit status is 1 if there is a problem.`,
-		Args: cobra.NoArgs,
+		Example: "  flotilla doctor -n flotilla",
+		Args:    cobra.NoArgs,
 	}
 	hub, format := addHubFlags(cmd), addOutputFlag(cmd)
 	account := cmd.Flags().String("service-account", "flotilla", `the controller's ServiceAccount, or "" if it runs as someone else`)
@@ -24,8 +25,9 @@ The exit status is 1 if there is a problem.`,
 		if err != nil {
 			return err
 		}
+		progress := startProgress(cmd, "checking the installation")
 		findings, err := fleet.Diagnose(cmd.Context(), config, namespace, *account)
-		if err != nil {
+		if progress.stop(); err != nil {
 			return err
 		}
 		out := cmd.OutOrStdout()

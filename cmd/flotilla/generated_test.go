@@ -24,7 +24,7 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 	base := fleet.Installation{Namespace: "flotilla", Settings: []string{"image=flotilla"}, SkipCRDs: true}
 	var manifests strings.Builder
 	manifests.WriteString("# make generate renders this from config/helm.\n")
-	if err := printInstallation(&manifests, base); err != nil {
+	if err := printInstallation(&manifests, "yaml", base); err != nil {
 		t.Fatal(err)
 	}
 	base.SkipCRDs = false
@@ -60,6 +60,7 @@ func cliReference() string {
 				text = cmd.Short + "."
 			}
 			fmt.Fprintf(&page, "\n## %s\n\n    %s\n\n%s\n", cmd.CommandPath(), cmd.UseLine(), text)
+			fmt.Fprintf(&page, "\n```sh\n%s\n```\n", strings.TrimSpace(strings.ReplaceAll(cmd.Example, "\n  ", "\n")))
 			header := "\n| flag | meaning |\n|---|---|\n"
 			row := func(f *pflag.Flag) {
 				if slices.Contains([]string{"kubeconfig", "context", "namespace"}, f.Name) || f.Hidden {

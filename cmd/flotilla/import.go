@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,7 +24,6 @@ func newImportCommand() *cobra.Command {
 }
 
 func newImportArgoCDCommand() *cobra.Command {
-	var paths []string
 	var options fleet.ImportOptions
 	cmd := &cobra.Command{
 		Use:   "argocd [-f PATH]...",
@@ -45,24 +41,25 @@ The exit status is 0 if every object was converted, 2 if some were left out, and
 	kube := addHubFlags(cmd)
 	cmd.Flag("context").Usage = "the context of Argo CD's cluster (default the current one)"
 	cmd.Flag("namespace").Usage = "Argo CD's namespace (default argocd)"
-	cmd.Flags().StringArrayVarP(&paths, "file", "f", nil, "a file, a directory to search, or - for standard input; repeat for more")
+	paths, format := addFileFlag(cmd, "Argo CD's objects"), addManifestOutputFlag(cmd)
 	cmd.Flags().StringVar(&options.ToNamespace, "to-namespace", "", "flotilla's namespace, for the manifests (default none, which leaves it to kubectl)")
 	cmd.Flags().BoolVar(&options.SkipSecrets, "skip-secrets", false, "print no Secrets, and list those to copy")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		options.Namespace = cmp.Or(kube.namespace, "argocd")
-		if len(paths) == 0 {
+		if len(*paths) == 0 {
 			options.Config, _, err = kube.config()
 		} else {
-			options.Files, options.Found, err = readImportPaths(cmd, paths)
+			options.Files, err = readFiles(cmd, *paths)
 		}
 		if err != nil {
 			return err
 		}
+		progress := startProgress(cmd, "reading Argo CD's objects")
 		imported, err := fleet.ImportArgoCD(cmd.Context(), options)
-		if err != nil {
+		if progress.stop(); err != nil {
 			return err
 		}
-		if err := errors.Join(printManifests(cmd.OutOrStdout(), imported.Objects), printImportReport(cmd.ErrOrStderr(), imported)); err != nil {
+		if err := errors.Join(printManifests(cmd.OutOrStdout(), *format, imported.Objects), printImportReport(cmd.ErrOrStderr(), imported)); err != nil {
 			return err
 		}
 		if slices.ContainsFunc(imported.Findings, func(f fleet.ImportFinding) bool { return f.LeftOut }) {
@@ -71,36 +68,6 @@ The exit status is 0 if every object was converted, 2 if some were left out, and
 		return nil
 	}
 	return cmd
-}
-
-// readImportPaths returns the files that were named, and those found in the directories that were.
-func readImportPaths(cmd *cobra.Command, paths []string) (named, found []fleet.ManifestFile, err error) {
-	var names, inDirectories []string
-	for _, path := range paths {
-		if info, err := os.Stat(path); err != nil || !info.IsDir() {
-			names = append(names, path)
-			continue
-		}
-		err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-				return fmt.Errorf("search %s: %w", path, err)
-			case entry.IsDir() && entry.Name() == ".git":
-				return fs.SkipDir
-			case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)):
-				inDirectories = append(inDirectories, filepath.Join(path, name))
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, nil, err
-		}
-	}
-	files, err := readManifestFiles(cmd, slices.Concat(names, inDirectories))
-	if err != nil {
-		return nil, nil, err
-	}
-	return files[:len(names)], files[len(names):], nil
 }
 
 func printImportReport(w io.Writer, imported fleet.Imported) error {

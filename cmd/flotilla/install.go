@@ -4,32 +4,32 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
 
 	"flotilla.dev/flotilla/fleet"
 )
 
 func newInstallCommand() *cobra.Command {
 	var (
-		installation      fleet.Installation
-		image, valuesFile string
-		dryRun, wait      bool
-		timeout           time.Duration
+		installation fleet.Installation
+		image        string
+		dryRun, wait bool
+		timeout      time.Duration
 	)
 	cmd := &cobra.Command{
 		Use:   "install --image IMAGE",
 		Short: "Install or upgrade flotilla on a hub",
 		Long: `Apply flotilla's CRDs and its Helm chart, which are built into this program. Nothing but the
 namespace is made unless the hub accepts every object. Give the same values again to upgrade.`,
-		Args: cobra.NoArgs,
+		Example: "  flotilla install -n flotilla --image registry.example.com/flotilla:1 -f values.yaml",
+		Args:    cobra.NoArgs,
 	}
 	hub, flags := addHubFlags(cmd), cmd.Flags()
 	flags.StringVar(&image, "image", "", "the controller's image, which make image builds")
-	flags.StringVarP(&valuesFile, "values", "f", "", "file of the chart's values")
+	values := flags.StringArrayP("values", "f", nil, "the chart's values, of which later ones win"+pathsUsage)
+	format := addManifestOutputFlag(cmd)
 	flags.StringArrayVar(&installation.Settings, "set", nil, "one of the chart's values, such as replicas=5; repeat for more")
 	flags.BoolVar(&installation.SkipCRDs, "skip-crds", false, "leave out the CRDs and the admission policies")
 	flags.BoolVar(&dryRun, "dry-run", false, "print the objects, and apply nothing")
@@ -40,21 +40,19 @@ namespace is made unless the hub accepts every object. Give the same values agai
 		if image != "" {
 			installation.Settings = append(installation.Settings, "image="+image)
 		}
-		if valuesFile != "" {
-			if installation.Values, err = os.ReadFile(valuesFile); err != nil {
-				return err
-			}
+		if installation.Values, err = readFiles(cmd, *values); err != nil {
+			return err
 		}
 		out := cmd.OutOrStdout()
 		if installation.Namespace = hub.namespace; dryRun && hub.namespace != "" {
-			return printInstallation(out, installation)
+			return printInstallation(out, *format, installation)
 		}
 		config, namespace, err := hub.config()
 		if err != nil {
 			return err
 		}
 		if installation.Namespace = namespace; dryRun {
-			return printInstallation(out, installation)
+			return printInstallation(out, *format, installation)
 		}
 		ctx, cancel := context.WithTimeout(cmd.Context(), timeout)
 		defer cancel()
@@ -63,19 +61,10 @@ namespace is made unless the hub accepts every object. Give the same values agai
 	return cmd
 }
 
-func printInstallation(w io.Writer, installation fleet.Installation) error {
+func printInstallation(w io.Writer, format outputFormat, installation fleet.Installation) error {
 	objects, err := installation.Objects()
 	if err != nil {
 		return err
 	}
-	for _, object := range objects {
-		data, err := yaml.Marshal(object)
-		if err != nil {
-			return err
-		}
-		if _, err := fmt.Fprintf(w, "---\n%s", data); err != nil {
-			return err
-		}
-	}
-	return nil
+	return printManifests(w, format, objects)
 }

@@ -2,48 +2,34 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"io"
-	"os"
 	"runtime"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v2"
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/json"
-
-	"flotilla.dev/flotilla/fleet"
 )
 
-// readManifestFiles reads files, of which one may be - for standard input.
-func readManifestFiles(cmd *cobra.Command, names []string) ([]fleet.ManifestFile, error) {
-	files := make([]fleet.ManifestFile, len(names))
-	for i, name := range names {
-		if name == "-" && slices.Index(names, "-") < i {
-			return nil, errors.New("only one file can be standard input")
-		}
-		var err error
-		files[i], err = readManifestFile(cmd, name)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
+// addManifestOutputFlag adds -o to a command that prints objects.
+func addManifestOutputFlag(cmd *cobra.Command) *outputFormat {
+	format := addOutputFlag(cmd)
+	cmd.Flag("output").Usage = "yaml, the default, or json for one List"
+	return format
 }
 
-// readManifestFile reads standard input for the name "-".
-func readManifestFile(cmd *cobra.Command, name string) (fleet.ManifestFile, error) {
-	if name == "-" {
-		data, err := io.ReadAll(cmd.InOrStdin())
-		return fleet.ManifestFile{Name: "standard input", Data: data}, err
-	}
-	data, err := os.ReadFile(name)
-	return fleet.ManifestFile{Name: name, Data: data}, err
+// objectList is how kubectl takes several objects as JSON.
+type objectList[T any] struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Items      []T    `json:"items"`
 }
 
-// printManifests writes objects as YAML documents: all of them, or none.
-func printManifests[T any](w io.Writer, objects []T) error {
+// printManifests writes objects as YAML documents or as a JSON List: all of them, or none.
+func printManifests[T any](w io.Writer, format outputFormat, objects []T) error {
+	if format == "json" {
+		return format.print(w, objectList[T]{"v1", "List", append([]T{}, objects...)}, nil)
+	}
 	// Writing YAML takes longer than generating, so it uses every core.
 	documents := make([][]byte, len(objects))
 	var group errgroup.Group
@@ -58,7 +44,7 @@ func printManifests[T any](w io.Writer, objects []T) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	_, err := w.Write(bytes.Join(documents, []byte("---\n")))
+	_, err := w.Write(bytes.Join(documents, nil))
 	return err
 }
 
@@ -71,5 +57,6 @@ func manifestYAML(object any) ([]byte, error) {
 	if err := json.Unmarshal(data, &fields); err != nil {
 		return nil, err
 	}
-	return yaml.Marshal(fields)
+	data, err = yaml.Marshal(fields)
+	return append([]byte("---\n"), data...), err
 }

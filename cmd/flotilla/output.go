@@ -17,7 +17,7 @@ type outputFormat string
 
 func addOutputFlag(cmd *cobra.Command) *outputFormat {
 	format := new(outputFormat)
-	cmd.Flags().VarP(format, "output", "o", "print json or yaml in place of a table")
+	cmd.Flags().VarP(format, "output", "o", "print json or yaml in place of the text for people")
 	return format
 }
 

@@ -1,18 +1,17 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
 
 	"flotilla.dev/flotilla/fleet"
 )
 
 type renderFlags struct {
-	file                     string
+	files                    *[]string
+	format                   *outputFormat
 	secretFiles, ageKeyFiles []string
 	options                  fleet.RenderOptions
 }
@@ -30,46 +29,36 @@ render them. It needs no cluster. A repoURL may be file:///path/to/clone, whose 
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.file, "filename", "f", "", "file of one or more apps, or - for standard input")
+	f.files, f.format = addFileFlag(cmd, "the apps"), addManifestOutputFlag(cmd)
 	flags.StringVar(&f.options.KubeVersion, "kube-version", "", "the Kubernetes version that charts see (default that of flotilla's libraries)")
 	flags.StringSliceVar(&f.options.APIVersions, "api-versions", nil, "group/version or group/version/Kind that charts see besides the built-in ones")
-	flags.StringArrayVar(&f.secretFiles, "secrets", nil, "file of repository, repo-creds or age Secrets, as on the hub; repeat for more")
+	flags.StringArrayVar(&f.secretFiles, "secrets", nil, "repository, repo-creds or age Secrets, as on the hub"+pathsUsage)
 	flags.StringArrayVar(&f.ageKeyFiles, "age-key-file", nil, "age key for secrets:// value files (default $SOPS_AGE_KEY_FILE and $SOPS_AGE_KEY)")
 	cobra.CheckErr(cmd.MarkFlagRequired("filename"))
 	return cmd
 }
 
-func (f *renderFlags) run(cmd *cobra.Command) error {
-	file, err := readManifestFile(cmd, f.file)
-	if err != nil {
-		return err
-	}
-	for _, name := range f.secretFiles {
-		secrets, err := readManifestFile(cmd, name)
-		if err != nil {
-			return err
-		}
-		f.options.Secrets = append(f.options.Secrets, secrets)
+func (f *renderFlags) run(cmd *cobra.Command) (err error) {
+	files := newFileReader(cmd)
+	apps := files.read(*f.files)
+	if f.options.Secrets = files.read(f.secretFiles); files.err != nil {
+		return files.err
 	}
 	if f.options.AgeKeys, err = f.ageKeys(); err != nil {
 		return err
 	}
-	f.options.Warn = func(message string) { cmd.PrintErrln("flotilla: warning:", plain(message)) }
-	objects, err := fleet.Render(cmd.Context(), file, f.options)
+	var warnings []string
+	progress := startProgress(cmd, "reading the apps")
+	f.options.Progress, f.options.Warn = progress.update, func(message string) { warnings = append(warnings, message) }
+	objects, err := fleet.Render(cmd.Context(), apps, f.options)
+	progress.stop()
+	for _, warning := range warnings {
+		cmd.PrintErrln("flotilla: warning:", plain(warning))
+	}
 	if err != nil {
 		return err
 	}
-	var out bytes.Buffer
-	for _, object := range objects {
-		data, err := yaml.Marshal(object.Object)
-		if err != nil {
-			return err
-		}
-		out.WriteString("---\n")
-		out.Write(data)
-	}
-	_, err = out.WriteTo(cmd.OutOrStdout())
-	return err
+	return printManifests(cmd.OutOrStdout(), *f.format, objects)
 }
 
 func (f *renderFlags) ageKeys() ([]string, error) {

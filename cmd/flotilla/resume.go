@@ -18,6 +18,7 @@ func newResumeCommand() *cobra.Command {
 		Short: "Lift a suspension, after showing what flotilla would then revert",
 		Long: `Lift the suspensions of exactly this app, set, cluster or fleet. If flotilla would then write to a
 cluster, this lists the objects and asks first. "flotilla app diff APP" shows their fields.`,
+		Example:   "  flotilla resume cluster prod-eu\n  flotilla resume fleet --dry-run",
 		ValidArgs: []string{"app", "set", "cluster", "fleet"},
 	}
 	hub := addHubFlags(cmd)

@@ -30,21 +30,32 @@ func newRolloutCommand() *cobra.Command {
 	return cmd
 }
 
+// explanation is the output of flotilla rollout why.
+type explanation struct {
+	Phase   v1alpha1.RolloutPhase `json:"phase,omitempty"`
+	Release string                `json:"release,omitempty"`
+	// Message is the line for people.
+	Message    string         `json:"message"`
+	WaitingFor *v1alpha1.Wait `json:"waitingFor,omitempty"`
+}
+
 func newRolloutWhyCommand(hub *hubFlags) *cobra.Command {
-	return &cobra.Command{
-		Use:   "why SET",
-		Short: "Say what a rollout waits for, and since when",
-		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			_, set, err := readSet(cmd.Context(), hub, args[0])
-			if err != nil {
-				return err
-			}
-			warnIfStale(cmd, hub, set)
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), plain(cmp.Or(waitingFor(set), "nothing: release "+set.Status.Release+" is complete")))
+	cmd := &cobra.Command{Use: "why SET", Short: "Say what a rollout waits for, and since when", Example: "  flotilla rollout why shop", Args: cobra.ExactArgs(1)}
+	format := addOutputFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		_, set, err := readSet(cmd.Context(), hub, args[0])
+		if err != nil {
 			return err
-		},
+		}
+		warnIfStale(cmd, hub, set)
+		status := &set.Status
+		why := explanation{status.Phase, status.Release, cmp.Or(waitingFor(set), "nothing: release "+status.Release+" is complete"), status.WaitingFor}
+		return format.print(cmd.OutOrStdout(), why, func() error {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), plain(why.Message))
+			return err
+		})
 	}
+	return cmd
 }
 
 // history is the output of flotilla rollout history.
@@ -55,6 +66,7 @@ type history struct {
 
 func newRolloutHistoryCommand(hub *hubFlags) *cobra.Command {
 	cmd := &cobra.Command{Use: "history SET", Short: "List a set's releases, and what people did to them", Args: cobra.ExactArgs(1)}
+	cmd.Example = "  flotilla rollout history shop"
 	format := addOutputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		_, set, err := readSet(cmd.Context(), hub, args[0])

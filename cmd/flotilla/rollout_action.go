@@ -21,10 +21,23 @@ import (
 // answerTimeout outlasts a failover, and the check of a rollback's sources.
 const answerTimeout = 90 * time.Second
 
+var actionExamples = map[v1alpha1.Action]string{
+	v1alpha1.ActionApprove:  "rollout approve shop --step prod --release r7-3fa9c",
+	v1alpha1.ActionPause:    "rollout pause shop --reason stocktaking",
+	v1alpha1.ActionResume:   "rollout resume shop",
+	v1alpha1.ActionAbort:    `rollout abort shop --reason "slow checkout"`,
+	v1alpha1.ActionRetry:    "rollout retry shop",
+	v1alpha1.ActionSkip:     "rollout skip shop --step staging --reason INC-204",
+	v1alpha1.ActionRollback: "rollout rollback shop --to r6-91be2",
+	v1alpha1.ActionPin:      "rollout pin shop --clusters name=prod-eu --revision hotfix/tls --reason INC-204",
+	v1alpha1.ActionUnpin:    "rollout unpin shop",
+	v1alpha1.ActionConfirm:  "set confirm shop",
+}
+
 // newActionCommand makes a command that creates a FleetAction or a FleetApproval, and waits for its answer.
 func newActionCommand(hub *hubFlags, action v1alpha1.Action, short string) *cobra.Command {
 	spec, dryRun := v1alpha1.FleetActionSpec{Action: action}, false
-	cmd := &cobra.Command{Use: strings.ToLower(string(action)) + " SET", Short: short, Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: strings.ToLower(string(action)) + " SET", Short: short, Args: cobra.ExactArgs(1), Example: "  flotilla " + actionExamples[action]}
 	flags := cmd.Flags()
 	flags.StringVar(&spec.Reason, "reason", "", "why, for the record")
 	flags.BoolVar(&dryRun, "dry-run", false, "print the object that kubectl could apply, and do nothing")
@@ -77,7 +90,9 @@ func newActionCommand(hub *hubFlags, action v1alpha1.Action, short string) *cobr
 			_, _ = out.Write(data)
 			return err
 		}
-		if err := submit(ctx, c, object, list); err != nil {
+		progress := startProgress(cmd, "waiting for the set's owner to answer")
+		err = submit(ctx, c, object, list)
+		if progress.stop(); err != nil {
 			return fmt.Errorf("%s set %s: %w", cmd.Name(), set.Name, err)
 		}
 		done := fmt.Sprintf("%s of set %s by %s is on record", action, set.Name, spec.User)

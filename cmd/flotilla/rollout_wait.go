@@ -24,7 +24,8 @@ func newRolloutWaitCommand(hub *hubFlags) *cobra.Command {
 		Short: "Wait until a rollout is complete, and fail if it cannot be",
 		Long: `Wait until every step has proved the set's newest release, or the one that holds --revision.
 The exit status is 1 if the rollout fails, is aborted, rolled back or superseded, or the time is up.`,
-		Args: cobra.ExactArgs(1),
+		Example: `  git push && flotilla rollout wait shop --revision "$(git rev-parse HEAD)"`,
+		Args:    cobra.ExactArgs(1),
 	}
 	cmd.Flags().StringVar(&revision, "revision", "", "a commit (7 digits or more), chart version or digest; the set is asked to read its sources first")
 	cmd.Flags().DurationVar(&timeout, "timeout", time.Hour, "how long to wait")

@@ -13,14 +13,16 @@ import (
 )
 
 func newSetCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "set", Short: "Refresh a FleetSet, or confirm its deletions"}
+	cmd := &cobra.Command{Use: "set", Short: "List and refresh FleetSets, and confirm their deletions"}
 	hub := addHubFlags(cmd)
 	cmd.AddCommand(
+		newSetListCommand(hub),
 		newActionCommand(hub, v1alpha1.ActionConfirm, "Let a guarded deletion of apps, or a step that has lost all its apps, go ahead"),
 		&cobra.Command{
-			Use:   "refresh SET",
-			Short: "Have a set read its sources now",
-			Args:  cobra.ExactArgs(1),
+			Use:     "refresh SET",
+			Short:   "Have a set read its sources now",
+			Example: "  flotilla set refresh shop",
+			Args:    cobra.ExactArgs(1),
 			RunE: func(cmd *cobra.Command, args []string) error {
 				c, set, err := readSet(cmd.Context(), hub, args[0])
 				if err != nil {

@@ -44,6 +44,7 @@ func newShardCommand() *cobra.Command {
 
 func newShardListCommand(with withOperator) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the replicas with their state and load", Args: cobra.NoArgs}
+	cmd.Example = "  flotilla shard list"
 	format := addOutputFlag(cmd)
 	cmd.RunE = with(func(ctx context.Context, operator *shard.Operator, out io.Writer, _ []string) error {
 		overview, err := operator.List(ctx)
@@ -79,6 +80,7 @@ func printReplicas(out io.Writer, overview shard.Overview) error {
 
 func newShardWhyCommand(with withOperator) *cobra.Command {
 	cmd := &cobra.Command{Use: "why CLUSTER", Short: "Explain which replica serves a cluster, and why", Args: cobra.ExactArgs(1)}
+	cmd.Example = "  flotilla shard why prod-eu\n  flotilla shard why --set shop"
 	format := addOutputFlag(cmd)
 	set := cmd.Flags().Bool("set", false, "the name is a FleetSet's, or NAMESPACE/NAME of one in another namespace")
 	cmd.RunE = with(func(ctx context.Context, operator *shard.Operator, out io.Writer, args []string) error {
@@ -119,7 +121,8 @@ func newShardDrainCommand(with withOperator) *cobra.Command {
 		Long: `Have a replica hand over its clusters and sets, and wait until others serve them. The drain
 lasts until --undo, or until the replica restarts. A drained replica still serves whatever no other
 replica can take.`,
-		Args: cobra.ExactArgs(1),
+		Example: "  flotilla shard drain flotilla-2",
+		Args:    cobra.ExactArgs(1),
 	}
 	undo := cmd.Flags().Bool("undo", false, "let the replica take its share again")
 	cmd.RunE = with(func(ctx context.Context, operator *shard.Operator, out io.Writer, args []string) error {
@@ -131,8 +134,9 @@ replica can take.`,
 			_, err := fmt.Fprintf(out, "%s takes its share again.\n", id)
 			return err
 		}
+		progress := startProgress(cmd, "waiting for the other replicas to take over")
 		kept, err := operator.Drain(ctx, id)
-		if err != nil {
+		if progress.stop(); err != nil {
 			return err
 		}
 		if len(kept) > 0 {
@@ -145,16 +149,20 @@ replica can take.`,
 }
 
 func newShardRotateKeyCommand(with withOperator) *cobra.Command {
-	return &cobra.Command{
-		Use:   "rotate-key",
-		Short: "Replace the gossip key, without downtime",
-		Args:  cobra.NoArgs,
-		RunE: with(func(ctx context.Context, operator *shard.Operator, out io.Writer, _ []string) error {
-			if err := operator.RotateKey(ctx); err != nil {
-				return err
-			}
-			_, err := fmt.Fprintln(out, "The gossip key is replaced, and no running replica accepts the old one.")
-			return err
-		}),
+	cmd := &cobra.Command{
+		Use:     "rotate-key",
+		Short:   "Replace the gossip key, without downtime",
+		Example: "  flotilla shard rotate-key",
+		Args:    cobra.NoArgs,
 	}
+	cmd.RunE = with(func(ctx context.Context, operator *shard.Operator, out io.Writer, _ []string) error {
+		progress := startProgress(cmd, "waiting for every replica to take the new key")
+		err := operator.RotateKey(ctx)
+		if progress.stop(); err != nil {
+			return err
+		}
+		_, err = fmt.Fprintln(out, "The gossip key is replaced, and no running replica accepts the old one.")
+		return err
+	})
+	return cmd
 }

@@ -20,9 +20,10 @@ import (
 func newStatusCommand() *cobra.Command {
 	var watch bool
 	cmd := &cobra.Command{
-		Use:   "status SET",
-		Short: "Show a set's steps, their progress, and what its rollout waits for",
-		Args:  cobra.ExactArgs(1),
+		Use:     "status SET",
+		Short:   "Show a set's steps, their progress, and what its rollout waits for",
+		Example: "  flotilla status shop --watch",
+		Args:    cobra.ExactArgs(1),
 	}
 	hub, format := addHubFlags(cmd), addOutputFlag(cmd)
 	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "print again after each change, until interrupted")

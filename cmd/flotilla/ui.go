@@ -20,7 +20,8 @@ func newUICommand() *cobra.Command {
 		Short: "Open the dashboard with your own kubeconfig",
 		Long: `Serve the dashboard on this machine until Ctrl-C, and open it in a browser. It reads the hub
 with your credentials, and needs no replica. Whoever has the link acts as you.`,
-		Args: cobra.NoArgs,
+		Example: "  flotilla ui -n flotilla",
+		Args:    cobra.NoArgs,
 	}
 	hub := addHubFlags(cmd)
 	flags := cmd.Flags()

@@ -18,6 +18,7 @@ type buildVersion struct {
 
 func newVersionCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "version", Short: "Print this program's version", Args: cobra.NoArgs}
+	cmd.Example = "  flotilla version -o json"
 	format := addOutputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		v := buildVersion{Version: "(devel)", Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}

@@ -29,8 +29,8 @@ func Definitions() ([]*unstructured.Unstructured, error) {
 	return parse(files)
 }
 
-// Chart renders the Helm chart. values is a YAML document, and each of settings is as Helm's --set.
-func Chart(namespace string, values []byte, settings []string) ([]*unstructured.Unstructured, error) {
+// Chart renders the Helm chart. Later values win, and each of settings is as Helm's --set.
+func Chart(namespace string, values []manifest.File, settings []string) ([]*unstructured.Unstructured, error) {
 	files, err := readAll(chartDir)
 	if err != nil {
 		return nil, err
@@ -43,9 +43,13 @@ func Chart(namespace string, values []byte, settings []string) ([]*unstructured.
 	if err != nil {
 		return nil, err
 	}
-	given, err := chartutil.ReadValues(manifest.Clean(values))
-	if err != nil {
-		return nil, fmt.Errorf("read the values: %w", err)
+	given := chartutil.Values{}
+	for _, file := range values {
+		later, err := chartutil.ReadValues(manifest.Clean(file.Data))
+		if err != nil {
+			return nil, fmt.Errorf("read the values in %s: %w", file.Name, err)
+		}
+		given = chartutil.MergeTables(later, given)
 	}
 	for _, setting := range settings {
 		if err := strvals.ParseInto(setting, given); err != nil {

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"fmt"
 	"slices"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -47,7 +46,7 @@ func readKind[T any](file string, data []byte, kind, argoKind string) ([]T, erro
 	}
 	if len(read) == 0 {
 		slices.Sort(others)
-		return nil, fmt.Errorf("%s: holds no %s or %s; found %q", file, kind, argoKind, slices.Compact(others))
+		return nil, &absentError{file, kind + " or " + argoKind, slices.Compact(others)}
 	}
 	return read, nil
 }

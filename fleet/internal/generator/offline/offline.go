@@ -90,12 +90,8 @@ func (h *Hub) clusters() []v1alpha1.FleetCluster {
 	return all
 }
 
-// Generate returns the apps of every set in a file, set by set.
-func (h *Hub) Generate(ctx context.Context, file string, data []byte) ([]v1alpha1.FleetApp, error) {
-	sets, err := manifest.ReadSets(file, data)
-	if err != nil {
-		return nil, err
-	}
+// Generate returns the apps of the sets, set by set.
+func (h *Hub) Generate(ctx context.Context, sets []manifest.Located[v1alpha1.FleetSet]) ([]v1alpha1.FleetApp, error) {
 	dir, err := os.MkdirTemp("", "flotilla-generate-")
 	if err != nil {
 		return nil, err
@@ -112,7 +108,8 @@ func (h *Hub) Generate(ctx context.Context, file string, data []byte) ([]v1alpha
 	in := generator.Inputs{Clusters: h.clusters(), Objects: generator.FileObjects(h.objects), Web: generator.NewWeb()}
 	var all []v1alpha1.FleetApp
 	setOf, began := map[[2]string]string{}, time.Now()
-	for _, set := range sets {
+	for _, located := range sets {
+		file, set := located.File, located.Object
 		in.Tree = func(ctx context.Context, repoURL, revision string) (fs.FS, error) {
 			ref := source.Ref{RepoURL: repoURL, Revision: revision, Project: generator.Project(&set)}
 			pinned, err := store.Resolve(ctx, ref, began)
