@@ -104,6 +104,9 @@ func apiReference(t *testing.T, installation fleet.Installation) string {
 			if path == "" && slices.Contains([]string{"apiVersion", "kind", "metadata"}, name) {
 				continue
 			}
+			if field.Description == "" {
+				t.Errorf("%s's %s has no description, so kubectl explain says nothing of it", kind, at)
+			}
 			inner, typeName, meaning := field, field.Type, field.Description
 			if field.Items != nil && field.Items.Schema != nil {
 				inner, typeName = *field.Items.Schema, "list"

@@ -59,10 +59,10 @@ spec:
           metadata:
             type: object
           spec:
-            description: FleetActionSpec says what to do, and who asks.
+            description: Spec says what to do, and who asks.
             properties:
               action:
-                description: Action is something that a person does to a rollout.
+                description: Action is what to do.
                 enum:
                 - Pause
                 - Resume
@@ -85,6 +85,7 @@ spec:
                 maxLength: 63
                 type: string
               reason:
+                description: Reason is kept in the set's history.
                 maxLength: 256
                 type: string
               release:
@@ -103,6 +104,7 @@ spec:
                 maxLength: 256
                 type: string
               set:
+                description: Set is the FleetSet, in this namespace.
                 maxLength: 63
                 minLength: 1
                 type: string
@@ -133,11 +135,11 @@ spec:
               rule: self.action != 'Skip' || (has(self.step) && has(self.release)
                 && has(self.reason) && size(self.reason) > 0)
           status:
-            description: |-
-              ActionStatus has a Ready condition once the set's owner has acted: True with the reason Done,
-              or False with the reason Refused.
+            description: Status says whether the action was done or refused.
             properties:
               conditions:
+                description: Conditions holds Ready, whose message names the cause
+                  when it is not True, and any others that apply.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -197,6 +199,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               observedGeneration:
+                description: ObservedGeneration is the metadata.generation that this
+                  status describes.
                 format: int64
                 type: integer
             type: object

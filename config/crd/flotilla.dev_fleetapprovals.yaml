@@ -59,9 +59,10 @@ spec:
           metadata:
             type: object
           spec:
-            description: FleetApprovalSpec says what is approved, and by whom.
+            description: Spec says what is approved, and by whom.
             properties:
               reason:
+                description: Reason is kept in the set's history.
                 maxLength: 256
                 type: string
               release:
@@ -70,6 +71,7 @@ spec:
                 minLength: 1
                 type: string
               set:
+                description: Set is the FleetSet, in this namespace.
                 maxLength: 63
                 minLength: 1
                 type: string
@@ -94,11 +96,11 @@ spec:
             - message: 'an approval cannot be changed: make another'
               rule: self == oldSelf
           status:
-            description: |-
-              ActionStatus has a Ready condition once the set's owner has acted: True with the reason Done,
-              or False with the reason Refused.
+            description: Status says whether the approval was taken or refused.
             properties:
               conditions:
+                description: Conditions holds Ready, whose message names the cause
+                  when it is not True, and any others that apply.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -158,6 +160,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               observedGeneration:
+                description: ObservedGeneration is the metadata.generation that this
+                  status describes.
                 format: int64
                 type: integer
             type: object

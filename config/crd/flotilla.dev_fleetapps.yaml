@@ -76,12 +76,15 @@ spec:
               is on record in the status.
             properties:
               info:
+                description: Info is free text that is kept with the operation.
                 items:
                   description: Info is a name and a value.
                   properties:
                     name:
+                      description: Name labels the entry.
                       type: string
                     value:
+                      description: Value is the text.
                       type: string
                   required:
                   - name
@@ -89,11 +92,14 @@ spec:
                   type: object
                 type: array
               initiatedBy:
-                description: Initiator says who asked for an operation.
+                description: InitiatedBy says who asked for it.
                 properties:
                   automated:
+                    description: Automated says that flotilla started the operation
+                      by itself.
                     type: boolean
                   username:
+                    description: Username is the person who asked.
                     type: string
                 type: object
               recover:
@@ -104,19 +110,23 @@ spec:
                 - Hub
                 type: string
               retry:
-                description: RetryStrategy repeats a failed operation. A retry keeps
-                  the hooks that succeeded.
+                description: Retry takes the place of the app's retry policy.
                 properties:
                   backoff:
-                    description: Backoff is the wait between retries. Durations are
-                      seconds, or such as "2m".
+                    description: Backoff is the wait between retries.
                     properties:
                       duration:
+                        description: Duration is the first wait, in seconds or such
+                          as "2m". The default is 5s.
                         type: string
                       factor:
+                        description: Factor multiplies the wait after each retry.
+                          The default is 2.
                         format: int64
                         type: integer
                       maxDuration:
+                        description: MaxDuration is the longest wait. The default
+                          is 3m.
                         type: string
                     type: object
                   limit:
@@ -130,9 +140,10 @@ spec:
                     type: boolean
                 type: object
               sync:
-                description: SyncOperation holds the options of one sync.
+                description: Sync holds the options of the sync.
                 properties:
                   dryRun:
+                    description: DryRun changes nothing in the cluster.
                     type: boolean
                   manifests:
                     description: Manifests is Argo CD's, and is refused.
@@ -140,6 +151,7 @@ spec:
                       type: string
                     type: array
                   prune:
+                    description: Prune deletes the objects that have left the sources.
                     type: boolean
                   resources:
                     description: Resources limits the sync to these objects, and runs
@@ -150,12 +162,17 @@ spec:
                         stays the same when that changes.
                       properties:
                         group:
+                          description: Group is the object's API group. It is empty
+                            for the core group.
                           type: string
                         kind:
+                          description: Kind is the object's kind.
                           type: string
                         name:
+                          description: Name is the object's name.
                           type: string
                         namespace:
+                          description: Namespace is empty for a cluster-scoped object.
                           type: string
                       required:
                       - kind
@@ -185,11 +202,12 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                     type: array
                   syncOptions:
+                    description: SyncOptions win over the app's own.
                     items:
                       type: string
                     type: array
                   syncStrategy:
-                    description: SyncStrategy chooses a sync with hooks (the default)
+                    description: SyncStrategy chooses a sync with hooks, the default,
                       or without.
                     properties:
                       apply:
@@ -201,8 +219,7 @@ spec:
                             type: boolean
                         type: object
                       hook:
-                        description: SyncStrategyOptions holds the options of either
-                          strategy.
+                        description: Hook runs the hooks. It is the default.
                         properties:
                           force:
                             description: Force recreates an object whose immutable
@@ -220,17 +237,22 @@ spec:
                   rule: '!has(self.source) && !has(self.sources)'
             type: object
           spec:
-            description: FleetAppSpec says what to deploy, where and how.
+            description: Spec says what to deploy, where and how.
             properties:
               destination:
-                description: Destination is a cluster, by server or by name, and the
-                  namespace for objects that name none.
+                description: Destination is the cluster and namespace to deploy to.
                 properties:
                   name:
+                    description: Name is the name of a registered cluster; in-cluster
+                      is the hub.
                     type: string
                   namespace:
+                    description: Namespace is the namespace of the objects that name
+                      none.
                     type: string
                   server:
+                    description: Server is the URL of a registered cluster. An app
+                      sets either this or name.
                     type: string
                 type: object
               ignoreDifferences:
@@ -241,24 +263,33 @@ spec:
                     whose live values are no drift.
                   properties:
                     group:
+                      description: Group is the objects' API group, or a glob. It
+                        is empty for the core group.
                       type: string
                     jqPathExpressions:
+                      description: JQPathExpressions name fields by jq paths.
                       items:
                         type: string
                       type: array
                     jsonPointers:
+                      description: JSONPointers name fields, such as /spec/replicas.
                       items:
                         type: string
                       type: array
                     kind:
+                      description: Kind is the objects' kind, or a glob.
                       type: string
                     managedFieldsManagers:
+                      description: ManagedFieldsManagers names field managers whose
+                        fields are all ignored.
                       items:
                         type: string
                       type: array
                     name:
+                      description: Name, if set, selects one object.
                       type: string
                     namespace:
+                      description: Namespace, if set, selects the objects of one namespace.
                       type: string
                   required:
                   - kind
@@ -270,8 +301,10 @@ spec:
                   description: Info is a name and a value.
                   properties:
                     name:
+                      description: Name labels the entry.
                       type: string
                     value:
+                      description: Value is the text.
                       type: string
                   required:
                   - name
@@ -320,8 +353,8 @@ spec:
                       registry.
                     type: string
                   directory:
-                    description: DirectorySource holds the options of a directory
-                      of YAML, JSON and Jsonnet files.
+                    description: Directory holds the options of a directory of YAML,
+                      JSON and Jsonnet files.
                     properties:
                       exclude:
                         description: Exclude is a glob; files that match are not read.
@@ -331,17 +364,21 @@ spec:
                           read.
                         type: string
                       jsonnet:
-                        description: JsonnetSource holds Jsonnet's options.
+                        description: Jsonnet holds the options of .jsonnet files.
                         properties:
                           extVars:
+                            description: ExtVars are external variables.
                             items:
                               description: JsonnetVar is a string, or Jsonnet code.
                               properties:
                                 code:
+                                  description: Code makes the value Jsonnet code.
                                   type: boolean
                                 name:
+                                  description: Name is the variable's name.
                                   type: string
                                 value:
+                                  description: Value is a string, unless Code is set.
                                   type: string
                               required:
                               - name
@@ -355,14 +392,18 @@ spec:
                               type: string
                             type: array
                           tlas:
+                            description: TLAs are top-level arguments.
                             items:
                               description: JsonnetVar is a string, or Jsonnet code.
                               properties:
                                 code:
+                                  description: Code makes the value Jsonnet code.
                                   type: boolean
                                 name:
+                                  description: Name is the variable's name.
                                   type: string
                                 value:
+                                  description: Value is a string, unless Code is set.
                                   type: string
                               required:
                               - name
@@ -371,10 +412,11 @@ spec:
                             type: array
                         type: object
                       recurse:
+                        description: Recurse reads subdirectories too.
                         type: boolean
                     type: object
                   helm:
-                    description: HelmSource holds a chart's options.
+                    description: Helm holds the options of a chart.
                     properties:
                       apiVersions:
                         description: APIVersions overrides the cluster's APIs in .Capabilities.
@@ -388,12 +430,17 @@ spec:
                             content.
                           properties:
                             name:
+                              description: Name is the path of the value, such as
+                                image.tag.
                               type: string
                             path:
+                              description: Path is the file, named like a value file.
                               type: string
                           type: object
                         type: array
                       ignoreMissingValueFiles:
+                        description: IgnoreMissingValueFiles passes over the value
+                          files that do not exist.
                         type: boolean
                       kubeVersion:
                         description: KubeVersion overrides the cluster's version in
@@ -409,23 +456,34 @@ spec:
                           description: HelmParameter sets one value.
                           properties:
                             forceString:
+                              description: ForceString keeps the value a string, as
+                                --set-string does.
                               type: boolean
                             name:
+                              description: Name is the path of the value, such as
+                                image.tag.
                               type: string
                             value:
+                              description: Value is what it is set to.
                               type: string
                           type: object
                         type: array
                       passCredentials:
+                        description: PassCredentials sends a Helm repository's credentials
+                          to the host that its index names.
                         type: boolean
                       releaseName:
                         description: ReleaseName defaults to the app's name.
                         type: string
                       skipCrds:
+                        description: SkipCrds leaves out the chart's crds directory.
                         type: boolean
                       skipSchemaValidation:
+                        description: SkipSchemaValidation does not check the values
+                          against values.schema.json.
                         type: boolean
                       skipTests:
+                        description: SkipTests leaves out the chart's test hooks.
                         type: boolean
                       valueFiles:
                         description: |-
@@ -448,7 +506,7 @@ spec:
                         type: string
                     type: object
                   kustomize:
-                    description: KustomizeSource holds edits to a kustomization.
+                    description: Kustomize holds edits to a kustomization.
                     properties:
                       apiVersions:
                         description: APIVersions serves Kustomize's helmCharts in
@@ -459,22 +517,35 @@ spec:
                       commonAnnotations:
                         additionalProperties:
                           type: string
+                        description: CommonAnnotations are added to every object.
                         type: object
                       commonAnnotationsEnvsubst:
+                        description: CommonAnnotationsEnvsubst fills in variables
+                          such as $ARGOCD_APP_NAME in CommonAnnotations.
                         type: boolean
                       commonLabels:
                         additionalProperties:
                           type: string
+                        description: CommonLabels are added to every object, and to
+                          selectors.
                         type: object
                       components:
+                        description: Components are added after the kustomization's
+                          own.
                         items:
                           type: string
                         type: array
                       forceCommonAnnotations:
+                        description: ForceCommonAnnotations lets CommonAnnotations
+                          replace annotations that the kustomization sets.
                         type: boolean
                       forceCommonLabels:
+                        description: ForceCommonLabels lets CommonLabels replace labels
+                          that the kustomization sets.
                         type: boolean
                       ignoreMissingComponents:
+                        description: IgnoreMissingComponents passes over the components
+                          that do not exist.
                         type: boolean
                       images:
                         description: Images are overrides of the form [old=]new[:tag|@digest].
@@ -486,16 +557,25 @@ spec:
                           Argo CD, and is refused.
                         type: string
                       labelIncludeTemplates:
+                        description: LabelIncludeTemplates puts CommonLabels in pod
+                          templates although LabelWithoutSelector is set.
                         type: boolean
                       labelWithoutSelector:
+                        description: LabelWithoutSelector keeps CommonLabels out of
+                          selectors.
                         type: boolean
                       namePrefix:
+                        description: NamePrefix replaces the kustomization's namePrefix.
                         type: string
                       nameSuffix:
+                        description: NameSuffix replaces the kustomization's nameSuffix.
                         type: string
                       namespace:
+                        description: Namespace replaces the kustomization's namespace.
                         type: string
                       patches:
+                        description: Patches are applied after the kustomization's
+                          own.
                         items:
                           description: KustomizePatch is an entry of a kustomization's
                             patches.
@@ -503,33 +583,45 @@ spec:
                             options:
                               additionalProperties:
                                 type: boolean
+                              description: Options are allowNameChange and allowKindChange.
                               type: object
                             patch:
+                              description: 'Patch is the patch itself: a strategic
+                                merge patch or a JSON patch.'
                               type: string
                             path:
+                              description: Path is a file that holds the patch.
                               type: string
                             target:
-                              description: KustomizeTarget selects the objects that
-                                a patch changes.
+                              description: Target selects the objects to patch.
                               properties:
                                 annotationSelector:
+                                  description: AnnotationSelector selects by annotations.
                                   type: string
                                 group:
+                                  description: Group selects by API group.
                                   type: string
                                 kind:
+                                  description: Kind selects by kind.
                                   type: string
                                 labelSelector:
+                                  description: LabelSelector selects by labels.
                                   type: string
                                 name:
+                                  description: Name selects by name.
                                   type: string
                                 namespace:
+                                  description: Namespace selects by namespace.
                                   type: string
                                 version:
+                                  description: Version selects by API version.
                                   type: string
                               type: object
                           type: object
                         type: array
                       replicas:
+                        description: Replicas set the replica counts of workloads,
+                          by name.
                         items:
                           description: KustomizeReplica sets a workload's replica
                             count.
@@ -538,8 +630,10 @@ spec:
                               anyOf:
                               - type: integer
                               - type: string
+                              description: Count is its number of replicas.
                               x-kubernetes-int-or-string: true
                             name:
+                              description: Name is the workload's name.
                               type: string
                           required:
                           - count
@@ -602,8 +696,8 @@ spec:
                         OCI registry.
                       type: string
                     directory:
-                      description: DirectorySource holds the options of a directory
-                        of YAML, JSON and Jsonnet files.
+                      description: Directory holds the options of a directory of YAML,
+                        JSON and Jsonnet files.
                       properties:
                         exclude:
                           description: Exclude is a glob; files that match are not
@@ -614,17 +708,22 @@ spec:
                             read.
                           type: string
                         jsonnet:
-                          description: JsonnetSource holds Jsonnet's options.
+                          description: Jsonnet holds the options of .jsonnet files.
                           properties:
                             extVars:
+                              description: ExtVars are external variables.
                               items:
                                 description: JsonnetVar is a string, or Jsonnet code.
                                 properties:
                                   code:
+                                    description: Code makes the value Jsonnet code.
                                     type: boolean
                                   name:
+                                    description: Name is the variable's name.
                                     type: string
                                   value:
+                                    description: Value is a string, unless Code is
+                                      set.
                                     type: string
                                 required:
                                 - name
@@ -638,14 +737,19 @@ spec:
                                 type: string
                               type: array
                             tlas:
+                              description: TLAs are top-level arguments.
                               items:
                                 description: JsonnetVar is a string, or Jsonnet code.
                                 properties:
                                   code:
+                                    description: Code makes the value Jsonnet code.
                                     type: boolean
                                   name:
+                                    description: Name is the variable's name.
                                     type: string
                                   value:
+                                    description: Value is a string, unless Code is
+                                      set.
                                     type: string
                                 required:
                                 - name
@@ -654,10 +758,11 @@ spec:
                               type: array
                           type: object
                         recurse:
+                          description: Recurse reads subdirectories too.
                           type: boolean
                       type: object
                     helm:
-                      description: HelmSource holds a chart's options.
+                      description: Helm holds the options of a chart.
                       properties:
                         apiVersions:
                           description: APIVersions overrides the cluster's APIs in
@@ -672,12 +777,18 @@ spec:
                               content.
                             properties:
                               name:
+                                description: Name is the path of the value, such as
+                                  image.tag.
                                 type: string
                               path:
+                                description: Path is the file, named like a value
+                                  file.
                                 type: string
                             type: object
                           type: array
                         ignoreMissingValueFiles:
+                          description: IgnoreMissingValueFiles passes over the value
+                            files that do not exist.
                           type: boolean
                         kubeVersion:
                           description: KubeVersion overrides the cluster's version
@@ -693,23 +804,34 @@ spec:
                             description: HelmParameter sets one value.
                             properties:
                               forceString:
+                                description: ForceString keeps the value a string,
+                                  as --set-string does.
                                 type: boolean
                               name:
+                                description: Name is the path of the value, such as
+                                  image.tag.
                                 type: string
                               value:
+                                description: Value is what it is set to.
                                 type: string
                             type: object
                           type: array
                         passCredentials:
+                          description: PassCredentials sends a Helm repository's credentials
+                            to the host that its index names.
                           type: boolean
                         releaseName:
                           description: ReleaseName defaults to the app's name.
                           type: string
                         skipCrds:
+                          description: SkipCrds leaves out the chart's crds directory.
                           type: boolean
                         skipSchemaValidation:
+                          description: SkipSchemaValidation does not check the values
+                            against values.schema.json.
                           type: boolean
                         skipTests:
+                          description: SkipTests leaves out the chart's test hooks.
                           type: boolean
                         valueFiles:
                           description: |-
@@ -732,7 +854,7 @@ spec:
                           type: string
                       type: object
                     kustomize:
-                      description: KustomizeSource holds edits to a kustomization.
+                      description: Kustomize holds edits to a kustomization.
                       properties:
                         apiVersions:
                           description: APIVersions serves Kustomize's helmCharts in
@@ -743,22 +865,35 @@ spec:
                         commonAnnotations:
                           additionalProperties:
                             type: string
+                          description: CommonAnnotations are added to every object.
                           type: object
                         commonAnnotationsEnvsubst:
+                          description: CommonAnnotationsEnvsubst fills in variables
+                            such as $ARGOCD_APP_NAME in CommonAnnotations.
                           type: boolean
                         commonLabels:
                           additionalProperties:
                             type: string
+                          description: CommonLabels are added to every object, and
+                            to selectors.
                           type: object
                         components:
+                          description: Components are added after the kustomization's
+                            own.
                           items:
                             type: string
                           type: array
                         forceCommonAnnotations:
+                          description: ForceCommonAnnotations lets CommonAnnotations
+                            replace annotations that the kustomization sets.
                           type: boolean
                         forceCommonLabels:
+                          description: ForceCommonLabels lets CommonLabels replace
+                            labels that the kustomization sets.
                           type: boolean
                         ignoreMissingComponents:
+                          description: IgnoreMissingComponents passes over the components
+                            that do not exist.
                           type: boolean
                         images:
                           description: Images are overrides of the form [old=]new[:tag|@digest].
@@ -770,16 +905,25 @@ spec:
                             Argo CD, and is refused.
                           type: string
                         labelIncludeTemplates:
+                          description: LabelIncludeTemplates puts CommonLabels in
+                            pod templates although LabelWithoutSelector is set.
                           type: boolean
                         labelWithoutSelector:
+                          description: LabelWithoutSelector keeps CommonLabels out
+                            of selectors.
                           type: boolean
                         namePrefix:
+                          description: NamePrefix replaces the kustomization's namePrefix.
                           type: string
                         nameSuffix:
+                          description: NameSuffix replaces the kustomization's nameSuffix.
                           type: string
                         namespace:
+                          description: Namespace replaces the kustomization's namespace.
                           type: string
                         patches:
+                          description: Patches are applied after the kustomization's
+                            own.
                           items:
                             description: KustomizePatch is an entry of a kustomization's
                               patches.
@@ -787,33 +931,45 @@ spec:
                               options:
                                 additionalProperties:
                                   type: boolean
+                                description: Options are allowNameChange and allowKindChange.
                                 type: object
                               patch:
+                                description: 'Patch is the patch itself: a strategic
+                                  merge patch or a JSON patch.'
                                 type: string
                               path:
+                                description: Path is a file that holds the patch.
                                 type: string
                               target:
-                                description: KustomizeTarget selects the objects that
-                                  a patch changes.
+                                description: Target selects the objects to patch.
                                 properties:
                                   annotationSelector:
+                                    description: AnnotationSelector selects by annotations.
                                     type: string
                                   group:
+                                    description: Group selects by API group.
                                     type: string
                                   kind:
+                                    description: Kind selects by kind.
                                     type: string
                                   labelSelector:
+                                    description: LabelSelector selects by labels.
                                     type: string
                                   name:
+                                    description: Name selects by name.
                                     type: string
                                   namespace:
+                                    description: Namespace selects by namespace.
                                     type: string
                                   version:
+                                    description: Version selects by API version.
                                     type: string
                                 type: object
                             type: object
                           type: array
                         replicas:
+                          description: Replicas set the replica counts of workloads,
+                            by name.
                           items:
                             description: KustomizeReplica sets a workload's replica
                               count.
@@ -822,8 +978,10 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
+                                description: Count is its number of replicas.
                                 x-kubernetes-int-or-string: true
                               name:
+                                description: Name is the workload's name.
                                 type: string
                             required:
                             - count
@@ -874,10 +1032,11 @@ spec:
                 maxItems: 32
                 type: array
               syncPolicy:
-                description: SyncPolicy says when and how an app syncs.
+                description: SyncPolicy says when and how the app syncs. Without one
+                  it syncs only by hand.
                 properties:
                   automated:
-                    description: AutomatedSync syncs an app whenever its sources change.
+                    description: Automated syncs the app whenever its sources change.
                     properties:
                       allowEmpty:
                         description: AllowEmpty lets a render with no objects prune
@@ -901,26 +1060,32 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Annotations are kept on the namespace.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Labels are kept on the namespace.
                         type: object
                     type: object
                   retry:
-                    description: RetryStrategy repeats a failed operation. A retry
-                      keeps the hooks that succeeded.
+                    description: Retry repeats a failed operation.
                     properties:
                       backoff:
-                        description: Backoff is the wait between retries. Durations
-                          are seconds, or such as "2m".
+                        description: Backoff is the wait between retries.
                         properties:
                           duration:
+                            description: Duration is the first wait, in seconds or
+                              such as "2m". The default is 5s.
                             type: string
                           factor:
+                            description: Factor multiplies the wait after each retry.
+                              The default is 2.
                             format: int64
                             type: integer
                           maxDuration:
+                            description: MaxDuration is the longest wait. The default
+                              is 3m.
                             type: string
                         type: object
                       limit:
@@ -956,7 +1121,7 @@ spec:
                 branch'
               rule: '!has(self.sourceHydrator)'
           status:
-            description: FleetAppStatus is written by the owner of the app's cluster.
+            description: Status is written by the replica that owns the app's cluster.
             properties:
               cluster:
                 description: Cluster is the FleetCluster that the destination resolved
@@ -967,6 +1132,8 @@ spec:
                   describes from another of the same name.
                 type: string
               conditions:
+                description: Conditions holds Ready, whose message names the cause
+                  when it is not True, and any others that apply.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -1026,16 +1193,18 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               health:
-                description: HealthStatus is a health state and, unless it is Healthy,
-                  its cause.
+                description: Health is the worst health of the app's objects.
                 properties:
                   lastTransitionTime:
+                    description: LastTransitionTime is when the state last changed.
                     format: date-time
                     type: string
                   message:
+                    description: Message is the cause of any state but Healthy.
                     type: string
                   status:
-                    description: HealthCode says whether objects work.
+                    description: Status is Healthy, Suspended, Progressing, Missing,
+                      Degraded or Unknown.
                     type: string
                 type: object
               history:
@@ -1044,6 +1213,7 @@ spec:
                   description: SyncRecord is one whole sync that succeeded.
                   properties:
                     deployedAt:
+                      description: DeployedAt is when the sync ended.
                       format: date-time
                       type: string
                     id:
@@ -1051,10 +1221,16 @@ spec:
                       format: int64
                       type: integer
                     release:
+                      description: Release is the release of the app's set that was
+                        synced.
                       type: string
                     revision:
+                      description: Revision is the commit or chart version that was
+                        synced.
                       type: string
                     revisions:
+                      description: Revisions has one revision for each source of an
+                        app with spec.sources.
                       items:
                         type: string
                       type: array
@@ -1074,12 +1250,17 @@ spec:
                         accepted in another form. It is empty if there are none.
                       type: string
                     group:
+                      description: Group is the object's API group. It is empty for
+                        the core group.
                       type: string
                     kind:
+                      description: Kind is the object's kind.
                       type: string
                     name:
+                      description: Name is the object's name.
                       type: string
                     namespace:
+                      description: Namespace is empty for a cluster-scoped object.
                       type: string
                     operation:
                       description: Operation is the number of the operation that last
@@ -1144,10 +1325,11 @@ spec:
                       from.
                     type: string
                   renderedBy:
-                    description: RenderedBy and RenderedFrom are the last build of
-                      flotilla, and the last inputs, that gave Deployed.
+                    description: RenderedBy is the last build of flotilla that gave
+                      Deployed.
                     type: string
                   renderedFrom:
+                    description: RenderedFrom covers the last inputs that gave Deployed.
                     type: string
                   syncedPins:
                     description: SyncedPins are the revisions of the last sync that
@@ -1157,6 +1339,8 @@ spec:
                     type: array
                 type: object
               observedGeneration:
+                description: ObservedGeneration is the metadata.generation that this
+                  status describes.
                 format: int64
                 type: integer
               observedRefresh:
@@ -1164,8 +1348,8 @@ spec:
                   that has been acted on.
                 type: string
               operationState:
-                description: OperationState is the current or last operation. A new
-                  operation replaces it whole.
+                description: OperationState is the running operation, or the last
+                  one.
                 properties:
                   deletion:
                     description: Deletion marks the operation that removes the app's
@@ -1176,6 +1360,7 @@ spec:
                       Unchanged inputs start no other.
                     type: string
                   finishedAt:
+                    description: FinishedAt is when it ended.
                     format: date-time
                     type: string
                   id:
@@ -1193,12 +1378,15 @@ spec:
                     description: Operation is the request that this operation consumed.
                     properties:
                       info:
+                        description: Info is free text that is kept with the operation.
                         items:
                           description: Info is a name and a value.
                           properties:
                             name:
+                              description: Name labels the entry.
                               type: string
                             value:
+                              description: Value is the text.
                               type: string
                           required:
                           - name
@@ -1206,11 +1394,14 @@ spec:
                           type: object
                         type: array
                       initiatedBy:
-                        description: Initiator says who asked for an operation.
+                        description: InitiatedBy says who asked for it.
                         properties:
                           automated:
+                            description: Automated says that flotilla started the
+                              operation by itself.
                             type: boolean
                           username:
+                            description: Username is the person who asked.
                             type: string
                         type: object
                       recover:
@@ -1221,19 +1412,23 @@ spec:
                         - Hub
                         type: string
                       retry:
-                        description: RetryStrategy repeats a failed operation. A retry
-                          keeps the hooks that succeeded.
+                        description: Retry takes the place of the app's retry policy.
                         properties:
                           backoff:
-                            description: Backoff is the wait between retries. Durations
-                              are seconds, or such as "2m".
+                            description: Backoff is the wait between retries.
                             properties:
                               duration:
+                                description: Duration is the first wait, in seconds
+                                  or such as "2m". The default is 5s.
                                 type: string
                               factor:
+                                description: Factor multiplies the wait after each
+                                  retry. The default is 2.
                                 format: int64
                                 type: integer
                               maxDuration:
+                                description: MaxDuration is the longest wait. The
+                                  default is 3m.
                                 type: string
                             type: object
                           limit:
@@ -1248,9 +1443,10 @@ spec:
                             type: boolean
                         type: object
                       sync:
-                        description: SyncOperation holds the options of one sync.
+                        description: Sync holds the options of the sync.
                         properties:
                           dryRun:
+                            description: DryRun changes nothing in the cluster.
                             type: boolean
                           manifests:
                             description: Manifests is Argo CD's, and is refused.
@@ -1258,6 +1454,8 @@ spec:
                               type: string
                             type: array
                           prune:
+                            description: Prune deletes the objects that have left
+                              the sources.
                             type: boolean
                           resources:
                             description: Resources limits the sync to these objects,
@@ -1268,12 +1466,18 @@ spec:
                                 stays the same when that changes.
                               properties:
                                 group:
+                                  description: Group is the object's API group. It
+                                    is empty for the core group.
                                   type: string
                                 kind:
+                                  description: Kind is the object's kind.
                                   type: string
                                 name:
+                                  description: Name is the object's name.
                                   type: string
                                 namespace:
+                                  description: Namespace is empty for a cluster-scoped
+                                    object.
                                   type: string
                               required:
                               - kind
@@ -1304,12 +1508,13 @@ spec:
                               x-kubernetes-preserve-unknown-fields: true
                             type: array
                           syncOptions:
+                            description: SyncOptions win over the app's own.
                             items:
                               type: string
                             type: array
                           syncStrategy:
-                            description: SyncStrategy chooses a sync with hooks (the
-                              default) or without.
+                            description: SyncStrategy chooses a sync with hooks, the
+                              default, or without.
                             properties:
                               apply:
                                 description: Apply runs no hook.
@@ -1320,8 +1525,7 @@ spec:
                                     type: boolean
                                 type: object
                               hook:
-                                description: SyncStrategyOptions holds the options
-                                  of either strategy.
+                                description: Hook runs the hooks. It is the default.
                                 properties:
                                   force:
                                     description: Force recreates an object whose immutable
@@ -1339,7 +1543,8 @@ spec:
                           rule: '!has(self.source) && !has(self.sources)'
                     type: object
                   phase:
-                    description: OperationPhase is where an operation or a hook stands.
+                    description: Phase is Running, Terminating, Succeeded, Failed
+                      or Error.
                     type: string
                   pins:
                     description: Pins are the exact revisions that the operation deploys.
@@ -1361,15 +1566,19 @@ spec:
                     format: date-time
                     type: string
                   retryCount:
+                    description: RetryCount counts the attempts that have failed.
                     format: int64
                     type: integer
                   startedAt:
+                    description: StartedAt is when the operation began.
                     format: date-time
                     type: string
                   syncResult:
-                    description: SyncResult is what an operation has done so far.
+                    description: SyncResult is what the operation has done so far.
                     properties:
                       resources:
+                        description: Resources says what was done with each object
+                          and hook.
                         items:
                           description: ObjectResult is what an operation did with
                             one object or hook.
@@ -1380,27 +1589,40 @@ spec:
                               format: int64
                               type: integer
                             group:
+                              description: Group is the object's API group. It is
+                                empty for the core group.
                               type: string
                             hookPhase:
-                              description: OperationPhase is where an operation or
-                                a hook stands.
+                              description: HookPhase is where the hook stands.
                               type: string
                             hookType:
+                              description: HookType is set for a hook, such as PreSync.
                               type: string
                             kind:
+                              description: Kind is the object's kind.
                               type: string
                             message:
+                              description: Message says what was done, or why it was
+                                not.
                               type: string
                             name:
+                              description: Name is the object's name.
                               type: string
                             namespace:
+                              description: Namespace is empty for a cluster-scoped
+                                object.
                               type: string
                             status:
-                              description: ResultCode is the outcome for one object.
+                              description: Status is Synced, SyncFailed, Pruned or
+                                PruneSkipped.
                               type: string
                             syncPhase:
+                              description: SyncPhase is the phase in which the object
+                                was applied.
                               type: string
                             version:
+                              description: Version is the API version of the object's
+                                manifest.
                               type: string
                           required:
                           - kind
@@ -1408,8 +1630,12 @@ spec:
                           type: object
                         type: array
                       revision:
+                        description: Revision is the commit or chart version that
+                          was synced.
                         type: string
                       revisions:
+                        description: Revisions has one revision for each source of
+                          an app with spec.sources.
                         items:
                           type: string
                         type: array
@@ -1435,33 +1661,43 @@ spec:
                   description: ObjectStatus is the state of one object.
                   properties:
                     group:
+                      description: Group is the object's API group. It is empty for
+                        the core group.
                       type: string
                     health:
-                      description: HealthStatus is a health state and, unless it is
-                        Healthy, its cause.
+                      description: Health is absent for an object that has no notion
+                        of health.
                       properties:
                         lastTransitionTime:
+                          description: LastTransitionTime is when the state last changed.
                           format: date-time
                           type: string
                         message:
+                          description: Message is the cause of any state but Healthy.
                           type: string
                         status:
-                          description: HealthCode says whether objects work.
+                          description: Status is Healthy, Suspended, Progressing,
+                            Missing, Degraded or Unknown.
                           type: string
                       type: object
                     kind:
+                      description: Kind is the object's kind.
                       type: string
                     name:
+                      description: Name is the object's name.
                       type: string
                     namespace:
+                      description: Namespace is empty for a cluster-scoped object.
                       type: string
                     requiresPruning:
+                      description: RequiresPruning says that the object has left the
+                        sources and is still in the cluster.
                       type: boolean
                     status:
-                      description: SyncCode says whether the cluster holds what the
-                        sources describe.
+                      description: Status is Synced, OutOfSync or Unknown.
                       type: string
                     version:
+                      description: Version is the API version of the object's manifest.
                       type: string
                   required:
                   - kind
@@ -1469,18 +1705,21 @@ spec:
                   type: object
                 type: array
               sync:
-                description: SyncStatus compares the cluster with the sources at a
-                  revision.
+                description: Sync says whether the cluster holds what the sources
+                  describe.
                 properties:
                   revision:
+                    description: Revision is the commit or chart version that the
+                      cluster was compared with.
                     type: string
                   revisions:
+                    description: Revisions has one revision for each source of an
+                      app with spec.sources.
                     items:
                       type: string
                     type: array
                   status:
-                    description: SyncCode says whether the cluster holds what the
-                      sources describe.
+                    description: Status is Synced, OutOfSync or Unknown.
                     type: string
                 type: object
               syncedDigest:

@@ -72,7 +72,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: FleetClusterSpec says how to reach a cluster and who may
+            description: Spec says how to reach the cluster, and which replicas may
               serve it.
             properties:
               clusterResources:
@@ -147,6 +147,7 @@ spec:
                   the credentials.
                 properties:
                   name:
+                    description: Name is the Secret's name.
                     minLength: 1
                     type: string
                 required:
@@ -170,7 +171,7 @@ spec:
             - message: every cluster but the hub needs spec.secretRef
               rule: has(self.secretRef) || self.server == 'https://kubernetes.default.svc'
           status:
-            description: FleetClusterStatus is written by the cluster's owner.
+            description: Status is written by the replica that owns the cluster.
             properties:
               checkedEpoch:
                 description: |-
@@ -179,6 +180,8 @@ spec:
                 format: int64
                 type: integer
               conditions:
+                description: Conditions holds Ready, whose message names the cause
+                  when it is not True, and any others that apply.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -238,14 +241,13 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               connection:
-                description: Connection is a connection's state and, unless it is
-                  Connected, its cause.
+                description: Connection says whether the owner reaches the cluster.
                 properties:
                   message:
+                    description: Message is the cause of any state but Connected.
                     type: string
                   state:
-                    description: ConnectionState says whether a cluster's owner reaches
-                      it.
+                    description: State is Connected, Disconnected or Unknown.
                     type: string
                 type: object
               epoch:
@@ -261,8 +263,11 @@ spec:
                   it made the claim.
                 type: string
               kubernetesVersion:
+                description: KubernetesVersion is what the cluster's API server reports.
                 type: string
               observedGeneration:
+                description: ObservedGeneration is the metadata.generation that this
+                  status describes.
                 format: int64
                 type: integer
               observedRefresh:
@@ -277,6 +282,7 @@ spec:
                   holds, or waits for.
                 properties:
                   clusterResources:
+                    description: ClusterResources is the spec's, as of the last connection.
                     type: boolean
                   namespaceUIDs:
                     additionalProperties:
@@ -285,12 +291,12 @@ spec:
                       that may not read kube-system.
                     type: object
                   namespaces:
+                    description: Namespaces are the spec's, as of the last connection.
                     items:
                       type: string
                     type: array
                   server:
-                    description: Server, Namespaces and ClusterResources are the spec's,
-                      as of the last connection.
+                    description: Server is the spec's, as of the last connection.
                     type: string
                   turn:
                     description: Turn is 0 while it is being drawn.

@@ -60,9 +60,12 @@ spec:
           metadata:
             type: object
           spec:
-            description: FleetProjectSpec lists what is allowed. Its entries are globs.
+            description: Spec lists what the project's apps and sets may do. Its entries
+              are globs.
             properties:
               clusterResourceBlacklist:
+                description: ClusterResourceBlacklist holds cluster-scoped kinds that
+                  are refused, even if the whitelist has them.
                 items:
                   description: KindPattern matches objects by their kind.
                   properties:
@@ -70,6 +73,7 @@ spec:
                       description: Group is empty for the core group.
                       type: string
                     kind:
+                      description: Kind is a kind, or a glob of kinds.
                       minLength: 1
                       type: string
                     name:
@@ -90,6 +94,7 @@ spec:
                       description: Group is empty for the core group.
                       type: string
                     kind:
+                      description: Kind is a kind, or a glob of kinds.
                       minLength: 1
                       type: string
                     name:
@@ -101,6 +106,7 @@ spec:
                   type: object
                 type: array
               description:
+                description: Description is free text for people.
                 maxLength: 255
                 type: string
               destinationServiceAccounts:
@@ -117,8 +123,10 @@ spec:
                       pattern: ^([a-z0-9][-a-z0-9]*:)?[a-z0-9][-.a-z0-9]*$
                       type: string
                     namespace:
+                      description: Namespace is a glob of the destination's namespace.
                       type: string
                     server:
+                      description: Server is a glob of the cluster's URL.
                       minLength: 1
                       type: string
                   required:
@@ -135,10 +143,16 @@ spec:
                     the namespace for objects that name none.
                   properties:
                     name:
+                      description: Name is the name of a registered cluster; in-cluster
+                        is the hub.
                       type: string
                     namespace:
+                      description: Namespace is the namespace of the objects that
+                        name none.
                       type: string
                     server:
+                      description: Server is the URL of a registered cluster. An app
+                        sets either this or name.
                       type: string
                   type: object
                 type: array
@@ -151,6 +165,8 @@ spec:
                   type: string
                 type: array
               namespaceResourceBlacklist:
+                description: NamespaceResourceBlacklist holds the namespaced kinds
+                  that are refused.
                 items:
                   description: KindPattern matches objects by their kind.
                   properties:
@@ -158,6 +174,7 @@ spec:
                       description: Group is empty for the core group.
                       type: string
                     kind:
+                      description: Kind is a kind, or a glob of kinds.
                       minLength: 1
                       type: string
                     name:
@@ -178,6 +195,7 @@ spec:
                       description: Group is empty for the core group.
                       type: string
                     kind:
+                      description: Kind is a kind, or a glob of kinds.
                       minLength: 1
                       type: string
                     name:
@@ -252,16 +270,19 @@ spec:
                         type: string
                       type: array
                     description:
+                      description: Description is free text for people.
                       maxLength: 255
                       type: string
                     duration:
-                      description: Duration is such as "90s", "10m" or "1h30m".
+                      description: Duration is how long the window lasts, such as
+                        "8h".
                       maxLength: 20
                       minLength: 2
                       pattern: ^([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,6}s)?([0-9]{1,6}ms)?$
                       type: string
                     kind:
-                      description: WindowKind says whether a window allows or denies.
+                      description: Kind says whether the window allows or denies.
+                        A deny window wins.
                       enum:
                       - allow
                       - deny
@@ -317,9 +338,11 @@ spec:
                 what it applied'
               rule: '!has(self.orphanedResources)'
           status:
-            description: FleetProjectStatus says whether the project is in force.
+            description: Status says whether the project is in force.
             properties:
               conditions:
+                description: Conditions holds Ready, whose message names the cause
+                  when it is not True, and any others that apply.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -379,6 +402,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               observedGeneration:
+                description: ObservedGeneration is the metadata.generation that this
+                  status describes.
                 format: int64
                 type: integer
             type: object

@@ -69,8 +69,8 @@ spec:
           metadata:
             type: object
           spec:
-            description: FleetSetSpec says which apps there are and how a change moves
-              through them.
+            description: Spec says which apps there are, and how a change moves through
+              them.
             properties:
               applyNestedSelectors:
                 description: ApplyNestedSelectors is always in effect.
@@ -91,18 +91,15 @@ spec:
                     of generator is set.
                   properties:
                     clusterDecisionResource:
-                      description: ClusterDecisionGenerator gives the registered clusters
-                        that other objects list in their status.
+                      description: ClusterDecisionResource gives the clusters that
+                        other objects list in their status.
                       properties:
                         configMapRef:
                           description: ConfigMapRef names a ConfigMap with the objects'
                             apiVersion, kind, statusListKey and matchKey.
                           type: string
                         labelSelector:
-                          description: |-
-                            A label selector is a label query over a set of resources. The result of matchLabels and
-                            matchExpressions are ANDed. An empty label selector matches all objects. A null
-                            label selector matches no objects.
+                          description: LabelSelector picks objects by their labels.
                           properties:
                             matchExpressions:
                               description: matchExpressions is a list of label selector
@@ -151,6 +148,8 @@ spec:
                           description: Name picks one object. Set it or LabelSelector.
                           type: string
                         requeueAfterSeconds:
+                          description: RequeueAfterSeconds is the time between two
+                            readings of this generator.
                           format: int64
                           minimum: 0
                           type: integer
@@ -168,18 +167,16 @@ spec:
                       - configMapRef
                       type: object
                     clusters:
-                      description: ClusterGenerator gives the registered clusters
-                        that match a selector.
+                      description: Clusters gives the registered clusters that match
+                        a selector.
                       properties:
                         flatList:
                           description: FlatList gives one set of parameters, with
                             all the clusters under "clusters".
                           type: boolean
                         selector:
-                          description: |-
-                            A label selector is a label query over a set of resources. The result of matchLabels and
-                            matchExpressions are ANDed. An empty label selector matches all objects. A null
-                            label selector matches no objects.
+                          description: Selector chooses clusters by their labels.
+                            An empty one chooses all.
                           properties:
                             matchExpressions:
                               description: matchExpressions is a list of label selector
@@ -236,30 +233,42 @@ spec:
                           type: object
                       type: object
                     git:
-                      description: GitGenerator gives the directories of a repository,
-                        or the content of its files.
+                      description: Git gives the directories of a repository, or the
+                        content of its files.
                       properties:
                         directories:
+                          description: Directories gives one set of parameters for
+                            each directory that matches.
                           items:
                             description: PathPattern includes or excludes the paths
                               that match a glob. Exclusion wins.
                             properties:
                               exclude:
+                                description: Exclude leaves out what matches, even
+                                  if another pattern includes it.
                                 type: boolean
                               path:
+                                description: Path is a glob, from the repository's
+                                  root.
                                 type: string
                             required:
                             - path
                             type: object
                           type: array
                         files:
+                          description: Files gives the content of each JSON or YAML
+                            file that matches.
                           items:
                             description: PathPattern includes or excludes the paths
                               that match a glob. Exclusion wins.
                             properties:
                               exclude:
+                                description: Exclude leaves out what matches, even
+                                  if another pattern includes it.
                                 type: boolean
                               path:
+                                description: Path is a glob, from the repository's
+                                  root.
                                 type: string
                             required:
                             - path
@@ -270,8 +279,11 @@ spec:
                             the path parameters.
                           type: string
                         repoURL:
+                          description: RepoURL is the Git repository.
                           type: string
                         requeueAfterSeconds:
+                          description: RequeueAfterSeconds is the time between two
+                            readings of this generator.
                           format: int64
                           minimum: 0
                           type: integer
@@ -297,9 +309,11 @@ spec:
                       - repoURL
                       type: object
                     list:
-                      description: ListGenerator gives its elements.
+                      description: List gives the elements that are written in it.
                       properties:
                         elements:
+                          description: Elements are the sets of parameters, one for
+                            each app.
                           items:
                             x-kubernetes-preserve-unknown-fields: true
                           type: array
@@ -313,8 +327,8 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                       type: object
                     matrix:
-                      description: MatrixGenerator gives every combination of its
-                        children's parameters.
+                      description: Matrix gives every combination of its children's
+                        parameters.
                       properties:
                         generators:
                           description: Generators may use the parameters of those
@@ -325,8 +339,8 @@ spec:
                               its own matrix or merge is checked when the set is read.
                             properties:
                               clusterDecisionResource:
-                                description: ClusterDecisionGenerator gives the registered
-                                  clusters that other objects list in their status.
+                                description: ClusterDecisionResource gives the clusters
+                                  that other objects list in their status.
                                 properties:
                                   configMapRef:
                                     description: ConfigMapRef names a ConfigMap with
@@ -334,10 +348,8 @@ spec:
                                       and matchKey.
                                     type: string
                                   labelSelector:
-                                    description: |-
-                                      A label selector is a label query over a set of resources. The result of matchLabels and
-                                      matchExpressions are ANDed. An empty label selector matches all objects. A null
-                                      label selector matches no objects.
+                                    description: LabelSelector picks objects by their
+                                      labels.
                                     properties:
                                       matchExpressions:
                                         description: matchExpressions is a list of
@@ -388,6 +400,8 @@ spec:
                                       LabelSelector.
                                     type: string
                                   requeueAfterSeconds:
+                                    description: RequeueAfterSeconds is the time between
+                                      two readings of this generator.
                                     format: int64
                                     minimum: 0
                                     type: integer
@@ -406,18 +420,16 @@ spec:
                                 - configMapRef
                                 type: object
                               clusters:
-                                description: ClusterGenerator gives the registered
-                                  clusters that match a selector.
+                                description: Clusters gives the registered clusters
+                                  that match a selector.
                                 properties:
                                   flatList:
                                     description: FlatList gives one set of parameters,
                                       with all the clusters under "clusters".
                                     type: boolean
                                   selector:
-                                    description: |-
-                                      A label selector is a label query over a set of resources. The result of matchLabels and
-                                      matchExpressions are ANDed. An empty label selector matches all objects. A null
-                                      label selector matches no objects.
+                                    description: Selector chooses clusters by their
+                                      labels. An empty one chooses all.
                                     properties:
                                       matchExpressions:
                                         description: matchExpressions is a list of
@@ -476,30 +488,42 @@ spec:
                                     type: object
                                 type: object
                               git:
-                                description: GitGenerator gives the directories of
-                                  a repository, or the content of its files.
+                                description: Git gives the directories of a repository,
+                                  or the content of its files.
                                 properties:
                                   directories:
+                                    description: Directories gives one set of parameters
+                                      for each directory that matches.
                                     items:
                                       description: PathPattern includes or excludes
                                         the paths that match a glob. Exclusion wins.
                                       properties:
                                         exclude:
+                                          description: Exclude leaves out what matches,
+                                            even if another pattern includes it.
                                           type: boolean
                                         path:
+                                          description: Path is a glob, from the repository's
+                                            root.
                                           type: string
                                       required:
                                       - path
                                       type: object
                                     type: array
                                   files:
+                                    description: Files gives the content of each JSON
+                                      or YAML file that matches.
                                     items:
                                       description: PathPattern includes or excludes
                                         the paths that match a glob. Exclusion wins.
                                       properties:
                                         exclude:
+                                          description: Exclude leaves out what matches,
+                                            even if another pattern includes it.
                                           type: boolean
                                         path:
+                                          description: Path is a glob, from the repository's
+                                            root.
                                           type: string
                                       required:
                                       - path
@@ -510,8 +534,11 @@ spec:
                                       names of the path parameters.
                                     type: string
                                   repoURL:
+                                    description: RepoURL is the Git repository.
                                     type: string
                                   requeueAfterSeconds:
+                                    description: RequeueAfterSeconds is the time between
+                                      two readings of this generator.
                                     format: int64
                                     minimum: 0
                                     type: integer
@@ -538,9 +565,12 @@ spec:
                                 - repoURL
                                 type: object
                               list:
-                                description: ListGenerator gives its elements.
+                                description: List gives the elements that are written
+                                  in it.
                                 properties:
                                   elements:
+                                    description: Elements are the sets of parameters,
+                                      one for each app.
                                     items:
                                       x-kubernetes-preserve-unknown-fields: true
                                     type: array
@@ -555,33 +585,41 @@ spec:
                                     x-kubernetes-preserve-unknown-fields: true
                                 type: object
                               matrix:
+                                description: Matrix gives every combination of its
+                                  children's parameters.
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
                               merge:
+                                description: Merge gives its first child's parameters,
+                                  overridden by those of the later children.
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
                               plugin:
-                                description: PluginGenerator gives what an HTTP service
-                                  answers.
+                                description: Plugin gives what an HTTP service answers.
                                 properties:
                                   configMapRef:
                                     description: ConfigMapRef names a ConfigMap with
                                       the service's baseUrl and token.
                                     properties:
                                       name:
+                                        description: Name is the ConfigMap's name.
                                         type: string
                                     required:
                                     - name
                                     type: object
                                   input:
-                                    description: PluginInput is sent to a plugin.
+                                    description: Input is sent to the service.
                                     properties:
                                       parameters:
                                         additionalProperties:
                                           x-kubernetes-preserve-unknown-fields: true
+                                        description: Parameters are any JSON values,
+                                          by name.
                                         type: object
                                     type: object
                                   requeueAfterSeconds:
+                                    description: RequeueAfterSeconds is the time between
+                                      two readings of this generator.
                                     format: int64
                                     minimum: 0
                                     type: integer
@@ -600,25 +638,21 @@ spec:
                                 - configMapRef
                                 type: object
                               pullRequest:
-                                description: PullRequestGenerator gives the pull requests
-                                  of a repository.
+                                description: PullRequest gives the pull requests of
+                                  a repository.
                                 properties:
                                   azuredevops:
-                                    description: |-
-                                      Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                                      rather than dropped.
+                                    description: AzureDevOps is Argo CD's, and is
+                                      refused.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                                   bitbucket:
-                                    description: |-
-                                      Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                                      rather than dropped.
+                                    description: Bitbucket is Argo CD's, and is refused.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                                   bitbucketServer:
-                                    description: |-
-                                      Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                                      rather than dropped.
+                                    description: BitbucketServer is Argo CD's, and
+                                      is refused.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                                   continueOnRepoNotFoundError:
@@ -634,20 +668,32 @@ spec:
                                         all of its regular expressions do.
                                       properties:
                                         branchMatch:
+                                          description: BranchMatch is a regular expression
+                                            for the branch that is to be merged.
                                           type: string
                                         targetBranchMatch:
+                                          description: TargetBranchMatch is a regular
+                                            expression for the branch that it is merged
+                                            into.
                                           type: string
                                         titleMatch:
+                                          description: TitleMatch is a regular expression
+                                            for the title.
                                           type: string
                                       type: object
                                     type: array
                                   gitea:
-                                    description: GiteaRepository is a repository on
-                                      a Gitea server.
+                                    description: Gitea lists the pull requests of
+                                      a repository on a Gitea server.
                                     properties:
                                       api:
+                                        description: API is the URL of the server's
+                                          API. On GitHub and GitLab the default is
+                                          the public service.
                                         type: string
                                       insecure:
+                                        description: Insecure accepts any certificate
+                                          of the server.
                                         type: boolean
                                       labels:
                                         description: Labels keeps the pull requests
@@ -656,16 +702,22 @@ spec:
                                           type: string
                                         type: array
                                       owner:
+                                        description: Owner is the user or organization
+                                          that owns the repositories.
                                         type: string
                                       repo:
+                                        description: Repo is the repository's name.
                                         type: string
                                       tokenRef:
-                                        description: SecretKeyRef names a key of a
-                                          Secret in the set's namespace.
+                                        description: TokenRef names the key of a Secret
+                                          that holds an access token.
                                         properties:
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                           secretName:
+                                            description: SecretName is a Secret in
+                                              the set's namespace.
                                             type: string
                                         required:
                                         - key
@@ -677,10 +729,13 @@ spec:
                                     - repo
                                     type: object
                                   github:
-                                    description: GitHubRepository is a repository
-                                      on GitHub or GitHub Enterprise.
+                                    description: GitHub lists the pull requests of
+                                      a repository on GitHub or GitHub Enterprise.
                                     properties:
                                       api:
+                                        description: API is the URL of the server's
+                                          API. On GitHub and GitLab the default is
+                                          the public service.
                                         type: string
                                       appSecretName:
                                         description: AppSecretName names a Secret
@@ -694,16 +749,22 @@ spec:
                                           type: string
                                         type: array
                                       owner:
+                                        description: Owner is the user or organization
+                                          that owns the repositories.
                                         type: string
                                       repo:
+                                        description: Repo is the repository's name.
                                         type: string
                                       tokenRef:
-                                        description: SecretKeyRef names a key of a
-                                          Secret in the set's namespace.
+                                        description: TokenRef names the key of a Secret
+                                          that holds an access token.
                                         properties:
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                           secretName:
+                                            description: SecretName is a Secret in
+                                              the set's namespace.
                                             type: string
                                         required:
                                         - key
@@ -714,23 +775,32 @@ spec:
                                     - repo
                                     type: object
                                   gitlab:
-                                    description: GitLabProject is a project on GitLab.
+                                    description: GitLab lists the merge requests of
+                                      a project on GitLab.
                                     properties:
                                       api:
+                                        description: API is the URL of the server's
+                                          API. On GitHub and GitLab the default is
+                                          the public service.
                                         type: string
                                       caRef:
-                                        description: ConfigMapKeyRef names a key of
-                                          a ConfigMap in the set's namespace.
+                                        description: CARef names the key of a ConfigMap
+                                          that holds the server's certificate authority.
                                         properties:
                                           configMapName:
+                                            description: ConfigMapName is a ConfigMap
+                                              in the set's namespace.
                                             type: string
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                         required:
                                         - configMapName
                                         - key
                                         type: object
                                       insecure:
+                                        description: Insecure accepts any certificate
+                                          of the server.
                                         type: boolean
                                       labels:
                                         description: Labels keeps the merge requests
@@ -746,12 +816,15 @@ spec:
                                           merged or locked. Empty means all of them.
                                         type: string
                                       tokenRef:
-                                        description: SecretKeyRef names a key of a
-                                          Secret in the set's namespace.
+                                        description: TokenRef names the key of a Secret
+                                          that holds an access token.
                                         properties:
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                           secretName:
+                                            description: SecretName is a Secret in
+                                              the set's namespace.
                                             type: string
                                         required:
                                         - key
@@ -761,6 +834,8 @@ spec:
                                     - project
                                     type: object
                                   requeueAfterSeconds:
+                                    description: RequeueAfterSeconds is the time between
+                                      two readings of this generator.
                                     format: int64
                                     minimum: 0
                                     type: integer
@@ -791,31 +866,26 @@ spec:
                                   rule: (has(self.github)?1:0)+(has(self.gitlab)?1:0)+(has(self.gitea)?1:0)
                                     == 1
                               scmProvider:
-                                description: SCMProviderGenerator gives the repositories
-                                  of an organization, and their branches.
+                                description: SCMProvider gives the repositories of
+                                  an organization.
                                 properties:
                                   awsCodeCommit:
-                                    description: |-
-                                      Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                                      rather than dropped.
+                                    description: AWSCodeCommit is Argo CD's, and is
+                                      refused.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                                   azureDevOps:
-                                    description: |-
-                                      Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                                      rather than dropped.
+                                    description: AzureDevOps is Argo CD's, and is
+                                      refused.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                                   bitbucket:
-                                    description: |-
-                                      Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                                      rather than dropped.
+                                    description: Bitbucket is Argo CD's, and is refused.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                                   bitbucketServer:
-                                    description: |-
-                                      Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                                      rather than dropped.
+                                    description: BitbucketServer is Argo CD's, and
+                                      is refused.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                                   cloneProtocol:
@@ -831,42 +901,67 @@ spec:
                                         expressions.
                                       properties:
                                         branchMatch:
+                                          description: BranchMatch is a regular expression
+                                            for the branch.
                                           type: string
                                         labelMatch:
+                                          description: LabelMatch is a regular expression
+                                            that one of the repository's topics must
+                                            match.
                                           type: string
                                         pathsDoNotExist:
+                                          description: PathsDoNotExist are paths of
+                                            which none may exist.
                                           items:
                                             type: string
                                           type: array
                                         pathsExist:
+                                          description: PathsExist are paths that must
+                                            all exist.
                                           items:
                                             type: string
                                           type: array
                                         repositoryMatch:
+                                          description: RepositoryMatch is a regular
+                                            expression for the repository's name.
                                           type: string
                                       type: object
                                     type: array
                                   gitea:
-                                    description: GiteaOrganization is an organization
-                                      on a Gitea server.
+                                    description: Gitea scans an organization on a
+                                      Gitea server.
                                     properties:
                                       allBranches:
+                                        description: AllBranches gives every branch,
+                                          and not only the default one.
                                         type: boolean
                                       api:
+                                        description: API is the URL of the server's
+                                          API. On GitHub and GitLab the default is
+                                          the public service.
                                         type: string
                                       excludeArchivedRepos:
+                                        description: ExcludeArchivedRepos leaves out
+                                          archived repositories.
                                         type: boolean
                                       insecure:
+                                        description: Insecure accepts any certificate
+                                          of the server.
                                         type: boolean
                                       owner:
+                                        description: Owner is the user or organization
+                                          that owns the repositories.
                                         type: string
                                       tokenRef:
-                                        description: SecretKeyRef names a key of a
-                                          Secret in the set's namespace.
+                                        description: TokenRef names the key of a Secret
+                                          that holds an access token.
                                         properties:
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                           secretName:
+                                            description: SecretName is a Secret in
+                                              the set's namespace.
                                             type: string
                                         required:
                                         - key
@@ -877,12 +972,17 @@ spec:
                                     - owner
                                     type: object
                                   github:
-                                    description: GitHubOrganization is an organization
-                                      on GitHub or GitHub Enterprise.
+                                    description: GitHub scans an organization on GitHub
+                                      or GitHub Enterprise.
                                     properties:
                                       allBranches:
+                                        description: AllBranches gives every branch,
+                                          and not only the default one.
                                         type: boolean
                                       api:
+                                        description: API is the URL of the server's
+                                          API. On GitHub and GitLab the default is
+                                          the public service.
                                         type: string
                                       appSecretName:
                                         description: AppSecretName names a Secret
@@ -890,16 +990,23 @@ spec:
                                           over TokenRef.
                                         type: string
                                       excludeArchivedRepos:
+                                        description: ExcludeArchivedRepos leaves out
+                                          archived repositories.
                                         type: boolean
                                       organization:
+                                        description: Organization is the organization's
+                                          name.
                                         type: string
                                       tokenRef:
-                                        description: SecretKeyRef names a key of a
-                                          Secret in the set's namespace.
+                                        description: TokenRef names the key of a Secret
+                                          that holds an access token.
                                         properties:
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                           secretName:
+                                            description: SecretName is a Secret in
+                                              the set's namespace.
                                             type: string
                                         required:
                                         - key
@@ -909,19 +1016,27 @@ spec:
                                     - organization
                                     type: object
                                   gitlab:
-                                    description: GitLabGroup is a group on GitLab.
+                                    description: GitLab scans a group on GitLab.
                                     properties:
                                       allBranches:
+                                        description: AllBranches gives every branch,
+                                          and not only the default one.
                                         type: boolean
                                       api:
+                                        description: API is the URL of the server's
+                                          API. On GitHub and GitLab the default is
+                                          the public service.
                                         type: string
                                       caRef:
-                                        description: ConfigMapKeyRef names a key of
-                                          a ConfigMap in the set's namespace.
+                                        description: CARef names the key of a ConfigMap
+                                          that holds the server's certificate authority.
                                         properties:
                                           configMapName:
+                                            description: ConfigMapName is a ConfigMap
+                                              in the set's namespace.
                                             type: string
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                         required:
                                         - configMapName
@@ -931,33 +1046,46 @@ spec:
                                         description: Group is an ID or a full path.
                                         type: string
                                       includeArchivedRepos:
+                                        description: IncludeArchivedRepos gives archived
+                                          projects too.
                                         type: boolean
                                       includeSharedProjects:
                                         description: IncludeSharedProjects is true
                                           unless it is set.
                                         type: boolean
                                       includeSubgroups:
+                                        description: IncludeSubgroups scans the group's
+                                          subgroups too.
                                         type: boolean
                                       insecure:
+                                        description: Insecure accepts any certificate
+                                          of the server.
                                         type: boolean
                                       tokenRef:
-                                        description: SecretKeyRef names a key of a
-                                          Secret in the set's namespace.
+                                        description: TokenRef names the key of a Secret
+                                          that holds an access token.
                                         properties:
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                           secretName:
+                                            description: SecretName is a Secret in
+                                              the set's namespace.
                                             type: string
                                         required:
                                         - key
                                         - secretName
                                         type: object
                                       topic:
+                                        description: Topic keeps the projects that
+                                          have this topic.
                                         type: string
                                     required:
                                     - group
                                     type: object
                                   requeueAfterSeconds:
+                                    description: RequeueAfterSeconds is the time between
+                                      two readings of this generator.
                                     format: int64
                                     minimum: 0
                                     type: integer
@@ -1056,19 +1184,20 @@ spec:
                       - generators
                       type: object
                     merge:
-                      description: |-
-                        MergeGenerator gives its first child's parameters, overridden by those of the later children
-                        that have the same merge keys.
+                      description: Merge gives its first child's parameters, overridden
+                        by those of the later children.
                       properties:
                         generators:
+                          description: Generators are the base and then its overrides,
+                            in order.
                           items:
                             description: |-
                               ChildGenerator is a Generator inside a matrix or a merge. A schema cannot nest without end, so
                               its own matrix or merge is checked when the set is read.
                             properties:
                               clusterDecisionResource:
-                                description: ClusterDecisionGenerator gives the registered
-                                  clusters that other objects list in their status.
+                                description: ClusterDecisionResource gives the clusters
+                                  that other objects list in their status.
                                 properties:
                                   configMapRef:
                                     description: ConfigMapRef names a ConfigMap with
@@ -1076,10 +1205,8 @@ spec:
                                       and matchKey.
                                     type: string
                                   labelSelector:
-                                    description: |-
-                                      A label selector is a label query over a set of resources. The result of matchLabels and
-                                      matchExpressions are ANDed. An empty label selector matches all objects. A null
-                                      label selector matches no objects.
+                                    description: LabelSelector picks objects by their
+                                      labels.
                                     properties:
                                       matchExpressions:
                                         description: matchExpressions is a list of
@@ -1130,6 +1257,8 @@ spec:
                                       LabelSelector.
                                     type: string
                                   requeueAfterSeconds:
+                                    description: RequeueAfterSeconds is the time between
+                                      two readings of this generator.
                                     format: int64
                                     minimum: 0
                                     type: integer
@@ -1148,18 +1277,16 @@ spec:
                                 - configMapRef
                                 type: object
                               clusters:
-                                description: ClusterGenerator gives the registered
-                                  clusters that match a selector.
+                                description: Clusters gives the registered clusters
+                                  that match a selector.
                                 properties:
                                   flatList:
                                     description: FlatList gives one set of parameters,
                                       with all the clusters under "clusters".
                                     type: boolean
                                   selector:
-                                    description: |-
-                                      A label selector is a label query over a set of resources. The result of matchLabels and
-                                      matchExpressions are ANDed. An empty label selector matches all objects. A null
-                                      label selector matches no objects.
+                                    description: Selector chooses clusters by their
+                                      labels. An empty one chooses all.
                                     properties:
                                       matchExpressions:
                                         description: matchExpressions is a list of
@@ -1218,30 +1345,42 @@ spec:
                                     type: object
                                 type: object
                               git:
-                                description: GitGenerator gives the directories of
-                                  a repository, or the content of its files.
+                                description: Git gives the directories of a repository,
+                                  or the content of its files.
                                 properties:
                                   directories:
+                                    description: Directories gives one set of parameters
+                                      for each directory that matches.
                                     items:
                                       description: PathPattern includes or excludes
                                         the paths that match a glob. Exclusion wins.
                                       properties:
                                         exclude:
+                                          description: Exclude leaves out what matches,
+                                            even if another pattern includes it.
                                           type: boolean
                                         path:
+                                          description: Path is a glob, from the repository's
+                                            root.
                                           type: string
                                       required:
                                       - path
                                       type: object
                                     type: array
                                   files:
+                                    description: Files gives the content of each JSON
+                                      or YAML file that matches.
                                     items:
                                       description: PathPattern includes or excludes
                                         the paths that match a glob. Exclusion wins.
                                       properties:
                                         exclude:
+                                          description: Exclude leaves out what matches,
+                                            even if another pattern includes it.
                                           type: boolean
                                         path:
+                                          description: Path is a glob, from the repository's
+                                            root.
                                           type: string
                                       required:
                                       - path
@@ -1252,8 +1391,11 @@ spec:
                                       names of the path parameters.
                                     type: string
                                   repoURL:
+                                    description: RepoURL is the Git repository.
                                     type: string
                                   requeueAfterSeconds:
+                                    description: RequeueAfterSeconds is the time between
+                                      two readings of this generator.
                                     format: int64
                                     minimum: 0
                                     type: integer
@@ -1280,9 +1422,12 @@ spec:
                                 - repoURL
                                 type: object
                               list:
-                                description: ListGenerator gives its elements.
+                                description: List gives the elements that are written
+                                  in it.
                                 properties:
                                   elements:
+                                    description: Elements are the sets of parameters,
+                                      one for each app.
                                     items:
                                       x-kubernetes-preserve-unknown-fields: true
                                     type: array
@@ -1297,33 +1442,41 @@ spec:
                                     x-kubernetes-preserve-unknown-fields: true
                                 type: object
                               matrix:
+                                description: Matrix gives every combination of its
+                                  children's parameters.
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
                               merge:
+                                description: Merge gives its first child's parameters,
+                                  overridden by those of the later children.
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
                               plugin:
-                                description: PluginGenerator gives what an HTTP service
-                                  answers.
+                                description: Plugin gives what an HTTP service answers.
                                 properties:
                                   configMapRef:
                                     description: ConfigMapRef names a ConfigMap with
                                       the service's baseUrl and token.
                                     properties:
                                       name:
+                                        description: Name is the ConfigMap's name.
                                         type: string
                                     required:
                                     - name
                                     type: object
                                   input:
-                                    description: PluginInput is sent to a plugin.
+                                    description: Input is sent to the service.
                                     properties:
                                       parameters:
                                         additionalProperties:
                                           x-kubernetes-preserve-unknown-fields: true
+                                        description: Parameters are any JSON values,
+                                          by name.
                                         type: object
                                     type: object
                                   requeueAfterSeconds:
+                                    description: RequeueAfterSeconds is the time between
+                                      two readings of this generator.
                                     format: int64
                                     minimum: 0
                                     type: integer
@@ -1342,25 +1495,21 @@ spec:
                                 - configMapRef
                                 type: object
                               pullRequest:
-                                description: PullRequestGenerator gives the pull requests
-                                  of a repository.
+                                description: PullRequest gives the pull requests of
+                                  a repository.
                                 properties:
                                   azuredevops:
-                                    description: |-
-                                      Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                                      rather than dropped.
+                                    description: AzureDevOps is Argo CD's, and is
+                                      refused.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                                   bitbucket:
-                                    description: |-
-                                      Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                                      rather than dropped.
+                                    description: Bitbucket is Argo CD's, and is refused.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                                   bitbucketServer:
-                                    description: |-
-                                      Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                                      rather than dropped.
+                                    description: BitbucketServer is Argo CD's, and
+                                      is refused.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                                   continueOnRepoNotFoundError:
@@ -1376,20 +1525,32 @@ spec:
                                         all of its regular expressions do.
                                       properties:
                                         branchMatch:
+                                          description: BranchMatch is a regular expression
+                                            for the branch that is to be merged.
                                           type: string
                                         targetBranchMatch:
+                                          description: TargetBranchMatch is a regular
+                                            expression for the branch that it is merged
+                                            into.
                                           type: string
                                         titleMatch:
+                                          description: TitleMatch is a regular expression
+                                            for the title.
                                           type: string
                                       type: object
                                     type: array
                                   gitea:
-                                    description: GiteaRepository is a repository on
-                                      a Gitea server.
+                                    description: Gitea lists the pull requests of
+                                      a repository on a Gitea server.
                                     properties:
                                       api:
+                                        description: API is the URL of the server's
+                                          API. On GitHub and GitLab the default is
+                                          the public service.
                                         type: string
                                       insecure:
+                                        description: Insecure accepts any certificate
+                                          of the server.
                                         type: boolean
                                       labels:
                                         description: Labels keeps the pull requests
@@ -1398,16 +1559,22 @@ spec:
                                           type: string
                                         type: array
                                       owner:
+                                        description: Owner is the user or organization
+                                          that owns the repositories.
                                         type: string
                                       repo:
+                                        description: Repo is the repository's name.
                                         type: string
                                       tokenRef:
-                                        description: SecretKeyRef names a key of a
-                                          Secret in the set's namespace.
+                                        description: TokenRef names the key of a Secret
+                                          that holds an access token.
                                         properties:
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                           secretName:
+                                            description: SecretName is a Secret in
+                                              the set's namespace.
                                             type: string
                                         required:
                                         - key
@@ -1419,10 +1586,13 @@ spec:
                                     - repo
                                     type: object
                                   github:
-                                    description: GitHubRepository is a repository
-                                      on GitHub or GitHub Enterprise.
+                                    description: GitHub lists the pull requests of
+                                      a repository on GitHub or GitHub Enterprise.
                                     properties:
                                       api:
+                                        description: API is the URL of the server's
+                                          API. On GitHub and GitLab the default is
+                                          the public service.
                                         type: string
                                       appSecretName:
                                         description: AppSecretName names a Secret
@@ -1436,16 +1606,22 @@ spec:
                                           type: string
                                         type: array
                                       owner:
+                                        description: Owner is the user or organization
+                                          that owns the repositories.
                                         type: string
                                       repo:
+                                        description: Repo is the repository's name.
                                         type: string
                                       tokenRef:
-                                        description: SecretKeyRef names a key of a
-                                          Secret in the set's namespace.
+                                        description: TokenRef names the key of a Secret
+                                          that holds an access token.
                                         properties:
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                           secretName:
+                                            description: SecretName is a Secret in
+                                              the set's namespace.
                                             type: string
                                         required:
                                         - key
@@ -1456,23 +1632,32 @@ spec:
                                     - repo
                                     type: object
                                   gitlab:
-                                    description: GitLabProject is a project on GitLab.
+                                    description: GitLab lists the merge requests of
+                                      a project on GitLab.
                                     properties:
                                       api:
+                                        description: API is the URL of the server's
+                                          API. On GitHub and GitLab the default is
+                                          the public service.
                                         type: string
                                       caRef:
-                                        description: ConfigMapKeyRef names a key of
-                                          a ConfigMap in the set's namespace.
+                                        description: CARef names the key of a ConfigMap
+                                          that holds the server's certificate authority.
                                         properties:
                                           configMapName:
+                                            description: ConfigMapName is a ConfigMap
+                                              in the set's namespace.
                                             type: string
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                         required:
                                         - configMapName
                                         - key
                                         type: object
                                       insecure:
+                                        description: Insecure accepts any certificate
+                                          of the server.
                                         type: boolean
                                       labels:
                                         description: Labels keeps the merge requests
@@ -1488,12 +1673,15 @@ spec:
                                           merged or locked. Empty means all of them.
                                         type: string
                                       tokenRef:
-                                        description: SecretKeyRef names a key of a
-                                          Secret in the set's namespace.
+                                        description: TokenRef names the key of a Secret
+                                          that holds an access token.
                                         properties:
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                           secretName:
+                                            description: SecretName is a Secret in
+                                              the set's namespace.
                                             type: string
                                         required:
                                         - key
@@ -1503,6 +1691,8 @@ spec:
                                     - project
                                     type: object
                                   requeueAfterSeconds:
+                                    description: RequeueAfterSeconds is the time between
+                                      two readings of this generator.
                                     format: int64
                                     minimum: 0
                                     type: integer
@@ -1533,31 +1723,26 @@ spec:
                                   rule: (has(self.github)?1:0)+(has(self.gitlab)?1:0)+(has(self.gitea)?1:0)
                                     == 1
                               scmProvider:
-                                description: SCMProviderGenerator gives the repositories
-                                  of an organization, and their branches.
+                                description: SCMProvider gives the repositories of
+                                  an organization.
                                 properties:
                                   awsCodeCommit:
-                                    description: |-
-                                      Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                                      rather than dropped.
+                                    description: AWSCodeCommit is Argo CD's, and is
+                                      refused.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                                   azureDevOps:
-                                    description: |-
-                                      Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                                      rather than dropped.
+                                    description: AzureDevOps is Argo CD's, and is
+                                      refused.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                                   bitbucket:
-                                    description: |-
-                                      Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                                      rather than dropped.
+                                    description: Bitbucket is Argo CD's, and is refused.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                                   bitbucketServer:
-                                    description: |-
-                                      Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                                      rather than dropped.
+                                    description: BitbucketServer is Argo CD's, and
+                                      is refused.
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                                   cloneProtocol:
@@ -1573,42 +1758,67 @@ spec:
                                         expressions.
                                       properties:
                                         branchMatch:
+                                          description: BranchMatch is a regular expression
+                                            for the branch.
                                           type: string
                                         labelMatch:
+                                          description: LabelMatch is a regular expression
+                                            that one of the repository's topics must
+                                            match.
                                           type: string
                                         pathsDoNotExist:
+                                          description: PathsDoNotExist are paths of
+                                            which none may exist.
                                           items:
                                             type: string
                                           type: array
                                         pathsExist:
+                                          description: PathsExist are paths that must
+                                            all exist.
                                           items:
                                             type: string
                                           type: array
                                         repositoryMatch:
+                                          description: RepositoryMatch is a regular
+                                            expression for the repository's name.
                                           type: string
                                       type: object
                                     type: array
                                   gitea:
-                                    description: GiteaOrganization is an organization
-                                      on a Gitea server.
+                                    description: Gitea scans an organization on a
+                                      Gitea server.
                                     properties:
                                       allBranches:
+                                        description: AllBranches gives every branch,
+                                          and not only the default one.
                                         type: boolean
                                       api:
+                                        description: API is the URL of the server's
+                                          API. On GitHub and GitLab the default is
+                                          the public service.
                                         type: string
                                       excludeArchivedRepos:
+                                        description: ExcludeArchivedRepos leaves out
+                                          archived repositories.
                                         type: boolean
                                       insecure:
+                                        description: Insecure accepts any certificate
+                                          of the server.
                                         type: boolean
                                       owner:
+                                        description: Owner is the user or organization
+                                          that owns the repositories.
                                         type: string
                                       tokenRef:
-                                        description: SecretKeyRef names a key of a
-                                          Secret in the set's namespace.
+                                        description: TokenRef names the key of a Secret
+                                          that holds an access token.
                                         properties:
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                           secretName:
+                                            description: SecretName is a Secret in
+                                              the set's namespace.
                                             type: string
                                         required:
                                         - key
@@ -1619,12 +1829,17 @@ spec:
                                     - owner
                                     type: object
                                   github:
-                                    description: GitHubOrganization is an organization
-                                      on GitHub or GitHub Enterprise.
+                                    description: GitHub scans an organization on GitHub
+                                      or GitHub Enterprise.
                                     properties:
                                       allBranches:
+                                        description: AllBranches gives every branch,
+                                          and not only the default one.
                                         type: boolean
                                       api:
+                                        description: API is the URL of the server's
+                                          API. On GitHub and GitLab the default is
+                                          the public service.
                                         type: string
                                       appSecretName:
                                         description: AppSecretName names a Secret
@@ -1632,16 +1847,23 @@ spec:
                                           over TokenRef.
                                         type: string
                                       excludeArchivedRepos:
+                                        description: ExcludeArchivedRepos leaves out
+                                          archived repositories.
                                         type: boolean
                                       organization:
+                                        description: Organization is the organization's
+                                          name.
                                         type: string
                                       tokenRef:
-                                        description: SecretKeyRef names a key of a
-                                          Secret in the set's namespace.
+                                        description: TokenRef names the key of a Secret
+                                          that holds an access token.
                                         properties:
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                           secretName:
+                                            description: SecretName is a Secret in
+                                              the set's namespace.
                                             type: string
                                         required:
                                         - key
@@ -1651,19 +1873,27 @@ spec:
                                     - organization
                                     type: object
                                   gitlab:
-                                    description: GitLabGroup is a group on GitLab.
+                                    description: GitLab scans a group on GitLab.
                                     properties:
                                       allBranches:
+                                        description: AllBranches gives every branch,
+                                          and not only the default one.
                                         type: boolean
                                       api:
+                                        description: API is the URL of the server's
+                                          API. On GitHub and GitLab the default is
+                                          the public service.
                                         type: string
                                       caRef:
-                                        description: ConfigMapKeyRef names a key of
-                                          a ConfigMap in the set's namespace.
+                                        description: CARef names the key of a ConfigMap
+                                          that holds the server's certificate authority.
                                         properties:
                                           configMapName:
+                                            description: ConfigMapName is a ConfigMap
+                                              in the set's namespace.
                                             type: string
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                         required:
                                         - configMapName
@@ -1673,33 +1903,46 @@ spec:
                                         description: Group is an ID or a full path.
                                         type: string
                                       includeArchivedRepos:
+                                        description: IncludeArchivedRepos gives archived
+                                          projects too.
                                         type: boolean
                                       includeSharedProjects:
                                         description: IncludeSharedProjects is true
                                           unless it is set.
                                         type: boolean
                                       includeSubgroups:
+                                        description: IncludeSubgroups scans the group's
+                                          subgroups too.
                                         type: boolean
                                       insecure:
+                                        description: Insecure accepts any certificate
+                                          of the server.
                                         type: boolean
                                       tokenRef:
-                                        description: SecretKeyRef names a key of a
-                                          Secret in the set's namespace.
+                                        description: TokenRef names the key of a Secret
+                                          that holds an access token.
                                         properties:
                                           key:
+                                            description: Key is one of its keys.
                                             type: string
                                           secretName:
+                                            description: SecretName is a Secret in
+                                              the set's namespace.
                                             type: string
                                         required:
                                         - key
                                         - secretName
                                         type: object
                                       topic:
+                                        description: Topic keeps the projects that
+                                          have this topic.
                                         type: string
                                     required:
                                     - group
                                     type: object
                                   requeueAfterSeconds:
+                                    description: RequeueAfterSeconds is the time between
+                                      two readings of this generator.
                                     format: int64
                                     minimum: 0
                                     type: integer
@@ -1791,6 +2034,8 @@ spec:
                           minItems: 1
                           type: array
                         mergeKeys:
+                          description: MergeKeys are the parameters by which an override
+                            finds what it overrides.
                           items:
                             type: string
                           minItems: 1
@@ -1804,26 +2049,30 @@ spec:
                       - mergeKeys
                       type: object
                     plugin:
-                      description: PluginGenerator gives what an HTTP service answers.
+                      description: Plugin gives what an HTTP service answers.
                       properties:
                         configMapRef:
                           description: ConfigMapRef names a ConfigMap with the service's
                             baseUrl and token.
                           properties:
                             name:
+                              description: Name is the ConfigMap's name.
                               type: string
                           required:
                           - name
                           type: object
                         input:
-                          description: PluginInput is sent to a plugin.
+                          description: Input is sent to the service.
                           properties:
                             parameters:
                               additionalProperties:
                                 x-kubernetes-preserve-unknown-fields: true
+                              description: Parameters are any JSON values, by name.
                               type: object
                           type: object
                         requeueAfterSeconds:
+                          description: RequeueAfterSeconds is the time between two
+                            readings of this generator.
                           format: int64
                           minimum: 0
                           type: integer
@@ -1841,25 +2090,18 @@ spec:
                       - configMapRef
                       type: object
                     pullRequest:
-                      description: PullRequestGenerator gives the pull requests of
-                        a repository.
+                      description: PullRequest gives the pull requests of a repository.
                       properties:
                         azuredevops:
-                          description: |-
-                            Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                            rather than dropped.
+                          description: AzureDevOps is Argo CD's, and is refused.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         bitbucket:
-                          description: |-
-                            Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                            rather than dropped.
+                          description: Bitbucket is Argo CD's, and is refused.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         bitbucketServer:
-                          description: |-
-                            Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                            rather than dropped.
+                          description: BitbucketServer is Argo CD's, and is refused.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         continueOnRepoNotFoundError:
@@ -1874,20 +2116,30 @@ spec:
                               regular expressions do.
                             properties:
                               branchMatch:
+                                description: BranchMatch is a regular expression for
+                                  the branch that is to be merged.
                                 type: string
                               targetBranchMatch:
+                                description: TargetBranchMatch is a regular expression
+                                  for the branch that it is merged into.
                                 type: string
                               titleMatch:
+                                description: TitleMatch is a regular expression for
+                                  the title.
                                 type: string
                             type: object
                           type: array
                         gitea:
-                          description: GiteaRepository is a repository on a Gitea
-                            server.
+                          description: Gitea lists the pull requests of a repository
+                            on a Gitea server.
                           properties:
                             api:
+                              description: API is the URL of the server's API. On
+                                GitHub and GitLab the default is the public service.
                               type: string
                             insecure:
+                              description: Insecure accepts any certificate of the
+                                server.
                               type: boolean
                             labels:
                               description: Labels keeps the pull requests that have
@@ -1896,16 +2148,22 @@ spec:
                                 type: string
                               type: array
                             owner:
+                              description: Owner is the user or organization that
+                                owns the repositories.
                               type: string
                             repo:
+                              description: Repo is the repository's name.
                               type: string
                             tokenRef:
-                              description: SecretKeyRef names a key of a Secret in
-                                the set's namespace.
+                              description: TokenRef names the key of a Secret that
+                                holds an access token.
                               properties:
                                 key:
+                                  description: Key is one of its keys.
                                   type: string
                                 secretName:
+                                  description: SecretName is a Secret in the set's
+                                    namespace.
                                   type: string
                               required:
                               - key
@@ -1917,10 +2175,12 @@ spec:
                           - repo
                           type: object
                         github:
-                          description: GitHubRepository is a repository on GitHub
-                            or GitHub Enterprise.
+                          description: GitHub lists the pull requests of a repository
+                            on GitHub or GitHub Enterprise.
                           properties:
                             api:
+                              description: API is the URL of the server's API. On
+                                GitHub and GitLab the default is the public service.
                               type: string
                             appSecretName:
                               description: AppSecretName names a Secret with a GitHub
@@ -1933,16 +2193,22 @@ spec:
                                 type: string
                               type: array
                             owner:
+                              description: Owner is the user or organization that
+                                owns the repositories.
                               type: string
                             repo:
+                              description: Repo is the repository's name.
                               type: string
                             tokenRef:
-                              description: SecretKeyRef names a key of a Secret in
-                                the set's namespace.
+                              description: TokenRef names the key of a Secret that
+                                holds an access token.
                               properties:
                                 key:
+                                  description: Key is one of its keys.
                                   type: string
                                 secretName:
+                                  description: SecretName is a Secret in the set's
+                                    namespace.
                                   type: string
                               required:
                               - key
@@ -1953,23 +2219,31 @@ spec:
                           - repo
                           type: object
                         gitlab:
-                          description: GitLabProject is a project on GitLab.
+                          description: GitLab lists the merge requests of a project
+                            on GitLab.
                           properties:
                             api:
+                              description: API is the URL of the server's API. On
+                                GitHub and GitLab the default is the public service.
                               type: string
                             caRef:
-                              description: ConfigMapKeyRef names a key of a ConfigMap
-                                in the set's namespace.
+                              description: CARef names the key of a ConfigMap that
+                                holds the server's certificate authority.
                               properties:
                                 configMapName:
+                                  description: ConfigMapName is a ConfigMap in the
+                                    set's namespace.
                                   type: string
                                 key:
+                                  description: Key is one of its keys.
                                   type: string
                               required:
                               - configMapName
                               - key
                               type: object
                             insecure:
+                              description: Insecure accepts any certificate of the
+                                server.
                               type: boolean
                             labels:
                               description: Labels keeps the merge requests that have
@@ -1985,12 +2259,15 @@ spec:
                                 or locked. Empty means all of them.
                               type: string
                             tokenRef:
-                              description: SecretKeyRef names a key of a Secret in
-                                the set's namespace.
+                              description: TokenRef names the key of a Secret that
+                                holds an access token.
                               properties:
                                 key:
+                                  description: Key is one of its keys.
                                   type: string
                                 secretName:
+                                  description: SecretName is a Secret in the set's
+                                    namespace.
                                   type: string
                               required:
                               - key
@@ -2000,6 +2277,8 @@ spec:
                           - project
                           type: object
                         requeueAfterSeconds:
+                          description: RequeueAfterSeconds is the time between two
+                            readings of this generator.
                           format: int64
                           minimum: 0
                           type: integer
@@ -2029,31 +2308,22 @@ spec:
                         rule: (has(self.github)?1:0)+(has(self.gitlab)?1:0)+(has(self.gitea)?1:0)
                           == 1
                     scmProvider:
-                      description: SCMProviderGenerator gives the repositories of
-                        an organization, and their branches.
+                      description: SCMProvider gives the repositories of an organization.
                       properties:
                         awsCodeCommit:
-                          description: |-
-                            Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                            rather than dropped.
+                          description: AWSCodeCommit is Argo CD's, and is refused.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         azureDevOps:
-                          description: |-
-                            Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                            rather than dropped.
+                          description: AzureDevOps is Argo CD's, and is refused.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         bitbucket:
-                          description: |-
-                            Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                            rather than dropped.
+                          description: Bitbucket is Argo CD's, and is refused.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         bitbucketServer:
-                          description: |-
-                            Unsupported stands for an Argo CD field that is declared only so that it is refused by name
-                            rather than dropped.
+                          description: BitbucketServer is Argo CD's, and is refused.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         cloneProtocol:
@@ -2067,42 +2337,63 @@ spec:
                               conditions hold. The matches are regular expressions.
                             properties:
                               branchMatch:
+                                description: BranchMatch is a regular expression for
+                                  the branch.
                                 type: string
                               labelMatch:
+                                description: LabelMatch is a regular expression that
+                                  one of the repository's topics must match.
                                 type: string
                               pathsDoNotExist:
+                                description: PathsDoNotExist are paths of which none
+                                  may exist.
                                 items:
                                   type: string
                                 type: array
                               pathsExist:
+                                description: PathsExist are paths that must all exist.
                                 items:
                                   type: string
                                 type: array
                               repositoryMatch:
+                                description: RepositoryMatch is a regular expression
+                                  for the repository's name.
                                 type: string
                             type: object
                           type: array
                         gitea:
-                          description: GiteaOrganization is an organization on a Gitea
-                            server.
+                          description: Gitea scans an organization on a Gitea server.
                           properties:
                             allBranches:
+                              description: AllBranches gives every branch, and not
+                                only the default one.
                               type: boolean
                             api:
+                              description: API is the URL of the server's API. On
+                                GitHub and GitLab the default is the public service.
                               type: string
                             excludeArchivedRepos:
+                              description: ExcludeArchivedRepos leaves out archived
+                                repositories.
                               type: boolean
                             insecure:
+                              description: Insecure accepts any certificate of the
+                                server.
                               type: boolean
                             owner:
+                              description: Owner is the user or organization that
+                                owns the repositories.
                               type: string
                             tokenRef:
-                              description: SecretKeyRef names a key of a Secret in
-                                the set's namespace.
+                              description: TokenRef names the key of a Secret that
+                                holds an access token.
                               properties:
                                 key:
+                                  description: Key is one of its keys.
                                   type: string
                                 secretName:
+                                  description: SecretName is a Secret in the set's
+                                    namespace.
                                   type: string
                               required:
                               - key
@@ -2113,28 +2404,38 @@ spec:
                           - owner
                           type: object
                         github:
-                          description: GitHubOrganization is an organization on GitHub
-                            or GitHub Enterprise.
+                          description: GitHub scans an organization on GitHub or GitHub
+                            Enterprise.
                           properties:
                             allBranches:
+                              description: AllBranches gives every branch, and not
+                                only the default one.
                               type: boolean
                             api:
+                              description: API is the URL of the server's API. On
+                                GitHub and GitLab the default is the public service.
                               type: string
                             appSecretName:
                               description: AppSecretName names a Secret with a GitHub
                                 App's credentials, which win over TokenRef.
                               type: string
                             excludeArchivedRepos:
+                              description: ExcludeArchivedRepos leaves out archived
+                                repositories.
                               type: boolean
                             organization:
+                              description: Organization is the organization's name.
                               type: string
                             tokenRef:
-                              description: SecretKeyRef names a key of a Secret in
-                                the set's namespace.
+                              description: TokenRef names the key of a Secret that
+                                holds an access token.
                               properties:
                                 key:
+                                  description: Key is one of its keys.
                                   type: string
                                 secretName:
+                                  description: SecretName is a Secret in the set's
+                                    namespace.
                                   type: string
                               required:
                               - key
@@ -2144,19 +2445,26 @@ spec:
                           - organization
                           type: object
                         gitlab:
-                          description: GitLabGroup is a group on GitLab.
+                          description: GitLab scans a group on GitLab.
                           properties:
                             allBranches:
+                              description: AllBranches gives every branch, and not
+                                only the default one.
                               type: boolean
                             api:
+                              description: API is the URL of the server's API. On
+                                GitHub and GitLab the default is the public service.
                               type: string
                             caRef:
-                              description: ConfigMapKeyRef names a key of a ConfigMap
-                                in the set's namespace.
+                              description: CARef names the key of a ConfigMap that
+                                holds the server's certificate authority.
                               properties:
                                 configMapName:
+                                  description: ConfigMapName is a ConfigMap in the
+                                    set's namespace.
                                   type: string
                                 key:
+                                  description: Key is one of its keys.
                                   type: string
                               required:
                               - configMapName
@@ -2166,33 +2474,46 @@ spec:
                               description: Group is an ID or a full path.
                               type: string
                             includeArchivedRepos:
+                              description: IncludeArchivedRepos gives archived projects
+                                too.
                               type: boolean
                             includeSharedProjects:
                               description: IncludeSharedProjects is true unless it
                                 is set.
                               type: boolean
                             includeSubgroups:
+                              description: IncludeSubgroups scans the group's subgroups
+                                too.
                               type: boolean
                             insecure:
+                              description: Insecure accepts any certificate of the
+                                server.
                               type: boolean
                             tokenRef:
-                              description: SecretKeyRef names a key of a Secret in
-                                the set's namespace.
+                              description: TokenRef names the key of a Secret that
+                                holds an access token.
                               properties:
                                 key:
+                                  description: Key is one of its keys.
                                   type: string
                                 secretName:
+                                  description: SecretName is a Secret in the set's
+                                    namespace.
                                   type: string
                               required:
                               - key
                               - secretName
                               type: object
                             topic:
+                              description: Topic keeps the projects that have this
+                                topic.
                               type: string
                           required:
                           - group
                           type: object
                         requeueAfterSeconds:
+                          description: RequeueAfterSeconds is the time between two
+                            readings of this generator.
                           format: int64
                           minimum: 0
                           type: integer
@@ -2297,14 +2618,17 @@ spec:
                     all if Name is empty.
                   properties:
                     jqPathExpressions:
+                      description: JQPathExpressions name fields by jq paths.
                       items:
                         type: string
                       type: array
                     jsonPointers:
+                      description: JSONPointers name fields, such as /spec/replicas.
                       items:
                         type: string
                       type: array
                     name:
+                      description: Name is the app. Empty means all of them.
                       type: string
                   type: object
                 type: array
@@ -2313,17 +2637,21 @@ spec:
                   that the set leaves as it finds them.
                 properties:
                   annotations:
+                    description: Annotations are the keys of annotations that the
+                      set leaves alone.
                     items:
                       type: string
                     type: array
                   labels:
+                    description: Labels are the keys of labels that the set leaves
+                      alone.
                     items:
                       type: string
                     type: array
                 type: object
               strategy:
-                description: Strategy is how a release reaches a set's apps. The default
-                  is AllAtOnce.
+                description: Strategy says how a release reaches the apps. The default
+                  is all at once.
                 properties:
                   deletionOrder:
                     description: 'DeletionOrder is AllAtOnce, the default, or Reverse:
@@ -2333,7 +2661,7 @@ spec:
                     - Reverse
                     type: string
                   rollingSync:
-                    description: RollingSync gives a release to one step after another.
+                    description: RollingSync holds the steps.
                     properties:
                       onFailure:
                         description: OnFailure is Halt, the default, or Rollback to
@@ -2376,7 +2704,7 @@ spec:
                                     minimum: 0
                                     type: integer
                                   http:
-                                    description: HTTPCheck passes when a GET is answered
+                                    description: HTTP passes when a GET is answered
                                       with the expected status.
                                     properties:
                                       status:
@@ -2402,12 +2730,13 @@ spec:
                                     pattern: ^([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,6}s)?([0-9]{1,6}ms)?$
                                     type: string
                                   name:
+                                    description: Name is shown in the status.
                                     maxLength: 63
                                     minLength: 1
                                     type: string
                                   prometheus:
-                                    description: PrometheusCheck passes when a query
-                                      has data, and every sample meets the threshold.
+                                    description: Prometheus passes when a query has
+                                      data, and every sample meets the threshold.
                                     properties:
                                       address:
                                         description: Address is the server's URL.
@@ -2437,6 +2766,7 @@ spec:
                                       labelled flotilla.dev/secret-type: analysis.'
                                     properties:
                                       name:
+                                        description: Name is the Secret's name.
                                         minLength: 1
                                         type: string
                                     required:
@@ -2462,17 +2792,18 @@ spec:
                                 one value of it finish before the next start.
                               type: string
                             matchExpressions:
+                              description: MatchExpressions select the step's apps
+                                by their labels. All must hold.
                               items:
                                 description: MatchExpression is a requirement on one
                                   label.
                                 properties:
                                   key:
+                                    description: Key is the label.
                                     minLength: 1
                                     type: string
                                   operator:
-                                    description: A label selector operator is the
-                                      set of operators that can be used in a selector
-                                      requirement.
+                                    description: Operator says how the label is compared.
                                     enum:
                                     - In
                                     - NotIn
@@ -2480,6 +2811,8 @@ spec:
                                     - DoesNotExist
                                     type: string
                                   values:
+                                    description: Values are what In and NotIn compare
+                                      it with.
                                     items:
                                       type: string
                                     type: array
@@ -2557,15 +2890,15 @@ spec:
                                   time. A deny window wins over an allow window.
                                 properties:
                                   duration:
-                                    description: Duration is such as "90s", "10m"
-                                      or "1h30m".
+                                    description: Duration is how long the window lasts,
+                                      such as "8h".
                                     maxLength: 20
                                     minLength: 2
                                     pattern: ^([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,6}s)?([0-9]{1,6}ms)?$
                                     type: string
                                   kind:
-                                    description: WindowKind says whether a window
-                                      allows or denies.
+                                    description: Kind says whether the window allows
+                                      or denies. A deny window wins.
                                     enum:
                                     - allow
                                     - deny
@@ -2596,7 +2929,7 @@ spec:
                         type: array
                     type: object
                   type:
-                    description: StrategyType is how a release reaches a set's apps.
+                    description: Type is AllAtOnce, the default, or RollingSync.
                     enum:
                     - AllAtOnce
                     - RollingSync
@@ -2610,7 +2943,7 @@ spec:
                 - message: 'rollingSync has no effect without type: RollingSync'
                   rule: has(self.type) || !has(self.rollingSync)
               syncPolicy:
-                description: SetSyncPolicy says what a set may do to its apps.
+                description: SyncPolicy says what the set may do to its apps.
                 properties:
                   applicationsSync:
                     description: 'ApplicationsSync limits what the set does to apps
@@ -2648,40 +2981,55 @@ spec:
                     type: boolean
                 type: object
               template:
-                description: AppTemplate is a FleetApp whose strings may hold parameters.
+                description: Template is the app to make for each set of parameters.
+                  Its strings may hold parameters.
                 properties:
                   metadata:
-                    description: TemplateMeta is the metadata of a generated app.
+                    description: Metadata is that of each app.
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Annotations are the app's annotations.
                         type: object
                       finalizers:
+                        description: Finalizers are the app's finalizers.
                         items:
                           type: string
                         type: array
                       labels:
                         additionalProperties:
                           type: string
+                        description: Labels are the app's labels. Steps select apps
+                          by them.
                         type: object
                       name:
+                        description: Name is the app's name. It must differ for each
+                          set of parameters.
                         type: string
                       namespace:
+                        description: 'Namespace is not used: apps are made in the
+                          set''s namespace.'
                         type: string
                     type: object
                   spec:
-                    description: FleetAppSpec says what to deploy, where and how.
+                    description: Spec is that of each app.
                     properties:
                       destination:
-                        description: Destination is a cluster, by server or by name,
-                          and the namespace for objects that name none.
+                        description: Destination is the cluster and namespace to deploy
+                          to.
                         properties:
                           name:
+                            description: Name is the name of a registered cluster;
+                              in-cluster is the hub.
                             type: string
                           namespace:
+                            description: Namespace is the namespace of the objects
+                              that name none.
                             type: string
                           server:
+                            description: Server is the URL of a registered cluster.
+                              An app sets either this or name.
                             type: string
                         type: object
                       ignoreDifferences:
@@ -2692,24 +3040,34 @@ spec:
                             of them whose live values are no drift.
                           properties:
                             group:
+                              description: Group is the objects' API group, or a glob.
+                                It is empty for the core group.
                               type: string
                             jqPathExpressions:
+                              description: JQPathExpressions name fields by jq paths.
                               items:
                                 type: string
                               type: array
                             jsonPointers:
+                              description: JSONPointers name fields, such as /spec/replicas.
                               items:
                                 type: string
                               type: array
                             kind:
+                              description: Kind is the objects' kind, or a glob.
                               type: string
                             managedFieldsManagers:
+                              description: ManagedFieldsManagers names field managers
+                                whose fields are all ignored.
                               items:
                                 type: string
                               type: array
                             name:
+                              description: Name, if set, selects one object.
                               type: string
                             namespace:
+                              description: Namespace, if set, selects the objects
+                                of one namespace.
                               type: string
                           required:
                           - kind
@@ -2721,8 +3079,10 @@ spec:
                           description: Info is a name and a value.
                           properties:
                             name:
+                              description: Name labels the entry.
                               type: string
                             value:
+                              description: Value is the text.
                               type: string
                           required:
                           - name
@@ -2771,7 +3131,7 @@ spec:
                               or an OCI registry.
                             type: string
                           directory:
-                            description: DirectorySource holds the options of a directory
+                            description: Directory holds the options of a directory
                               of YAML, JSON and Jsonnet files.
                             properties:
                               exclude:
@@ -2783,18 +3143,25 @@ spec:
                                   are read.
                                 type: string
                               jsonnet:
-                                description: JsonnetSource holds Jsonnet's options.
+                                description: Jsonnet holds the options of .jsonnet
+                                  files.
                                 properties:
                                   extVars:
+                                    description: ExtVars are external variables.
                                     items:
                                       description: JsonnetVar is a string, or Jsonnet
                                         code.
                                       properties:
                                         code:
+                                          description: Code makes the value Jsonnet
+                                            code.
                                           type: boolean
                                         name:
+                                          description: Name is the variable's name.
                                           type: string
                                         value:
+                                          description: Value is a string, unless Code
+                                            is set.
                                           type: string
                                       required:
                                       - name
@@ -2808,15 +3175,21 @@ spec:
                                       type: string
                                     type: array
                                   tlas:
+                                    description: TLAs are top-level arguments.
                                     items:
                                       description: JsonnetVar is a string, or Jsonnet
                                         code.
                                       properties:
                                         code:
+                                          description: Code makes the value Jsonnet
+                                            code.
                                           type: boolean
                                         name:
+                                          description: Name is the variable's name.
                                           type: string
                                         value:
+                                          description: Value is a string, unless Code
+                                            is set.
                                           type: string
                                       required:
                                       - name
@@ -2825,10 +3198,11 @@ spec:
                                     type: array
                                 type: object
                               recurse:
+                                description: Recurse reads subdirectories too.
                                 type: boolean
                             type: object
                           helm:
-                            description: HelmSource holds a chart's options.
+                            description: Helm holds the options of a chart.
                             properties:
                               apiVersions:
                                 description: APIVersions overrides the cluster's APIs
@@ -2843,12 +3217,18 @@ spec:
                                     a file's content.
                                   properties:
                                     name:
+                                      description: Name is the path of the value,
+                                        such as image.tag.
                                       type: string
                                     path:
+                                      description: Path is the file, named like a
+                                        value file.
                                       type: string
                                   type: object
                                 type: array
                               ignoreMissingValueFiles:
+                                description: IgnoreMissingValueFiles passes over the
+                                  value files that do not exist.
                                 type: boolean
                               kubeVersion:
                                 description: KubeVersion overrides the cluster's version
@@ -2864,23 +3244,36 @@ spec:
                                   description: HelmParameter sets one value.
                                   properties:
                                     forceString:
+                                      description: ForceString keeps the value a string,
+                                        as --set-string does.
                                       type: boolean
                                     name:
+                                      description: Name is the path of the value,
+                                        such as image.tag.
                                       type: string
                                     value:
+                                      description: Value is what it is set to.
                                       type: string
                                   type: object
                                 type: array
                               passCredentials:
+                                description: PassCredentials sends a Helm repository's
+                                  credentials to the host that its index names.
                                 type: boolean
                               releaseName:
                                 description: ReleaseName defaults to the app's name.
                                 type: string
                               skipCrds:
+                                description: SkipCrds leaves out the chart's crds
+                                  directory.
                                 type: boolean
                               skipSchemaValidation:
+                                description: SkipSchemaValidation does not check the
+                                  values against values.schema.json.
                                 type: boolean
                               skipTests:
+                                description: SkipTests leaves out the chart's test
+                                  hooks.
                                 type: boolean
                               valueFiles:
                                 description: |-
@@ -2904,7 +3297,7 @@ spec:
                                 type: string
                             type: object
                           kustomize:
-                            description: KustomizeSource holds edits to a kustomization.
+                            description: Kustomize holds edits to a kustomization.
                             properties:
                               apiVersions:
                                 description: APIVersions serves Kustomize's helmCharts
@@ -2915,22 +3308,36 @@ spec:
                               commonAnnotations:
                                 additionalProperties:
                                   type: string
+                                description: CommonAnnotations are added to every
+                                  object.
                                 type: object
                               commonAnnotationsEnvsubst:
+                                description: CommonAnnotationsEnvsubst fills in variables
+                                  such as $ARGOCD_APP_NAME in CommonAnnotations.
                                 type: boolean
                               commonLabels:
                                 additionalProperties:
                                   type: string
+                                description: CommonLabels are added to every object,
+                                  and to selectors.
                                 type: object
                               components:
+                                description: Components are added after the kustomization's
+                                  own.
                                 items:
                                   type: string
                                 type: array
                               forceCommonAnnotations:
+                                description: ForceCommonAnnotations lets CommonAnnotations
+                                  replace annotations that the kustomization sets.
                                 type: boolean
                               forceCommonLabels:
+                                description: ForceCommonLabels lets CommonLabels replace
+                                  labels that the kustomization sets.
                                 type: boolean
                               ignoreMissingComponents:
+                                description: IgnoreMissingComponents passes over the
+                                  components that do not exist.
                                 type: boolean
                               images:
                                 description: Images are overrides of the form [old=]new[:tag|@digest].
@@ -2942,16 +3349,29 @@ spec:
                                   in Argo CD, and is refused.
                                 type: string
                               labelIncludeTemplates:
+                                description: LabelIncludeTemplates puts CommonLabels
+                                  in pod templates although LabelWithoutSelector is
+                                  set.
                                 type: boolean
                               labelWithoutSelector:
+                                description: LabelWithoutSelector keeps CommonLabels
+                                  out of selectors.
                                 type: boolean
                               namePrefix:
+                                description: NamePrefix replaces the kustomization's
+                                  namePrefix.
                                 type: string
                               nameSuffix:
+                                description: NameSuffix replaces the kustomization's
+                                  nameSuffix.
                                 type: string
                               namespace:
+                                description: Namespace replaces the kustomization's
+                                  namespace.
                                 type: string
                               patches:
+                                description: Patches are applied after the kustomization's
+                                  own.
                                 items:
                                   description: KustomizePatch is an entry of a kustomization's
                                     patches.
@@ -2959,33 +3379,47 @@ spec:
                                     options:
                                       additionalProperties:
                                         type: boolean
+                                      description: Options are allowNameChange and
+                                        allowKindChange.
                                       type: object
                                     patch:
+                                      description: 'Patch is the patch itself: a strategic
+                                        merge patch or a JSON patch.'
                                       type: string
                                     path:
+                                      description: Path is a file that holds the patch.
                                       type: string
                                     target:
-                                      description: KustomizeTarget selects the objects
-                                        that a patch changes.
+                                      description: Target selects the objects to patch.
                                       properties:
                                         annotationSelector:
+                                          description: AnnotationSelector selects
+                                            by annotations.
                                           type: string
                                         group:
+                                          description: Group selects by API group.
                                           type: string
                                         kind:
+                                          description: Kind selects by kind.
                                           type: string
                                         labelSelector:
+                                          description: LabelSelector selects by labels.
                                           type: string
                                         name:
+                                          description: Name selects by name.
                                           type: string
                                         namespace:
+                                          description: Namespace selects by namespace.
                                           type: string
                                         version:
+                                          description: Version selects by API version.
                                           type: string
                                       type: object
                                   type: object
                                 type: array
                               replicas:
+                                description: Replicas set the replica counts of workloads,
+                                  by name.
                                 items:
                                   description: KustomizeReplica sets a workload's
                                     replica count.
@@ -2994,8 +3428,10 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      description: Count is its number of replicas.
                                       x-kubernetes-int-or-string: true
                                     name:
+                                      description: Name is the workload's name.
                                       type: string
                                   required:
                                   - count
@@ -3060,8 +3496,8 @@ spec:
                                 or an OCI registry.
                               type: string
                             directory:
-                              description: DirectorySource holds the options of a
-                                directory of YAML, JSON and Jsonnet files.
+                              description: Directory holds the options of a directory
+                                of YAML, JSON and Jsonnet files.
                               properties:
                                 exclude:
                                   description: Exclude is a glob; files that match
@@ -3072,18 +3508,25 @@ spec:
                                     match are read.
                                   type: string
                                 jsonnet:
-                                  description: JsonnetSource holds Jsonnet's options.
+                                  description: Jsonnet holds the options of .jsonnet
+                                    files.
                                   properties:
                                     extVars:
+                                      description: ExtVars are external variables.
                                       items:
                                         description: JsonnetVar is a string, or Jsonnet
                                           code.
                                         properties:
                                           code:
+                                            description: Code makes the value Jsonnet
+                                              code.
                                             type: boolean
                                           name:
+                                            description: Name is the variable's name.
                                             type: string
                                           value:
+                                            description: Value is a string, unless
+                                              Code is set.
                                             type: string
                                         required:
                                         - name
@@ -3097,15 +3540,21 @@ spec:
                                         type: string
                                       type: array
                                     tlas:
+                                      description: TLAs are top-level arguments.
                                       items:
                                         description: JsonnetVar is a string, or Jsonnet
                                           code.
                                         properties:
                                           code:
+                                            description: Code makes the value Jsonnet
+                                              code.
                                             type: boolean
                                           name:
+                                            description: Name is the variable's name.
                                             type: string
                                           value:
+                                            description: Value is a string, unless
+                                              Code is set.
                                             type: string
                                         required:
                                         - name
@@ -3114,10 +3563,11 @@ spec:
                                       type: array
                                   type: object
                                 recurse:
+                                  description: Recurse reads subdirectories too.
                                   type: boolean
                               type: object
                             helm:
-                              description: HelmSource holds a chart's options.
+                              description: Helm holds the options of a chart.
                               properties:
                                 apiVersions:
                                   description: APIVersions overrides the cluster's
@@ -3132,12 +3582,18 @@ spec:
                                       to a file's content.
                                     properties:
                                       name:
+                                        description: Name is the path of the value,
+                                          such as image.tag.
                                         type: string
                                       path:
+                                        description: Path is the file, named like
+                                          a value file.
                                         type: string
                                     type: object
                                   type: array
                                 ignoreMissingValueFiles:
+                                  description: IgnoreMissingValueFiles passes over
+                                    the value files that do not exist.
                                   type: boolean
                                 kubeVersion:
                                   description: KubeVersion overrides the cluster's
@@ -3153,23 +3609,36 @@ spec:
                                     description: HelmParameter sets one value.
                                     properties:
                                       forceString:
+                                        description: ForceString keeps the value a
+                                          string, as --set-string does.
                                         type: boolean
                                       name:
+                                        description: Name is the path of the value,
+                                          such as image.tag.
                                         type: string
                                       value:
+                                        description: Value is what it is set to.
                                         type: string
                                     type: object
                                   type: array
                                 passCredentials:
+                                  description: PassCredentials sends a Helm repository's
+                                    credentials to the host that its index names.
                                   type: boolean
                                 releaseName:
                                   description: ReleaseName defaults to the app's name.
                                   type: string
                                 skipCrds:
+                                  description: SkipCrds leaves out the chart's crds
+                                    directory.
                                   type: boolean
                                 skipSchemaValidation:
+                                  description: SkipSchemaValidation does not check
+                                    the values against values.schema.json.
                                   type: boolean
                                 skipTests:
+                                  description: SkipTests leaves out the chart's test
+                                    hooks.
                                   type: boolean
                                 valueFiles:
                                   description: |-
@@ -3193,7 +3662,7 @@ spec:
                                   type: string
                               type: object
                             kustomize:
-                              description: KustomizeSource holds edits to a kustomization.
+                              description: Kustomize holds edits to a kustomization.
                               properties:
                                 apiVersions:
                                   description: APIVersions serves Kustomize's helmCharts
@@ -3204,22 +3673,36 @@ spec:
                                 commonAnnotations:
                                   additionalProperties:
                                     type: string
+                                  description: CommonAnnotations are added to every
+                                    object.
                                   type: object
                                 commonAnnotationsEnvsubst:
+                                  description: CommonAnnotationsEnvsubst fills in
+                                    variables such as $ARGOCD_APP_NAME in CommonAnnotations.
                                   type: boolean
                                 commonLabels:
                                   additionalProperties:
                                     type: string
+                                  description: CommonLabels are added to every object,
+                                    and to selectors.
                                   type: object
                                 components:
+                                  description: Components are added after the kustomization's
+                                    own.
                                   items:
                                     type: string
                                   type: array
                                 forceCommonAnnotations:
+                                  description: ForceCommonAnnotations lets CommonAnnotations
+                                    replace annotations that the kustomization sets.
                                   type: boolean
                                 forceCommonLabels:
+                                  description: ForceCommonLabels lets CommonLabels
+                                    replace labels that the kustomization sets.
                                   type: boolean
                                 ignoreMissingComponents:
+                                  description: IgnoreMissingComponents passes over
+                                    the components that do not exist.
                                   type: boolean
                                 images:
                                   description: Images are overrides of the form [old=]new[:tag|@digest].
@@ -3231,16 +3714,29 @@ spec:
                                     in Argo CD, and is refused.
                                   type: string
                                 labelIncludeTemplates:
+                                  description: LabelIncludeTemplates puts CommonLabels
+                                    in pod templates although LabelWithoutSelector
+                                    is set.
                                   type: boolean
                                 labelWithoutSelector:
+                                  description: LabelWithoutSelector keeps CommonLabels
+                                    out of selectors.
                                   type: boolean
                                 namePrefix:
+                                  description: NamePrefix replaces the kustomization's
+                                    namePrefix.
                                   type: string
                                 nameSuffix:
+                                  description: NameSuffix replaces the kustomization's
+                                    nameSuffix.
                                   type: string
                                 namespace:
+                                  description: Namespace replaces the kustomization's
+                                    namespace.
                                   type: string
                                 patches:
+                                  description: Patches are applied after the kustomization's
+                                    own.
                                   items:
                                     description: KustomizePatch is an entry of a kustomization's
                                       patches.
@@ -3248,33 +3744,50 @@ spec:
                                       options:
                                         additionalProperties:
                                           type: boolean
+                                        description: Options are allowNameChange and
+                                          allowKindChange.
                                         type: object
                                       patch:
+                                        description: 'Patch is the patch itself: a
+                                          strategic merge patch or a JSON patch.'
                                         type: string
                                       path:
+                                        description: Path is a file that holds the
+                                          patch.
                                         type: string
                                       target:
-                                        description: KustomizeTarget selects the objects
-                                          that a patch changes.
+                                        description: Target selects the objects to
+                                          patch.
                                         properties:
                                           annotationSelector:
+                                            description: AnnotationSelector selects
+                                              by annotations.
                                             type: string
                                           group:
+                                            description: Group selects by API group.
                                             type: string
                                           kind:
+                                            description: Kind selects by kind.
                                             type: string
                                           labelSelector:
+                                            description: LabelSelector selects by
+                                              labels.
                                             type: string
                                           name:
+                                            description: Name selects by name.
                                             type: string
                                           namespace:
+                                            description: Namespace selects by namespace.
                                             type: string
                                           version:
+                                            description: Version selects by API version.
                                             type: string
                                         type: object
                                     type: object
                                   type: array
                                 replicas:
+                                  description: Replicas set the replica counts of
+                                    workloads, by name.
                                   items:
                                     description: KustomizeReplica sets a workload's
                                       replica count.
@@ -3283,8 +3796,10 @@ spec:
                                         anyOf:
                                         - type: integer
                                         - type: string
+                                        description: Count is its number of replicas.
                                         x-kubernetes-int-or-string: true
                                       name:
+                                        description: Name is the workload's name.
                                         type: string
                                     required:
                                     - count
@@ -3336,10 +3851,11 @@ spec:
                         maxItems: 32
                         type: array
                       syncPolicy:
-                        description: SyncPolicy says when and how an app syncs.
+                        description: SyncPolicy says when and how the app syncs. Without
+                          one it syncs only by hand.
                         properties:
                           automated:
-                            description: AutomatedSync syncs an app whenever its sources
+                            description: Automated syncs the app whenever its sources
                               change.
                             properties:
                               allowEmpty:
@@ -3366,26 +3882,32 @@ spec:
                               annotations:
                                 additionalProperties:
                                   type: string
+                                description: Annotations are kept on the namespace.
                                 type: object
                               labels:
                                 additionalProperties:
                                   type: string
+                                description: Labels are kept on the namespace.
                                 type: object
                             type: object
                           retry:
-                            description: RetryStrategy repeats a failed operation.
-                              A retry keeps the hooks that succeeded.
+                            description: Retry repeats a failed operation.
                             properties:
                               backoff:
                                 description: Backoff is the wait between retries.
-                                  Durations are seconds, or such as "2m".
                                 properties:
                                   duration:
+                                    description: Duration is the first wait, in seconds
+                                      or such as "2m". The default is 5s.
                                     type: string
                                   factor:
+                                    description: Factor multiplies the wait after
+                                      each retry. The default is 2.
                                     format: int64
                                     type: integer
                                   maxDuration:
+                                    description: MaxDuration is the longest wait.
+                                      The default is 3m.
                                     type: string
                                 type: object
                               limit:
@@ -3427,19 +3949,22 @@ spec:
             - template
             type: object
           status:
-            description: FleetSetStatus is written by the set's owner. Its size does
-              not grow with the number of apps.
+            description: Status is written by the replica that owns the set.
             properties:
               aborted:
                 description: Aborted holds Release until someone retries it or a newer
                   one appears.
                 properties:
                   at:
+                    description: At is when.
                     format: date-time
                     type: string
                   reason:
+                    description: Reason is why.
                     type: string
                   user:
+                    description: User is who decided it. It is empty when flotilla
+                      did.
                     type: string
                 required:
                 - at
@@ -3452,22 +3977,28 @@ spec:
                     took effect.
                   properties:
                     action:
-                      description: Action is something that a person does to a rollout.
+                      description: Action is what was done.
                       type: string
                     at:
+                      description: At is when.
                       format: date-time
                       type: string
                     reason:
+                      description: Reason is why.
                       type: string
                     release:
+                      description: Release is the release that it was done to.
                       type: string
                     step:
+                      description: Step is the step that it was done to.
                       type: string
                     uid:
                       description: UID is the object's. It keeps a new owner from
                         acting on it again.
                       type: string
                     user:
+                      description: User is who decided it. It is empty when flotilla
+                        did.
                       type: string
                   required:
                   - action
@@ -3484,6 +4015,8 @@ spec:
                   proved.
                 type: string
               conditions:
+                description: Conditions holds Ready, whose message names the cause
+                  when it is not True, and any others that apply.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -3551,20 +4084,24 @@ spec:
                       type: string
                     type: array
                   confirmed:
-                    description: Record says who decided something, why and when.
-                      User is empty when flotilla did.
+                    description: Confirmed says who confirmed the deletion.
                     properties:
                       at:
+                        description: At is when.
                         format: date-time
                         type: string
                       reason:
+                        description: Reason is why.
                         type: string
                       user:
+                        description: User is who decided it. It is empty when flotilla
+                          did.
                         type: string
                     required:
                     - at
                     type: object
                   count:
+                    description: Count is how many apps would go.
                     format: int32
                     type: integer
                   id:
@@ -3590,12 +4127,15 @@ spec:
                       format: date-time
                       type: string
                     createdAt:
+                      description: CreatedAt is when the release was made.
                       format: date-time
                       type: string
                     name:
+                      description: Name is the release, such as r7-3fa9c.
                       type: string
                     outcome:
-                      description: ReleaseOutcome is how a release's rollout ended.
+                      description: Outcome is Completed, Superseded, Aborted or RolledBack.
+                        It is empty until the rollout ends.
                       type: string
                     revisions:
                       description: Revisions holds at most 5 of the release's revisions.
@@ -3623,9 +4163,11 @@ spec:
                     before it is sent.
                   properties:
                     at:
+                      description: At is when it happened.
                       format: date-time
                       type: string
                     deliveries:
+                      description: Deliveries says how far it has got with each receiver.
                       items:
                         description: Delivery is a notification's way to one receiver.
                         properties:
@@ -3637,8 +4179,7 @@ spec:
                             description: Receiver names a Secret in the set's namespace.
                             type: string
                           state:
-                            description: DeliveryState is how far a notification has
-                              got with one receiver.
+                            description: State is Pending, Delivered or Failed.
                             type: string
                         required:
                         - receiver
@@ -3646,14 +4187,15 @@ spec:
                         type: object
                       type: array
                     event:
-                      description: RolloutEvent is a turn in a rollout that people
-                        are told of.
+                      description: Event is what happened, such as Started, Completed
+                        or Failed.
                       type: string
                     id:
                       description: ID is the same in every attempt to send it, by
                         any replica.
                       type: string
                     message:
+                      description: Message is the text that is sent.
                       type: string
                     release:
                       description: Release is empty if the failure is that the set
@@ -3667,12 +4209,19 @@ spec:
                           range stood for.
                         properties:
                           chart:
+                            description: Chart is the source's chart, if it names
+                              one.
                             type: string
                           repoURL:
+                            description: RepoURL is the source's repository.
                             type: string
                           revision:
+                            description: Revision is the commit, digest or version
+                              that it stood for.
                             type: string
                           targetRevision:
+                            description: TargetRevision is the branch, tag or version
+                              range that was asked for.
                             type: string
                         required:
                         - repoURL
@@ -3684,6 +4233,7 @@ spec:
                         to.
                       type: string
                     step:
+                      description: Step is the step that the event is about.
                       type: string
                   required:
                   - at
@@ -3692,6 +4242,8 @@ spec:
                   type: object
                 type: array
               observedGeneration:
+                description: ObservedGeneration is the metadata.generation that this
+                  status describes.
                 format: int64
                 type: integer
               observedRefresh:
@@ -3705,17 +4257,22 @@ spec:
                 description: Paused holds every release until someone resumes.
                 properties:
                   at:
+                    description: At is when.
                     format: date-time
                     type: string
                   reason:
+                    description: Reason is why.
                     type: string
                   user:
+                    description: User is who decided it. It is empty when flotilla
+                      did.
                     type: string
                 required:
                 - at
                 type: object
               phase:
-                description: RolloutPhase is where a set's rollout stands.
+                description: Phase is Progressing, Blocked, Completed, RollingBack,
+                  RolledBack or Error.
                 type: string
               pins:
                 description: Pins are the hotfixes in effect, oldest first. The newest
@@ -3725,33 +4282,44 @@ spec:
                     outside the rollout.
                   properties:
                     apps:
+                      description: Apps names at most 20 of the pinned apps.
                       items:
                         type: string
                       type: array
                     at:
+                      description: At is when.
                       format: date-time
                       type: string
                     chart:
+                      description: Chart is the source's chart, if it names one.
                       type: string
                     clusters:
                       description: Clusters is a label selector.
                       type: string
                     count:
-                      description: Count is how many apps are pinned, and Apps names
-                        at most 20 of them.
+                      description: Count is how many apps are pinned.
                       format: int32
                       type: integer
                     name:
+                      description: Name identifies the pin.
                       type: string
                     reason:
+                      description: Reason is why.
                       type: string
                     repoURL:
+                      description: RepoURL is the source's repository.
                       type: string
                     revision:
+                      description: Revision is the commit, digest or version that
+                        it stood for.
                       type: string
                     targetRevision:
+                      description: TargetRevision is the branch, tag or version range
+                        that was asked for.
                       type: string
                     user:
+                      description: User is who decided it. It is empty when flotilla
+                        did.
                       type: string
                   required:
                   - at
@@ -3777,12 +4345,18 @@ spec:
                     stood for.
                   properties:
                     chart:
+                      description: Chart is the source's chart, if it names one.
                       type: string
                     repoURL:
+                      description: RepoURL is the source's repository.
                       type: string
                     revision:
+                      description: Revision is the commit, digest or version that
+                        it stood for.
                       type: string
                     targetRevision:
+                      description: TargetRevision is the branch, tag or version range
+                        that was asked for.
                       type: string
                   required:
                   - repoURL
@@ -3790,9 +4364,11 @@ spec:
                   type: object
                 type: array
               rollback:
-                description: Rollback is a return to an earlier release.
+                description: Rollback is the return to an earlier release that is
+                  in effect.
                 properties:
                   at:
+                    description: At is when.
                     format: date-time
                     type: string
                   from:
@@ -3800,31 +4376,41 @@ spec:
                       tried again until someone retries it.
                     type: string
                   reason:
+                    description: Reason is why.
                     type: string
                   user:
+                    description: User is who decided it. It is empty when flotilla
+                      did.
                     type: string
                 required:
                 - at
                 - from
                 type: object
               steps:
+                description: Steps is the progress of each step, in order.
                 items:
                   description: StepStatus is one step's progress, and what the rollout
                     must remember of it.
                   properties:
                     analysis:
+                      description: Analysis counts the measurements of each check.
                       items:
                         description: CheckStatus counts a check's measurements.
                         properties:
                           failed:
+                            description: Failed counts the measurements that failed.
                             format: int32
                             type: integer
                           measuredAt:
+                            description: MeasuredAt is when the last measurement was
+                              taken.
                             format: date-time
                             type: string
                           name:
+                            description: Name is the check's name.
                             type: string
                           passed:
+                            description: Passed counts the measurements that passed.
                             format: int32
                             type: integer
                           problem:
@@ -3836,20 +4422,24 @@ spec:
                         type: object
                       type: array
                     approved:
-                      description: Record says who decided something, why and when.
-                        User is empty when flotilla did.
+                      description: Approved says who approved the step.
                       properties:
                         at:
+                          description: At is when.
                           format: date-time
                           type: string
                         reason:
+                          description: Reason is why.
                           type: string
                         user:
+                          description: User is who decided it. It is empty when flotilla
+                            did.
                           type: string
                       required:
                       - at
                       type: object
                     apps:
+                      description: Apps counts the apps that the step selects.
                       format: int32
                       type: integer
                     completedRelease:
@@ -3857,6 +4447,7 @@ spec:
                         proved. A cluster that joins gets it.
                       type: string
                     failed:
+                      description: Failed counts the apps that have failed.
                       format: int32
                       type: integer
                     failure:
@@ -3880,10 +4471,10 @@ spec:
                         from 1.
                       type: string
                     phase:
-                      description: StepPhase is where a step stands with the set's
-                        release.
+                      description: Phase is where the step stands with the set's release.
                       type: string
                     proved:
+                      description: Proved counts the apps that prove the release now.
                       format: int32
                       type: integer
                     selector:
@@ -3891,15 +4482,18 @@ spec:
                         remembered of a step follows its selector.
                       type: string
                     skipped:
-                      description: Record says who decided something, why and when.
-                        User is empty when flotilla did.
+                      description: Skipped says who skipped the step.
                       properties:
                         at:
+                          description: At is when.
                           format: date-time
                           type: string
                         reason:
+                          description: Reason is why.
                           type: string
                         user:
+                          description: User is who decided it. It is empty when flotilla
+                            did.
                           type: string
                       required:
                       - at
@@ -3938,10 +4532,13 @@ spec:
                     description: App is the app that holds the step, if one does.
                     type: string
                   message:
+                    description: Message says what is waited for.
                     type: string
                   reason:
+                    description: Reason is the kind of wait, in one word.
                     type: string
                   since:
+                    description: Since is when the wait began.
                     format: date-time
                     type: string
                   step:

@@ -53,7 +53,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: FleetSuspensionSpec says what is suspended, why, and by whom.
+            description: Spec says what is suspended, why, and by whom.
             properties:
               app:
                 description: App is a FleetApp in this namespace.
@@ -70,6 +70,7 @@ spec:
                 description: Fleet covers every app.
                 type: boolean
               reason:
+                description: Reason is shown on everything that is suspended.
                 maxLength: 256
                 minLength: 1
                 type: string
@@ -100,11 +101,11 @@ spec:
               rule: '[has(self.app), has(self.set), has(self.cluster), has(self.fleet)
                 && self.fleet].exists_one(given, given)'
           status:
-            description: |-
-              SuspensionStatus has a Ready condition: True with the reason InForce, or False with the reason Expired.
-              A suspension does not wait for it to take effect.
+            description: Status says whether the suspension is in force or has expired.
             properties:
               conditions:
+                description: Conditions holds Ready, whose message names the cause
+                  when it is not True, and any others that apply.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -164,6 +165,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               observedGeneration:
+                description: ObservedGeneration is the metadata.generation that this
+                  status describes.
                 format: int64
                 type: integer
             type: object
