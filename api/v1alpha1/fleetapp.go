@@ -96,6 +96,8 @@ type AppRelease struct {
 	Digest string `json:"digest,omitempty"`
 	// Sync makes the app sync this release even without an automated sync policy.
 	Sync bool `json:"sync,omitempty"`
+	// Rollback says that the app returns to this release, so Helm's rollback hooks run in place of its upgrade hooks.
+	Rollback bool `json:"rollback,omitempty"`
 }
 
 // Info is a name and a value.

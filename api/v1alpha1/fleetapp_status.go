@@ -65,6 +65,12 @@ type Ledger struct {
 	FormerHubs []string `json:"formerHubs,omitempty"`
 	// Kept covers the inputs that the app was told not to sync, in favour of what its cluster has.
 	Kept string `json:"kept,omitempty"`
+	// Installation is Started during the app's first install on its cluster, and Complete after it.
+	Installation Installation `json:"installation,omitempty"`
+	// Applied lists the renders to which an app that heals itself repairs its objects, oldest first.
+	Applied []AppliedRender `json:"applied,omitempty"`
+	// AcknowledgedDeletion names the last deletion that the hub did not know of, and on which a person has decided.
+	AcknowledgedDeletion string `json:"acknowledgedDeletion,omitempty"`
 }
 
 // ConditionSourcesRead is False, and otherwise absent, while an app goes on with the last known

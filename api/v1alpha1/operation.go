@@ -117,6 +117,14 @@ type OperationState struct {
 	RetryCount int64 `json:"retryCount,omitempty"`
 	// RetryAt is when the next attempt begins, while the operation waits for it.
 	RetryAt *metav1.MicroTime `json:"retryAt,omitempty"`
+	// RetryTransient is set if, for lack of a retry policy, failures with a transient cause are retried without end.
+	RetryTransient bool `json:"retryTransient,omitempty"`
+	// HelmEvent is Install, Upgrade or Rollback, and chooses the Helm hooks that run.
+	HelmEvent HelmEvent `json:"helmEvent,omitempty"`
+	// Verify is set if the operation asks the cluster, and not the watch cache, whether an object is unchanged.
+	Verify bool `json:"verify,omitempty"`
+	// SupersededAt is when the operation was told to make way for another. Its hooks that have begun may still finish.
+	SupersededAt *metav1.Time `json:"supersededAt,omitempty"`
 }
 
 // SyncResult is what an operation has done so far.
@@ -157,4 +165,6 @@ type ObjectResult struct {
 	SyncPhase string `json:"syncPhase,omitempty"`
 	// Attempt is the retry, counted from 0, that gave this result.
 	Attempt int64 `json:"attempt,omitempty"`
+	// Transient is set if the server refused the object for a cause that can pass: Kind, Webhook, Dependency, Quota or Server.
+	Transient TransientCause `json:"transient,omitempty"`
 }

@@ -6,7 +6,7 @@ type SyncPolicy struct {
 	Automated *AutomatedSync `json:"automated,omitempty"`
 	// SyncOptions are Argo CD's, such as "CreateNamespace=true".
 	SyncOptions []string `json:"syncOptions,omitempty"`
-	// Retry repeats a failed operation.
+	// Retry repeats a failed operation. Without it, an automated app retries only what can pass by itself, such as a missing CRD.
 	Retry *RetryStrategy `json:"retry,omitempty"`
 	// ManagedNamespaceMetadata is set on the namespace that CreateNamespace=true makes.
 	ManagedNamespaceMetadata *NamespaceMetadata `json:"managedNamespaceMetadata,omitempty"`

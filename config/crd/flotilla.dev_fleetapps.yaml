@@ -333,6 +333,10 @@ spec:
                     items:
                       type: string
                     type: array
+                  rollback:
+                    description: Rollback says that the app returns to this release,
+                      so Helm's rollback hooks run in place of its upgrade hooks.
+                    type: boolean
                   sync:
                     description: Sync makes the app sync this release even without
                       an automated sync policy.
@@ -1069,7 +1073,9 @@ spec:
                         type: object
                     type: object
                   retry:
-                    description: Retry repeats a failed operation.
+                    description: Retry repeats a failed operation. Without it, an
+                      automated app retries only what can pass by itself, such as
+                      a missing CRD.
                     properties:
                       backoff:
                         description: Backoff is the wait between retries.
@@ -1284,6 +1290,41 @@ spec:
                 description: Ledger is flotilla's memory of what it has tried and
                   deployed.
                 properties:
+                  acknowledgedDeletion:
+                    description: AcknowledgedDeletion names the last deletion that
+                      the hub did not know of, and on which a person has decided.
+                    type: string
+                  applied:
+                    description: Applied lists the renders to which an app that heals
+                      itself repairs its objects, oldest first.
+                    items:
+                      description: AppliedRender says how to render again what some
+                        of an app's objects were last applied from.
+                      properties:
+                        operation:
+                          description: Operation is the number of the operation that
+                            first applied it.
+                          format: int64
+                          type: integer
+                        output:
+                          description: Output covers the render.
+                          type: string
+                        pins:
+                          description: Pins are its exact revisions.
+                          items:
+                            type: string
+                          type: array
+                        pinsOf:
+                          description: PinsOf covers its sources.
+                          type: string
+                        spec:
+                          description: Spec holds its sources and destination namespace,
+                            encrypted with the hub's key.
+                          type: string
+                      required:
+                      - output
+                      type: object
+                    type: array
                   attempted:
                     description: Attempted covers the inputs of the last whole sync
                       that began.
@@ -1305,6 +1346,10 @@ spec:
                     items:
                       type: string
                     type: array
+                  installation:
+                    description: Installation is Started during the app's first install
+                      on its cluster, and Complete after it.
+                    type: string
                   kept:
                     description: Kept covers the inputs that the app was told not
                       to sync, in favour of what its cluster has.
@@ -1362,6 +1407,10 @@ spec:
                   finishedAt:
                     description: FinishedAt is when it ended.
                     format: date-time
+                    type: string
+                  helmEvent:
+                    description: HelmEvent is Install, Upgrade or Rollback, and chooses
+                      the Helm hooks that run.
                     type: string
                   id:
                     description: ID is the app's UID and Number. Retries keep it.
@@ -1569,8 +1618,17 @@ spec:
                     description: RetryCount counts the attempts that have failed.
                     format: int64
                     type: integer
+                  retryTransient:
+                    description: RetryTransient is set if, for lack of a retry policy,
+                      failures with a transient cause are retried without end.
+                    type: boolean
                   startedAt:
                     description: StartedAt is when the operation began.
+                    format: date-time
+                    type: string
+                  supersededAt:
+                    description: SupersededAt is when the operation was told to make
+                      way for another. Its hooks that have begun may still finish.
                     format: date-time
                     type: string
                   syncResult:
@@ -1620,6 +1678,11 @@ spec:
                               description: SyncPhase is the phase in which the object
                                 was applied.
                               type: string
+                            transient:
+                              description: 'Transient is set if the server refused
+                                the object for a cause that can pass: Kind, Webhook,
+                                Dependency, Quota or Server.'
+                              type: string
                             version:
                               description: Version is the API version of the object's
                                 manifest.
@@ -1640,6 +1703,10 @@ spec:
                           type: string
                         type: array
                     type: object
+                  verify:
+                    description: Verify is set if the operation asks the cluster,
+                      and not the watch cache, whether an object is unchanged.
+                    type: boolean
                 required:
                 - id
                 - number

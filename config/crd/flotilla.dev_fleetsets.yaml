@@ -3111,6 +3111,11 @@ spec:
                             items:
                               type: string
                             type: array
+                          rollback:
+                            description: Rollback says that the app returns to this
+                              release, so Helm's rollback hooks run in place of its
+                              upgrade hooks.
+                            type: boolean
                           sync:
                             description: Sync makes the app sync this release even
                               without an automated sync policy.
@@ -3891,7 +3896,9 @@ spec:
                                 type: object
                             type: object
                           retry:
-                            description: Retry repeats a failed operation.
+                            description: Retry repeats a failed operation. Without
+                              it, an automated app retries only what can pass by itself,
+                              such as a missing CRD.
                             properties:
                               backoff:
                                 description: Backoff is the wait between retries.
