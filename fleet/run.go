@@ -18,6 +18,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/brake"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/member"
+	"flotilla.dev/flotilla/fleet/internal/parent"
 	"flotilla.dev/flotilla/fleet/internal/project"
 	"flotilla.dev/flotilla/fleet/internal/registry"
 	"flotilla.dev/flotilla/fleet/internal/render"
@@ -117,8 +118,9 @@ func newReplica(ctx context.Context, o Options, metrics prometheus.Registerer) (
 	}); err != nil {
 		return nil, err
 	}
+	parents := &parent.Tracker{Hub: r.hub, Sources: r.sources, History: source.NewHistory(r.sources), Hint: r.node.Hint}
 	if r.apps, err = app.New(app.Options{
-		Hub: r.hub, Projects: r.projects, Renderer: r.renderer, Dir: filepath.Join(o.DataDir, "renders"), Poll: o.Poll, Metrics: metrics,
+		Hub: r.hub, Parents: parents, Projects: r.projects, Renderer: r.renderer, Dir: filepath.Join(o.DataDir, "renders"), Poll: o.Poll, Metrics: metrics,
 		MetricsPerApp: o.MetricsPerApp,
 	}); err != nil {
 		return nil, err
@@ -130,7 +132,7 @@ func newReplica(ctx context.Context, o Options, metrics prometheus.Registerer) (
 		return nil, err
 	}
 	r.sets, err = set.New(set.Options{
-		Hub: r.hub, Ring: r.node, Projects: r.projects, Sources: r.sources, Renderer: r.renderer, Poll: o.Poll, Metrics: metrics,
+		Hub: r.hub, Ring: r.node, Parents: parents, Projects: r.projects, Sources: r.sources, Renderer: r.renderer, Poll: o.Poll, Metrics: metrics,
 	})
 	return r, err
 }

@@ -25,6 +25,8 @@ type FleetAppStatus struct {
 	Health HealthStatus `json:"health,omitempty,omitzero"`
 	// OperationState is the running operation, or the last one.
 	OperationState *OperationState `json:"operationState,omitempty"`
+	// Applied says how far an app that holds sets or apps has applied its sources.
+	Applied *AppliedRevisions `json:"applied,omitempty"`
 	// Ledger is flotilla's memory of what it has tried and deployed.
 	Ledger Ledger `json:"ledger,omitempty,omitzero"`
 	// Resources is the state of each object. Of more than 1,000, it lists only some that need attention.
@@ -55,6 +57,8 @@ type Ledger struct {
 	Pins []string `json:"pins,omitempty"`
 	// PinsOf covers the sources that Pins were resolved from.
 	PinsOf string `json:"pinsOf,omitempty"`
+	// Parent is the app that applies this one, and those of Pins that it gave.
+	Parent *Parent `json:"parent,omitempty"`
 	// RenderedBy is the last build of flotilla that gave Deployed.
 	RenderedBy string `json:"renderedBy,omitempty"`
 	// RenderedFrom covers the last inputs that gave Deployed.

@@ -52,6 +52,12 @@ type FleetSetStatus struct {
 	// Revisions is what the sources last resolved to, at most 20 of them. They are newer than the
 	// release's own after commits that changed nothing that the apps read.
 	Revisions []ResolvedRevision `json:"revisions,omitempty"`
+	// Ancestry lists the commits that the first 5 Git revisions contain, those of the parent included.
+	Ancestry []Ancestry `json:"ancestry,omitempty"`
+	// Parent is the app that applies the set, if one does.
+	Parent *Parent `json:"parent,omitempty"`
+	// Predecessors are the other sets that have, or had, apps which this one generates, at most 10 of them.
+	Predecessors []Predecessor `json:"predecessors,omitempty"`
 	// Apps counts the apps of the release.
 	// +optional
 	Apps int32 `json:"apps"`

@@ -1129,6 +1129,59 @@ spec:
           status:
             description: Status is written by the replica that owns the app's cluster.
             properties:
+              applied:
+                description: Applied says how far an app that holds sets or apps has
+                  applied its sources.
+                properties:
+                  operation:
+                    description: Operation is the number of the app's last operation.
+                    format: int64
+                    type: integer
+                  pending:
+                    description: Pending holds the revisions that the app has read
+                      since, and has begun no operation for.
+                    items:
+                      type: string
+                    type: array
+                  reached:
+                    description: |-
+                      Reached names, as KIND/NAMESPACE/NAME, the children whose wave the operation has applied without
+                      having to change them. It is empty once Whole is set.
+                    items:
+                      type: string
+                    type: array
+                  revisions:
+                    description: Revisions are the newest that render what the operation
+                      worked on, one for each source.
+                    items:
+                      description: ResolvedRevision is what a branch, tag or version
+                        range stood for.
+                      properties:
+                        chart:
+                          description: Chart is the source's chart, if it names one.
+                          type: string
+                        repoURL:
+                          description: RepoURL is the source's repository.
+                          type: string
+                        revision:
+                          description: Revision is the commit, digest or version that
+                            it stood for.
+                          type: string
+                        targetRevision:
+                          description: TargetRevision is the branch, tag or version
+                            range that was asked for.
+                          type: string
+                      required:
+                      - repoURL
+                      - revision
+                      type: object
+                    type: array
+                  whole:
+                    description: Whole says that all of that render has been applied.
+                    type: boolean
+                required:
+                - operation
+                type: object
               cluster:
                 description: Cluster is the FleetCluster that the destination resolved
                   to.
@@ -1359,6 +1412,85 @@ spec:
                       app may have. A higher one stops its writes.
                     format: int64
                     type: integer
+                  parent:
+                    description: Parent is the app that applies this one, and those
+                      of Pins that it gave.
+                    properties:
+                      app:
+                        description: App is the parent, as NAMESPACE/NAME.
+                        type: string
+                      operation:
+                        description: Operation is the number of the parent's last
+                          operation that is known to have reached the child.
+                        format: int64
+                        type: integer
+                      pending:
+                        description: Pending holds the revisions that the parent has
+                          read, and has yet to apply to the child.
+                        items:
+                          type: string
+                        type: array
+                      reason:
+                        description: Reason is that of the parent's Ready condition,
+                          while there are pending revisions.
+                        type: string
+                      released:
+                        description: Released holds the parent's own revisions, while
+                          its set has read later ones that change nothing for it.
+                        items:
+                          description: ResolvedRevision is what a branch, tag or version
+                            range stood for.
+                          properties:
+                            chart:
+                              description: Chart is the source's chart, if it names
+                                one.
+                              type: string
+                            repoURL:
+                              description: RepoURL is the source's repository.
+                              type: string
+                            revision:
+                              description: Revision is the commit, digest or version
+                                that it stood for.
+                              type: string
+                            targetRevision:
+                              description: TargetRevision is the branch, tag or version
+                                range that was asked for.
+                              type: string
+                          required:
+                          - repoURL
+                          - revision
+                          type: object
+                        type: array
+                      revisions:
+                        description: Revisions are those at which the child reads
+                          the branches that the parent follows.
+                        items:
+                          description: ResolvedRevision is what a branch, tag or version
+                            range stood for.
+                          properties:
+                            chart:
+                              description: Chart is the source's chart, if it names
+                                one.
+                              type: string
+                            repoURL:
+                              description: RepoURL is the source's repository.
+                              type: string
+                            revision:
+                              description: Revision is the commit, digest or version
+                                that it stood for.
+                              type: string
+                            targetRevision:
+                              description: TargetRevision is the branch, tag or version
+                                range that was asked for.
+                              type: string
+                          required:
+                          - repoURL
+                          - revision
+                          type: object
+                        type: array
+                    required:
+                    - app
+                    type: object
                   pins:
                     description: Pins are the sources' last known revisions, which
                       serve while a source is down.

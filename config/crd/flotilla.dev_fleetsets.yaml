@@ -4013,6 +4013,24 @@ spec:
                   - uid
                   type: object
                 type: array
+              ancestry:
+                description: Ancestry lists the commits that the first 5 Git revisions
+                  contain, those of the parent included.
+                items:
+                  description: Ancestry is a commit and the latest that it contains,
+                    at most 100 in all.
+                  properties:
+                    commits:
+                      description: |-
+                        Commits follows the first parents, newest first. Each entry is an abbreviated hash and then, after
+                        spaces, those of the commits that it merged.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - commits
+                  type: object
+                type: array
               apps:
                 description: Apps counts the apps of the release.
                 format: int32
@@ -4260,6 +4278,82 @@ spec:
               owner:
                 description: Owner is the replica's ID, or empty.
                 type: string
+              parent:
+                description: Parent is the app that applies the set, if one does.
+                properties:
+                  app:
+                    description: App is the parent, as NAMESPACE/NAME.
+                    type: string
+                  operation:
+                    description: Operation is the number of the parent's last operation
+                      that is known to have reached the child.
+                    format: int64
+                    type: integer
+                  pending:
+                    description: Pending holds the revisions that the parent has read,
+                      and has yet to apply to the child.
+                    items:
+                      type: string
+                    type: array
+                  reason:
+                    description: Reason is that of the parent's Ready condition, while
+                      there are pending revisions.
+                    type: string
+                  released:
+                    description: Released holds the parent's own revisions, while
+                      its set has read later ones that change nothing for it.
+                    items:
+                      description: ResolvedRevision is what a branch, tag or version
+                        range stood for.
+                      properties:
+                        chart:
+                          description: Chart is the source's chart, if it names one.
+                          type: string
+                        repoURL:
+                          description: RepoURL is the source's repository.
+                          type: string
+                        revision:
+                          description: Revision is the commit, digest or version that
+                            it stood for.
+                          type: string
+                        targetRevision:
+                          description: TargetRevision is the branch, tag or version
+                            range that was asked for.
+                          type: string
+                      required:
+                      - repoURL
+                      - revision
+                      type: object
+                    type: array
+                  revisions:
+                    description: Revisions are those at which the child reads the
+                      branches that the parent follows.
+                    items:
+                      description: ResolvedRevision is what a branch, tag or version
+                        range stood for.
+                      properties:
+                        chart:
+                          description: Chart is the source's chart, if it names one.
+                          type: string
+                        repoURL:
+                          description: RepoURL is the source's repository.
+                          type: string
+                        revision:
+                          description: Revision is the commit, digest or version that
+                            it stood for.
+                          type: string
+                        targetRevision:
+                          description: TargetRevision is the branch, tag or version
+                            range that was asked for.
+                          type: string
+                      required:
+                      - repoURL
+                      - revision
+                      type: object
+                    type: array
+                required:
+                - app
+                type: object
               paused:
                 description: Paused holds every release until someone resumes.
                 properties:
@@ -4334,6 +4428,30 @@ spec:
                   - name
                   - repoURL
                   - revision
+                  type: object
+                type: array
+              predecessors:
+                description: Predecessors are the other sets that have, or had, apps
+                  which this one generates, at most 10 of them.
+                items:
+                  description: Predecessor is another set that has, or had, apps which
+                    a set generates.
+                  properties:
+                    apps:
+                      description: Apps names at most 20 of them.
+                      items:
+                        type: string
+                      type: array
+                    count:
+                      description: Count is how many of those apps it still has. At
+                        0, all have been taken over.
+                      format: int32
+                      type: integer
+                    name:
+                      description: Name is the other set.
+                      type: string
+                  required:
+                  - name
                   type: object
                 type: array
               proved:

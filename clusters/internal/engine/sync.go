@@ -134,7 +134,10 @@ func (p *pass) runTier(ctx context.Context, s stage, tier, all []*task) error {
 		}
 		return p.apply(ctx, t)
 	})
-	return merge([]error{p.applyRenewed(ctx, s, tier), err})
+	if err = merge([]error{p.applyRenewed(ctx, s, tier), err}); err == nil && !p.op.Heal {
+		recordChildren(p.ledger, tier)
+	}
+	return err
 }
 
 // applyRenewed applies the objects that are about to get another UID than their entries hold. It first

@@ -18,6 +18,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/event"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/member"
+	"flotilla.dev/flotilla/fleet/internal/parent"
 	"flotilla.dev/flotilla/fleet/internal/project"
 	"flotilla.dev/flotilla/fleet/internal/render"
 	"flotilla.dev/flotilla/fleet/internal/source"
@@ -26,6 +27,7 @@ import (
 // Options configure a Controller.
 type Options struct {
 	Hub      *hub.Hub
+	Parents  *parent.Tracker
 	Projects *project.Projects
 	Renderer *render.Renderer
 	// Dir holds the renders for which memory has no room. Without one, all stay in memory.
@@ -40,6 +42,7 @@ type Options struct {
 // Controller runs apps.
 type Controller struct {
 	hub      *hub.Hub
+	parents  *parent.Tracker
 	projects *project.Projects
 	renderer *render.Renderer
 	poll     time.Duration
@@ -63,7 +66,7 @@ type Controller struct {
 // New returns a Controller.
 func New(o Options) (*Controller, error) {
 	c := &Controller{
-		hub: o.Hub, projects: o.Projects, renderer: o.Renderer, poll: o.Poll, homes: &homes{hub: o.Hub, projects: o.Projects},
+		hub: o.Hub, parents: o.Parents, projects: o.Projects, renderer: o.Renderer, poll: o.Poll, homes: &homes{hub: o.Hub, projects: o.Projects},
 		sessions: map[string]*session{}, hinted: map[string]time.Time{},
 	}
 	var err error

@@ -44,6 +44,9 @@ func (r *router) start(ctx context.Context) error {
 	return errors.Join(
 		r.hub.WatchObserved(ctx, wakeAll),
 		brake.Watch(ctx, r.hub, wakeAll),
+		r.parents.Watch(ctx, func(parent types.NamespacedName) {
+			r.wake(func(app *v1alpha1.FleetApp) bool { return r.parents.Of(app) == parent })
+		}),
 		r.hub.Watch(ctx, &v1alpha1.FleetApp{}, r.appChanged),
 		r.hub.Watch(ctx, &v1alpha1.FleetCluster{}, r.clusterChanged),
 		r.hub.Watch(ctx, &corev1.Secret{}, r.secretChanged),

@@ -32,7 +32,7 @@ type sources struct {
 	notBefore  time.Time
 	secrets    int64
 
-	resolving job[time.Time, []string]
+	resolving job[time.Time, resolution]
 	// newest renders the newest revisions. Where they differ, other renders those of an operation,
 	// and synced those of the last sync.
 	newest, other, synced job[renderKey, *target]
@@ -50,8 +50,8 @@ type sources struct {
 }
 
 type demand struct {
-	pinsOf, refresh string
-	request         int64
+	pinsOf, refresh, parent string
+	request                 int64
 }
 
 type renderKey struct {
@@ -139,9 +139,10 @@ func (p *pass) noteSpec() {
 	p.generation = p.app.Generation
 }
 
-// noteDemand notices new sources, a refresh, a request, and Secrets that may mend a failure.
+// noteDemand notices new sources, a refresh, a request, news of the parent, and Secrets that may mend a failure.
 func (p *pass) noteDemand() {
 	next := demand{pinsOf: p.pinsOf, refresh: p.app.Annotations[v1alpha1.AnnotationRefresh], request: p.demand.request}
+	next.parent = parentDemand(p.jobs.ctx, p.session.controller.parents, p.app, &p.progress.Ledger, p.pinsOf)
 	if p.app.Operation != nil {
 		next.request = p.app.Generation
 	}
@@ -171,10 +172,10 @@ func (p *pass) pin() ([]string, error) {
 		return release.Revisions, nil
 	}
 	ledger := &p.progress.Ledger
-	if pins, err := p.resolve(); !errors.Is(err, errPending) {
+	if found, err := p.resolve(); !errors.Is(err, errPending) {
 		p.answered, p.resolveErr = true, err
 		if err == nil {
-			ledger.Pins, ledger.PinsOf = pins, p.pinsOf
+			ledger.Pins, ledger.PinsOf, ledger.Parent = found.pins, p.pinsOf, found.parent
 		}
 	}
 	// A poll or a hint waits for the running attempt, or frequent ones would let none finish.
@@ -191,13 +192,14 @@ func (p *pass) pin() ([]string, error) {
 	return ledger.Pins, nil
 }
 
-func (p *pass) resolve() ([]string, error) {
-	renderer, app, notBefore := p.session.controller.renderer, p.app, p.notBefore
+func (p *pass) resolve() (resolution, error) {
+	c, app, notBefore := p.session.controller, p.app, p.notBefore
+	child := asChild(app, &p.progress.Ledger, p.pinsOf)
 	if p.resolving.key.Equal(notBefore) && p.resolving.failed() {
 		notBefore = time.Now()
 	}
-	return p.resolving.get(p.jobs, p.notBefore, func(ctx context.Context) ([]string, error) {
-		return renderer.Resolve(ctx, app, notBefore)
+	return p.resolving.get(p.jobs, p.notBefore, func(ctx context.Context) (resolution, error) {
+		return c.resolve(ctx, app, child, notBefore)
 	})
 }
 

@@ -67,6 +67,7 @@ func describe(app *v1alpha1.FleetApp, progress v1alpha1.FleetAppStatus, f findin
 		}
 	}
 	describeState(&s, app, f)
+	s.Applied = appliedRevisions(app, &s, f)
 	s.Health.Message = clip(s.Health.Message)
 	s.Health.LastTransitionTime = stored.Health.LastTransitionTime
 	if s.Health.Status != stored.Health.Status {

@@ -17,6 +17,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/event"
 	"flotilla.dev/flotilla/fleet/internal/generator"
 	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/fleet/internal/parent"
 	"flotilla.dev/flotilla/fleet/internal/project"
 	"flotilla.dev/flotilla/fleet/internal/release"
 	"flotilla.dev/flotilla/fleet/internal/render"
@@ -28,6 +29,7 @@ import (
 type Options struct {
 	Hub      *hub.Hub
 	Ring     hub.Ring
+	Parents  *parent.Tracker
 	Projects *project.Projects
 	Sources  *source.Store
 	Renderer *render.Renderer

@@ -22,6 +22,8 @@ type session struct {
 	capabilities []string
 	// advertised is all refs. Only version 0 sends them unasked.
 	advertised Refs
+	// ancestors is how many generations before a commit a shallow fetch asks for.
+	ancestors int
 }
 
 // dial starts a session, which lasts until ctx ends.
@@ -120,7 +122,7 @@ func (s *session) fetch(wants []string, shallow bool, have string) (io.Reader, e
 		if have != "" {
 			req.lines("shallow " + have)
 		}
-		req.lines("deepen 1")
+		req.lines(fmt.Sprint("deepen ", s.ancestors+1))
 	}
 	if !s.v2 {
 		req.WriteString(flush)

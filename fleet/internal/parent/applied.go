@@ -1,0 +1,50 @@
+package parent
+
+import (
+	"slices"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/source"
+)
+
+// Render is what an app knows of its newest revisions, once it has tried to render them.
+type Render struct {
+	Pins []string
+	// Attempted says that the last operation works on what they render, and Deployed that all of that is applied.
+	Attempted, Deployed bool
+}
+
+// Applied returns the next status.applied of an app that has children. op is its last operation, and
+// newest is nil while the sources are being read.
+func Applied(app *v1alpha1.FleetApp, op *v1alpha1.OperationState, newest *Render) *v1alpha1.AppliedRevisions {
+	if op == nil {
+		return nil
+	}
+	next, stored := app.Status.Applied.DeepCopy(), app.Status.OperationState
+	writes := !op.Deletion && len(op.Pins) > 0 && (op.Operation.Sync == nil || !op.Operation.Sync.DryRun)
+	switch {
+	case newest != nil && (newest.Deployed || newest.Attempted && writes):
+		next = &v1alpha1.AppliedRevisions{Operation: op.Number, Revisions: Resolved(&app.Spec, newest.Pins), Whole: newest.Deployed}
+	case writes && (stored == nil || stored.Number != op.Number || stored.Queued):
+		next = &v1alpha1.AppliedRevisions{Operation: op.Number, Revisions: Resolved(&app.Spec, op.Pins)}
+	case next == nil:
+		return nil
+	}
+	if newest != nil {
+		next.Pending = nil
+		for _, pin := range newest.Pins {
+			if revision := source.Display(pin); !slices.ContainsFunc(next.Revisions, func(r v1alpha1.ResolvedRevision) bool { return r.Revision == revision }) {
+				next.Pending = append(next.Pending, revision)
+			}
+		}
+	}
+	if next.Operation == op.Number && !next.Whole && op.SyncResult != nil {
+		next.Reached = nil
+		for _, result := range op.SyncResult.Resources {
+			if result.IsChild() && result.Status == v1alpha1.ResultSynced && result.Message == v1alpha1.MessageUnchanged {
+				next.Reached = append(next.Reached, keyOf(result.ObjectRef))
+			}
+		}
+	}
+	return next
+}
