@@ -33,6 +33,8 @@ type FleetAppStatus struct {
 	Resources []ObjectStatus `json:"resources,omitempty"`
 	// Inventory lists what the app has applied.
 	Inventory []InventoryEntry `json:"inventory,omitempty"`
+	// LeftBehind lists the clusters that the app has left and that still hold its objects, until someone removes or keeps those.
+	LeftBehind []FormerDestination `json:"leftBehind,omitempty"`
 	// History lists the last whole syncs, oldest first.
 	History []SyncRecord `json:"history,omitempty"`
 	// Conditions holds Ready, whose message names the cause when it is not True, and any others that apply.
@@ -53,6 +55,8 @@ type Ledger struct {
 	SyncedPins []string `json:"syncedPins,omitempty"`
 	// DeleteHooks says that they hold delete hooks, so the app's deletion cannot do without them.
 	DeleteHooks bool `json:"deleteHooks,omitempty"`
+	// EmptySources identifies the sources that gave no objects when the app was last deployed.
+	EmptySources []string `json:"emptySources,omitempty"`
 	// Pins are the sources' last known revisions, which serve while a source is down.
 	Pins []string `json:"pins,omitempty"`
 	// PinsOf covers the sources that Pins were resolved from.

@@ -50,4 +50,9 @@ type InventoryEntry struct {
 	Sent string `json:"sent,omitempty"`
 	// Digest covers the manifest's fields that the server accepted in another form. It is empty if there are none.
 	Digest string `json:"digest,omitempty"`
+	// Kept covers the fields that people added to the object and that are no drift: those that were there before
+	// flotilla first looked, and those that the server does not let go. It is "-" if there are none, and empty before that look.
+	Kept string `json:"kept,omitempty"`
+	// Pending is set while the object's deletion is put off.
+	Pending PendingDeletion `json:"pending,omitempty,omitzero"`
 }

@@ -1312,6 +1312,11 @@ spec:
                       description: Group is the object's API group. It is empty for
                         the core group.
                       type: string
+                    kept:
+                      description: |-
+                        Kept covers the fields that people added to the object and that are no drift: those that were there before
+                        flotilla first looked, and those that the server does not let go. It is "-" if there are none, and empty before that look.
+                      type: string
                     kind:
                       description: Kind is the object's kind.
                       type: string
@@ -1326,6 +1331,35 @@ spec:
                         applied the object.
                       format: int64
                       type: integer
+                    pending:
+                      description: Pending is set while the object's deletion is put
+                        off.
+                      properties:
+                        awaits:
+                          description: Awaits is Confirmation, Successor or Turn.
+                          type: string
+                        id:
+                          description: ID stands for this wait, the object, and all
+                            that would go with it. A confirmation names it.
+                          type: string
+                        loss:
+                          description: Loss says what a person would agree to lose.
+                          type: string
+                        replacement:
+                          description: Replacement is the digest of the manifest from
+                            which the object would be created anew. It is empty for
+                            a prune.
+                          type: string
+                        since:
+                          description: Since is when the operation began that first
+                            put the deletion off.
+                          format: date-time
+                          type: string
+                      required:
+                      - awaits
+                      - id
+                      - since
+                      type: object
                     sent:
                       description: Sent is the digest of the manifest that was last
                         applied.
@@ -1390,6 +1424,12 @@ spec:
                     description: Deployed covers the render of that sync, once it
                       has succeeded.
                     type: string
+                  emptySources:
+                    description: EmptySources identifies the sources that gave no
+                      objects when the app was last deployed.
+                    items:
+                      type: string
+                    type: array
                   failure:
                     description: Failure says why that sync failed, if it did.
                     type: string
@@ -1515,6 +1555,115 @@ spec:
                       type: string
                     type: array
                 type: object
+              leftBehind:
+                description: LeftBehind lists the clusters that the app has left and
+                  that still hold its objects, until someone removes or keeps those.
+                items:
+                  description: FormerDestination is a cluster that an app no longer
+                    deploys to, with the objects that it left there.
+                  properties:
+                    cluster:
+                      description: Cluster is the FleetCluster's name.
+                      type: string
+                    count:
+                      description: Count is how many objects the app left.
+                      format: int32
+                      type: integer
+                    identity:
+                      description: Identity tells the cluster from another of the
+                        same name.
+                      type: string
+                    objects:
+                      description: Objects lists them, or the first 1,000 for all
+                        former destinations together.
+                      items:
+                        description: InventoryEntry is an object that an app applied,
+                          or is about to create. Only these are ever pruned.
+                        properties:
+                          digest:
+                            description: Digest covers the manifest's fields that
+                              the server accepted in another form. It is empty if
+                              there are none.
+                            type: string
+                          group:
+                            description: Group is the object's API group. It is empty
+                              for the core group.
+                            type: string
+                          kept:
+                            description: |-
+                              Kept covers the fields that people added to the object and that are no drift: those that were there before
+                              flotilla first looked, and those that the server does not let go. It is "-" if there are none, and empty before that look.
+                            type: string
+                          kind:
+                            description: Kind is the object's kind.
+                            type: string
+                          name:
+                            description: Name is the object's name.
+                            type: string
+                          namespace:
+                            description: Namespace is empty for a cluster-scoped object.
+                            type: string
+                          operation:
+                            description: Operation is the number of the operation
+                              that last applied the object.
+                            format: int64
+                            type: integer
+                          pending:
+                            description: Pending is set while the object's deletion
+                              is put off.
+                            properties:
+                              awaits:
+                                description: Awaits is Confirmation, Successor or
+                                  Turn.
+                                type: string
+                              id:
+                                description: ID stands for this wait, the object,
+                                  and all that would go with it. A confirmation names
+                                  it.
+                                type: string
+                              loss:
+                                description: Loss says what a person would agree to
+                                  lose.
+                                type: string
+                              replacement:
+                                description: Replacement is the digest of the manifest
+                                  from which the object would be created anew. It
+                                  is empty for a prune.
+                                type: string
+                              since:
+                                description: Since is when the operation began that
+                                  first put the deletion off.
+                                format: date-time
+                                type: string
+                            required:
+                            - awaits
+                            - id
+                            - since
+                            type: object
+                          sent:
+                            description: Sent is the digest of the manifest that was
+                              last applied.
+                            type: string
+                          uid:
+                            description: UID is empty until the server has accepted
+                              the object.
+                            type: string
+                        required:
+                        - kind
+                        - name
+                        type: object
+                      type: array
+                    since:
+                      description: Since is when the app left.
+                      format: date-time
+                      type: string
+                  required:
+                  - cluster
+                  - count
+                  - identity
+                  - since
+                  type: object
+                type: array
               observedGeneration:
                 description: ObservedGeneration is the metadata.generation that this
                   status describes.
