@@ -47,8 +47,8 @@ var ErrNotServed = errors.New("not served")
 type catalog struct {
 	// kinds holds each kind's resources, the preferred version first. It is nil before the first discovery.
 	kinds map[schema.GroupKind][]Resource
-	// statuses holds the resources that have a status subresource.
-	statuses map[schema.GroupVersionResource]bool
+	// statuses and scales hold the resources that have a subresource of that name.
+	statuses, scales map[schema.GroupVersionResource]bool
 	// failed holds the API versions that the server names but could not describe.
 	failed      map[schema.GroupVersion]error
 	apiVersions []string
@@ -57,7 +57,10 @@ type catalog struct {
 // newCatalog keeps what last knew of a version that has failed: its kinds have not gone away, and
 // a chart that found them missing would drop their objects.
 func newCatalog(groups []*metav1.APIGroup, lists []*metav1.APIResourceList, failed map[schema.GroupVersion]error, last *catalog) *catalog {
-	next := &catalog{kinds: map[schema.GroupKind][]Resource{}, statuses: map[schema.GroupVersionResource]bool{}, failed: failed}
+	next := &catalog{
+		kinds: map[schema.GroupKind][]Resource{}, failed: failed,
+		statuses: map[schema.GroupVersionResource]bool{}, scales: map[schema.GroupVersionResource]bool{},
+	}
 	names := map[string]bool{}
 	add := func(r Resource) {
 		kind := r.GroupVersionKind().GroupKind()
@@ -73,6 +76,8 @@ func newCatalog(groups []*metav1.APIGroup, lists []*metav1.APIResourceList, fail
 		for _, r := range list.APIResources {
 			if parent, ok := strings.CutSuffix(r.Name, "/status"); ok {
 				next.statuses[version.WithResource(parent)] = true
+			} else if parent, ok := strings.CutSuffix(r.Name, "/scale"); ok {
+				next.scales[version.WithResource(parent)] = true
 			} else if !strings.Contains(r.Name, "/") {
 				watchable := slices.Contains(r.Verbs, "list") && slices.Contains(r.Verbs, "watch")
 				add(Resource{version.WithResource(r.Name), r.Kind, r.Namespaced, watchable})
@@ -156,8 +161,18 @@ func (c *Conn) Lookup(kind schema.GroupVersionKind) (Resource, error) {
 // HasStatus reports whether a kind is known to be served with a status subresource.
 func (c *Conn) HasStatus(kind schema.GroupVersionKind) bool {
 	known := c.catalog.Load()
-	return slices.ContainsFunc(known.kinds[kind.GroupKind()], func(r Resource) bool {
-		return r.Version == kind.Version && known.statuses[r.GroupVersionResource]
+	return known.among(known.statuses, kind)
+}
+
+// HasScale reports whether a kind is known to be served with a scale subresource.
+func (c *Conn) HasScale(kind schema.GroupVersionKind) bool {
+	known := c.catalog.Load()
+	return known.among(known.scales, kind)
+}
+
+func (c *catalog) among(resources map[schema.GroupVersionResource]bool, kind schema.GroupVersionKind) bool {
+	return slices.ContainsFunc(c.kinds[kind.GroupKind()], func(r Resource) bool {
+		return r.Version == kind.Version && resources[r.GroupVersionResource]
 	})
 }
 

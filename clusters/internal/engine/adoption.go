@@ -19,7 +19,14 @@ const annotationPredecessor = "argocd.argoproj.io/client-side-apply-migration-ma
 // succeed takes over the fields of an object that has just been applied. The second apply removes
 // what the predecessors had in their manifest and flotilla has not.
 func (p *pass) succeed(ctx context.Context, t *task, accepted *unstructured.Unstructured, from fields.Predecessors) (*unstructured.Unstructured, error) {
-	entries := fields.Adopt(accepted.Object, from)
+	var released map[string]any
+	if from != nil {
+		var err error
+		if released, err = p.helmManifest(ctx, accepted, &p.helmReleases); err != nil {
+			return nil, err
+		}
+	}
+	entries := fields.Adopt(accepted.Object, from, released)
 	if entries == nil {
 		return accepted, nil
 	}

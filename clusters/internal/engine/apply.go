@@ -118,10 +118,7 @@ func (p *pass) write(ctx context.Context, t *task, live *unstructured.Unstructur
 	}
 	t.absent = false
 	p.Cache.Wrote(accepted)
-	p.ledger.enter(v1alpha1.InventoryEntry{
-		ObjectRef: t.Ref, UID: accepted.GetUID(), Operation: p.op.Number, Sent: t.digest,
-		Digest: fields.Deviate(t.comparable, p.redacted(accepted).Object, t.ignore).Digest(),
-	})
+	p.ledger.enter(t.entryAfter(p.op.Number, live, p.redacted(accepted)))
 	p.ledger.record(t.result(v1alpha1.ResultSynced, verb))
 	return nil
 }

@@ -39,13 +39,13 @@ func (e *Engine) Compare(ctx context.Context, app App) (Comparison, error) {
 			c.result.Refs = append(c.result.Refs, obj.Ref)
 		}
 		if !obj.Hook {
-			c.addRendered(ctx, obj, entries[obj.Ref])
+			entries[obj.Ref] = c.addRendered(ctx, obj, entries[obj.Ref])
 		}
 	}
 	for _, entry := range app.Inventory {
 		// An object that has become a hook, or is to be skipped, is let go.
 		if ordinary, rendered := t.ordinary[entry.ObjectRef]; ordinary || !rendered && c.addUnrendered(ctx, entry) {
-			c.result.Inventory = append(c.result.Inventory, entry)
+			c.result.Inventory = append(c.result.Inventory, entries[entry.ObjectRef])
 		}
 	}
 
@@ -65,20 +65,22 @@ func unknownHealth(err error) v1alpha1.HealthStatus {
 	return v1alpha1.HealthStatus{Status: v1alpha1.HealthUnknown, Message: clip(err.Error())}
 }
 
-func (c *comparison) addRendered(ctx context.Context, obj *object, entry v1alpha1.InventoryEntry) {
+// addRendered returns the entry as it is to stay in the inventory.
+func (c *comparison) addRendered(ctx context.Context, obj *object, entry v1alpha1.InventoryEntry) v1alpha1.InventoryEntry {
 	status := v1alpha1.ObjectStatus{ObjectRef: obj.Ref, Version: obj.version(), Status: v1alpha1.SyncSynced}
 	var live *unstructured.Unstructured
 	if obj.problem == nil || applied(entry) && !obj.forbidden {
 		var err error
 		if live, err = c.cached(ctx, obj.Ref, obj.version(), entry); err != nil {
 			c.addUnknown(status, err)
-			return
+			return entry
 		}
 	}
 	if err := c.mayTake(c.app, live); err != nil {
 		obj.problem, live = err, nil
 	}
 	c.noteTrace(live)
+	entry = obj.completed(entry, live)
 	if s := c.standingOf(c.app, obj, entry, live); s.cause != "" {
 		status.Status = v1alpha1.SyncOutOfSync
 		c.outOfSync = append(c.outOfSync, fmt.Sprintf("%s %s", obj.Ref, s.cause))
@@ -95,6 +97,7 @@ func (c *comparison) addRendered(ctx context.Context, obj *object, entry v1alpha
 		state.Message = "not applied yet"
 	}
 	c.add(status, state, obj.IgnoreHealth)
+	return entry
 }
 
 // addUnrendered reports whether the entry stays in the inventory.

@@ -45,6 +45,8 @@ type Engine struct {
 	// attempts and troubles go by the app's name.
 	attempts table[string, *attempt]
 	troubles table[string, troubles]
+	// bindingModes goes by a claim's namespace and class.
+	bindingModes table[string, bindingMode]
 }
 
 // client returns the client for an object's kind. An empty version is the preferred one.

@@ -44,6 +44,9 @@ type inquiry struct {
 }
 
 func (e *Engine) healthOf(live *unstructured.Unstructured) v1alpha1.HealthStatus {
+	if e.awaitsConsumer(context.Background(), live) {
+		return v1alpha1.HealthStatus{Status: v1alpha1.HealthHealthy}
+	}
 	if e.Conn.HasStatus(live.GroupVersionKind()) {
 		return e.Health().OfReporting(live, time.Now())
 	}

@@ -24,7 +24,11 @@ type manifest struct {
 	// comparable is body in the form of the cache.
 	comparable map[string]any
 	digest     string
-	directives directive.Directives
+	// withRepeats is body with both entries of each variable that it sets twice, or nil if there is none.
+	// needsRepeats says that body would give some variable another value.
+	withRepeats  map[string]any
+	needsRepeats bool
+	directives   directive.Directives
 	// invalid says why the manifest cannot be sent.
 	invalid error
 }
@@ -52,6 +56,10 @@ func (e *Engine) manifestOf(rendered *unstructured.Unstructured) *manifest {
 func (e *Engine) readManifest(rendered *unstructured.Unstructured) *manifest {
 	normal, normalErr := fields.Normalize(rendered.Object)
 	m := &manifest{body: &unstructured.Unstructured{Object: normal}, comparable: normal}
+	var repeated bool
+	if repeated, m.needsRepeats = fields.RepeatedVariables(rendered.Object); repeated {
+		m.withRepeats, normalErr = fields.NormalizeWithRepeats(rendered.Object)
+	}
 	var directiveErr error
 	m.directives, directiveErr = directive.Of(m.body)
 

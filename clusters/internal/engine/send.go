@@ -55,24 +55,41 @@ func (p *pass) send(ctx context.Context, t *task, live *unstructured.Unstructure
 		// The server ignores the version if the object is absent, and else finds it stale.
 		body.SetResourceVersion("1")
 	}
+	policy := t.policy(p.ledger.entry(t.Ref))
+	policy.Scalable, policy.KeepIgnored = p.Conn.HasScale(body.GroupVersionKind()), p.respect(t) == directive.RespectAll
 	if replace {
+		if policy.Scalable {
+			body.Object = fields.KeepReplicas(body.Object, live.Object)
+		}
 		body.SetFinalizers(append(body.GetFinalizers(), missing(live.GetFinalizers(), body.GetFinalizers())...))
 		return client.Update(ctx, body, metav1.UpdateOptions{DryRun: dryRunOption(dry), FieldManager: v1alpha1.FieldManager, FieldValidation: t.validation()})
 	}
-	options := metav1.ApplyOptions{DryRun: dryRunOption(dry), FieldManager: v1alpha1.FieldManager, Force: true}
-	for {
-		accepted, err := client.Apply(ctx, body.GetName(), body, options)
-		if err == nil {
-			return accepted, nil
-		}
-		var mended bool
-		if body.Object, mended = fields.WithoutNulls(body.Object, err.Error()); !mended && t.options.SkipValidation {
-			body.Object, mended = fields.WithoutUndeclared(body.Object, err.Error())
-		}
-		if !mended {
-			return nil, err
-		}
+	accepted, applied, err := request{client: client, body: body, live: live, policy: policy, validation: t.validation(), dry: dry}.do(ctx)
+	if err != nil || applied || dry {
+		return accepted, err
 	}
+	return p.claimFields(ctx, t.object, body, accepted)
+}
+
+// claimFields gives an object that was created or patched the field ownership of one that was applied.
+// If someone edits it meanwhile, it is returned as it was written, so that the edit is seen as drift.
+func (e *Engine) claimFields(ctx context.Context, o *object, body, written *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	digest := func(obj *unstructured.Unstructured) string {
+		return fields.Deviate(o.comparedWith(obj), obj.Object, o.ignore).Digest()
+	}
+	first := e.redacted(written)
+	err := e.persist(ctx, first, func(obj *unstructured.Unstructured) error {
+		entries := fields.Claim(obj.Object, body.Object)
+		if entries == nil || digest(obj) != digest(first) {
+			return nil
+		}
+		claimed, err := e.patchMetadata(ctx, obj, "managedFields", entries)
+		if err == nil {
+			written = claimed
+		}
+		return err
+	})
+	return written, err
 }
 
 // missing returns the items of from that list lacks.
@@ -94,22 +111,26 @@ func dryRunOption(dry bool) []string {
 	return nil
 }
 
+func (p *pass) respect(t *task) directive.Respect {
+	if p.op.Heal {
+		return directive.RespectAll
+	}
+	return t.options.Respect
+}
+
 // bodyFor returns the manifest as it is to be sent, with the live values of the ignored fields.
 func (p *pass) bodyFor(ctx context.Context, t *task, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	respect := t.options.Respect
-	if p.op.Heal {
-		respect = directive.RespectAll
-	}
+	manifest, respect := t.sentOver(live), p.respect(t)
 	if live == nil || t.Hook || t.ignore.Empty() || respect == directive.RespectNone {
-		return p.stamped(t, t.body.Object), nil
+		return p.stamped(t, manifest), nil
 	}
 	if isSecret(t.Ref) {
 		var err error
 		if live, err = p.get(ctx, t.Ref, t.version()); live == nil {
-			return p.stamped(t, t.body.Object), err
+			return p.stamped(t, manifest), err
 		}
 	}
-	return p.stamped(t, fields.Keep(t.body.Object, live.Object, t.ignore, respect == directive.RespectAll)), nil
+	return p.stamped(t, fields.Keep(manifest, live.Object, t.ignore, respect == directive.RespectAll)), nil
 }
 
 // stamped returns a manifest under the task's identity and mark. Only its metadata is its own.

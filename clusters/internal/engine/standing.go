@@ -8,7 +8,6 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters/internal/directive"
-	"flotilla.dev/flotilla/clusters/internal/fields"
 )
 
 // standing is how an ordinary object in the cluster relates to its manifest.
@@ -33,14 +32,19 @@ func (e *Engine) standingOf(app *App, obj *object, entry v1alpha1.InventoryEntry
 		return standing{cause: "is being deleted"}
 	}
 
+	deviations, additions := obj.drift(entry, live)
+	other := e.otherApp(live, app.Name)
+	if other == "" {
+		deviations = append(deviations, additions...)
+	}
 	drift := &Drift{Ref: obj.Ref}
-	for _, deviation := range fields.Deviate(obj.comparable, live.Object, obj.ignore).Beyond(entry.Digest) {
+	for _, deviation := range deviations {
 		drift.Fields = append(drift.Fields, deviation.Path)
 		if drift.Manager == "" {
 			drift.Manager = deviation.Manager
 		}
 	}
-	if other := e.otherApp(live, app.Name); other != "" {
+	if other != "" {
 		// Two apps that healed one object would undo each other for ever.
 		if len(drift.Fields) > 0 {
 			return standing{cause: "was last applied by app " + other + ", and differs in " + summary(drift.Fields, ", ")}

@@ -64,6 +64,8 @@ type target struct {
 	ordinary map[v1alpha1.ObjectRef]bool
 	// empty says that the render holds no ordinary object.
 	empty bool
+	// helmReleases holds those that an adoption has read.
+	helmReleases table[v1alpha1.ObjectRef, helmRelease]
 }
 
 type lookup func(schema.GroupVersionKind) (connect.Resource, error)

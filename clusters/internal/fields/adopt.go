@@ -14,6 +14,8 @@ import (
 // LastApplied is where a client-side apply keeps the manifest.
 const LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
+const helmManager = "helm"
+
 // Legacy says which of a predecessor's fields flotilla inherits, and so removes unless its own
 // manifest has them.
 type Legacy int
@@ -36,7 +38,7 @@ func Tools(extra string) Predecessors {
 	tools := Predecessors{
 		"argocd-controller": Applied, "argocd-application-controller": Applied,
 		"kubectl-client-side-apply": LastManifest, "kubectl": LastManifest, "kubectl-create": LastManifest,
-		"kubectl-replace": LastManifest, "helm": LastManifest,
+		"kubectl-replace": LastManifest, helmManager: LastManifest,
 		// The API server gives it the fields of an object that had no managedFields.
 		"before-first-apply": LastManifest,
 	}
@@ -48,8 +50,9 @@ func Tools(extra string) Predecessors {
 
 // Adopt returns managedFields without the predecessors' entries, so that flotilla alone owns what it
 // applies and can remove it later, or nil if there are none. flotilla must have applied the object.
-// What it wrote itself under the Replace option always counts as a predecessor's.
-func Adopt(obj map[string]any, from Predecessors) []any {
+// What it wrote itself under the Replace option always counts as a predecessor's. released is the
+// object's manifest in the Helm release that deployed it, or nil.
+func Adopt(obj map[string]any, from Predecessors, released map[string]any) []any {
 	var entries []any
 	var ours map[string]any
 	var predecessors []map[string]any
@@ -79,10 +82,52 @@ func Adopt(obj map[string]any, from Predecessors) []any {
 			// A set of fields means nothing at another version.
 		case manager == v1alpha1.FieldManager, legacy == Everything, legacy == Applied && entry["operation"] == "Apply":
 			unite(set, theirs)
+		case manager == helmManager && released != nil:
+			unite(set, within(theirs, released))
 		default:
 			unite(set, within(theirs, manifest))
 		}
 	}
+	return append(entries, ours)
+}
+
+// LastDeployedByHelm reports whether Helm has written the object, and no other tool has deployed it too.
+func LastDeployedByHelm(obj map[string]any) (found bool) {
+	for _, item := range managedFields(obj) {
+		entry, _ := item.(map[string]any)
+		manager, _ := entry["manager"].(string)
+		if predecessors[manager] == Applied {
+			return false
+		}
+		found = found || manager == helmManager
+	}
+	return found && lastApplied(obj) == nil
+}
+
+// Claim returns the managedFields that an apply of the manifest would have left, for an object that
+// flotilla has just created or patched, or nil if they are so already. Such a write makes flotilla
+// the owner of the defaults too, and not of the fields that it left unchanged.
+func Claim(obj, manifest map[string]any) []any {
+	var entries []any
+	var update map[string]any
+	known := map[string]any{}
+	for _, item := range managedFields(obj) {
+		entry, _ := item.(map[string]any)
+		if entry["subresource"] == nil {
+			set, _ := entry["fieldsV1"].(map[string]any)
+			unite(known, set)
+		}
+		if entry["manager"] != v1alpha1.FieldManager || entry["subresource"] != nil {
+			entries = append(entries, entry)
+		} else if entry["operation"] != "Apply" {
+			update = entry
+		}
+	}
+	if update == nil {
+		return nil
+	}
+	ours := maps.Clone(update)
+	ours["operation"], ours["apiVersion"], ours["fieldsV1"] = "Apply", manifest["apiVersion"], within(known, manifest)
 	return append(entries, ours)
 }
 

@@ -20,7 +20,9 @@ import (
 // owner is one field manager's part of managedFields, at and below a cursor.
 type owner struct {
 	manager string
-	set     map[string]any
+	// entry is the whole of the manager's entry.
+	entry map[string]any
+	set   map[string]any
 }
 
 // cursor stands at one field of a manifest and at the same field of the live object.
@@ -30,6 +32,8 @@ type cursor struct {
 	wantMask, liveMask *mask
 	owners             []owner
 	trusted            []string
+	// index is where an item stands in the live list.
+	index int
 }
 
 func managedFields(obj map[string]any) []any {
@@ -44,7 +48,7 @@ func start(want, live map[string]any, ignore Ignore) cursor {
 		entry, _ := item.(map[string]any)
 		manager, _ := entry["manager"].(string)
 		if set, ok := entry["fieldsV1"].(map[string]any); ok {
-			c.owners = append(c.owners, owner{manager, set})
+			c.owners = append(c.owners, owner{manager, entry, set})
 		}
 	}
 	return c
@@ -54,7 +58,7 @@ func (c cursor) ownersOf(element string) []owner {
 	var owners []owner
 	for _, o := range c.owners {
 		if set, ok := o.set[element].(map[string]any); ok {
-			owners = append(owners, owner{o.manager, set})
+			owners = append(owners, owner{o.manager, o.entry, set})
 		}
 	}
 	return owners
@@ -82,6 +86,11 @@ func (c cursor) element(prefix string) (string, bool) {
 	return "", false
 }
 
+func (c cursor) has(prefix string) bool {
+	_, ok := c.element(prefix)
+	return ok
+}
+
 type shape int
 
 const (
@@ -93,18 +102,17 @@ const (
 )
 
 func (c cursor) shape() shape {
-	has := func(prefix string) bool { _, ok := c.element(prefix); return ok }
 	switch want := c.want.(type) {
 	case map[string]any:
 		// An empty map is owned as a leaf, whatever the schema says of it.
-		if has("f:") || len(c.owners) == 0 || len(want) == 0 && c.ours() {
+		if c.has("f:") || len(c.owners) == 0 || len(want) == 0 && c.ours() {
 			return byField
 		}
 	case []any:
-		if has("k:") {
+		if c.has("k:") {
 			return byKey
 		}
-		if has("v:") {
+		if c.has("v:") {
 			return byValue
 		}
 	}
@@ -115,8 +123,7 @@ func (c cursor) shape() shape {
 func (c cursor) items() []cursor {
 	want, _ := c.want.([]any)
 	live, _ := c.live.([]any)
-	sample, _ := c.element("k:")
-	keys := slices.Sorted(maps.Keys(parseKey(sample)))
+	keys := c.keys()
 
 	items := make([]cursor, len(want))
 	paired := make([]bool, len(live))
@@ -129,13 +136,19 @@ func (c cursor) items() []cursor {
 			for j := 0; j < len(live) && items[i].live == nil; j++ {
 				if !paired[j] && sameKeys(want[i], live[j], keys, partial) {
 					paired[j] = true
-					items[i].live, items[i].liveMask = live[j], c.liveMask.at(strconv.Itoa(j))
+					items[i].live, items[i].liveMask, items[i].index = live[j], c.liveMask.item(j), j
 					items[i].owners = c.ownersOf(keyElement(live[j], keys))
 				}
 			}
 		}
 	}
 	return items
+}
+
+// keys names the fields by which a list is merged.
+func (c cursor) keys() []string {
+	sample, _ := c.element("k:")
+	return slices.Sorted(maps.Keys(parseKey(sample)))
 }
 
 func parseKey(text string) map[string]any {

@@ -16,6 +16,8 @@ type Deviation struct {
 	Manager string
 	// hash covers the path and the live value.
 	hash string
+	// order says that the field is a list whose items are all there, in another order.
+	order bool
 }
 
 // Deviations is sorted by path.
@@ -54,13 +56,15 @@ func (d *Deviations) walk(c cursor) {
 			}
 		}
 	case byKey:
-		for _, item := range c.items() {
+		items := c.items()
+		for _, item := range items {
 			if item.live != nil {
 				d.walk(item)
 			} else if !item.masked() {
 				d.add(item, nil)
 			}
 		}
+		d.checkOrder(c, items)
 	case byValue:
 		want, _ := c.wantMask.strip(c.want).([]any)
 		live, _ := c.live.([]any)
@@ -76,6 +80,29 @@ func (d *Deviations) walk(c cursor) {
 			d.add(c, live)
 		}
 	}
+}
+
+// checkOrder covers the lists whose order changes what a pod does. Any client may sort the others.
+func (d *Deviations) checkOrder(list cursor, items []cursor) {
+	if name := list.path[strings.LastIndexByte(list.path, '.')+1:]; name != "env" && name != "initContainers" && name != "containers" {
+		return
+	}
+	items = slices.DeleteFunc(items, func(item cursor) bool { return item.live == nil || item.masked() })
+	byIndex := func(a, b cursor) int { return cmp.Compare(a.index, b.index) }
+	if slices.IsSortedFunc(items, byIndex) {
+		return
+	}
+	slices.SortFunc(items, byIndex)
+	var order strings.Builder
+	for _, item := range items {
+		order.WriteString(item.path)
+	}
+	*d = append(*d, Deviation{Path: "the order of " + list.path[1:], hash: shortHash(order.String()), order: true})
+}
+
+// OfValues leaves out the deviations in the order of a list.
+func (d Deviations) OfValues() Deviations {
+	return slices.DeleteFunc(slices.Clone(d), func(deviation Deviation) bool { return deviation.order })
 }
 
 func (d *Deviations) add(c cursor, value any) {
@@ -111,9 +138,14 @@ func (d Deviations) Beyond(digest string) Deviations {
 	if d.Digest() == digest {
 		return nil
 	}
-	accepted := map[string]bool{}
-	for ; len(digest) >= hashLength; digest = digest[hashLength:] {
-		accepted[digest[:hashLength]] = true
-	}
+	accepted := splitHashes(digest)
 	return slices.DeleteFunc(slices.Clone(d), func(deviation Deviation) bool { return accepted[deviation.hash] })
+}
+
+func splitHashes(digest string) map[string]bool {
+	hashes := map[string]bool{}
+	for ; len(digest) >= hashLength; digest = digest[hashLength:] {
+		hashes[digest[:hashLength]] = true
+	}
+	return hashes
 }

@@ -40,6 +40,12 @@ var caBundles = map[string][]string{
 // Normalize returns a manifest in the form in which server-side apply does what its author meant.
 // The manifest is not changed, and shares parts with the result.
 func Normalize(manifest map[string]any) (map[string]any, error) {
+	out, err := NormalizeWithRepeats(manifest)
+	return editContainers(out, dropShadowedVariables), err
+}
+
+// NormalizeWithRepeats is Normalize, but a variable that is set twice keeps both entries.
+func NormalizeWithRepeats(manifest map[string]any) (map[string]any, error) {
 	out := edit(manifest, []string{"metadata"}, func(metadata map[string]any) {
 		for _, name := range serverMetadata {
 			delete(metadata, name)
@@ -49,12 +55,7 @@ func Normalize(manifest map[string]any) (map[string]any, error) {
 		delete(annotations, LastApplied)
 		delete(annotations, v1alpha1.AnnotationMark)
 	})
-	kind := fmt.Sprint(out["apiVersion"], " ", out["kind"])
-	if spec, ok := podSpecs[kind]; ok {
-		for _, list := range []string{"containers", "initContainers"} {
-			out = edit(out, append(slices.Clone(spec), list, everyItem), dropShadowedVariables)
-		}
-	}
+	kind := kindOf(out)
 	if path, ok := caBundles[kind]; ok {
 		out = edit(out, path, func(config map[string]any) {
 			if config["caBundle"] == nil || config["caBundle"] == "" {
@@ -71,6 +72,36 @@ func Normalize(manifest map[string]any) (map[string]any, error) {
 		return out, foldStringData(out)
 	}
 	return out, nil
+}
+
+func kindOf(obj map[string]any) string { return fmt.Sprint(obj["apiVersion"], " ", obj["kind"]) }
+
+// editContainers is edit for each container of a workload.
+func editContainers(obj map[string]any, change func(container map[string]any)) map[string]any {
+	if spec, ok := podSpecs[kindOf(obj)]; ok {
+		for _, list := range []string{"containers", "initContainers"} {
+			obj = edit(obj, append(slices.Clone(spec), list, everyItem), change)
+		}
+	}
+	return obj
+}
+
+// RepeatedVariables reports whether a container of a workload sets a variable twice, and whether an entry
+// refers to such a variable, so that its value depends on its place.
+func RepeatedVariables(workload map[string]any) (repeated, referred bool) {
+	editContainers(workload, func(container map[string]any) {
+		env, _ := container["env"].([]any)
+		seen := make(map[string]bool, len(env))
+		for _, item := range env {
+			entry, _ := item.(map[string]any)
+			name, _ := entry["name"].(string)
+			if seen[name] {
+				repeated, referred = true, referred || strings.Contains(fmt.Sprint(env), "$("+name+")")
+			}
+			seen[name] = true
+		}
+	})
+	return repeated, referred
 }
 
 // edit calls change on a copy of each map at path, and copies the way there.
@@ -111,7 +142,7 @@ func dropShadowedVariables(container map[string]any) {
 		case at < 0:
 			env = append(env, item)
 		case strings.Contains(fmt.Sprint(item), "$("):
-			// Its value depends on its place. The server names the duplicate.
+			// Its value depends on its place, so the list stays as it is.
 			return
 		default:
 			env[at] = item
