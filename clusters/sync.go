@@ -26,6 +26,15 @@ type (
 	Progress = engine.Progress
 	// ObjectDiff is what a sync would do to one object.
 	ObjectDiff = engine.ObjectDiff
+	// BegunHooks says what a terminated operation does with the hooks that have begun to run.
+	BegunHooks = engine.BegunHooks
+)
+
+// The values of BegunHooks.
+const (
+	DeleteHooks = engine.DeleteHooks
+	AwaitHooks  = engine.AwaitHooks
+	LeaveHooks  = engine.LeaveHooks
 )
 
 func newEngine(c *Cluster) *engine.Engine {
@@ -53,6 +62,12 @@ func (c *Cluster) Sync(ctx context.Context, app App, op Operation) (Progress, er
 // Delete is Sync for the removal of all that the app has applied, with its delete hooks.
 func (c *Cluster) Delete(ctx context.Context, app App, op Operation) (Progress, error) {
 	return c.engine.Delete(ctx, app, op)
+}
+
+// ReleaseLateHooks takes the finalizer off the app's hooks that are not of the running operation, whose
+// ID may be empty. It sends no request unless there is such a hook.
+func (c *Cluster) ReleaseLateHooks(ctx context.Context, app App, running string) error {
+	return c.engine.ReleaseLateHooks(ctx, app, running)
 }
 
 // Diff returns what a sync would change, by the server's dry run.

@@ -57,6 +57,7 @@ type Options struct {
 type Cache struct {
 	Options
 	store *store.Store // nil without a Path
+	hooks hookIndex
 
 	mu          sync.Mutex
 	link        *link // nil while the cluster is not connected

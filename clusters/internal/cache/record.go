@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/cespare/xxhash/v2"
@@ -21,6 +22,7 @@ type metadata struct {
 	Name, Namespace, UID, ResourceVersion string
 	Generation                            int64
 	Annotations                           map[string]string
+	Finalizers                            []string
 	ManagedFields                         []struct{ Manager, Time string }
 }
 
@@ -100,6 +102,9 @@ func (c *Cache) newRecord(resource connect.Resource, m metadata, raw []byte) (re
 	if own, ok := mark.Parse(m.Annotations[v1alpha1.AnnotationMark]); ok && own.Object == ref {
 		if app = []byte(otherHub); own.Hub == c.Hub {
 			app = bytes.ReplaceAll([]byte(own.App), []byte{0}, nil)
+			if slices.Contains(m.Finalizers, v1alpha1.FinalizerHook) {
+				c.hooks.add(own.App, ref)
+			}
 		}
 	}
 	return bytes.Join([][]byte{app, []byte(m.fingerprint()), raw}, []byte{0}), nil

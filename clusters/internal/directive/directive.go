@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
 )
 
 // The annotations that are honoured.
@@ -39,6 +41,12 @@ const (
 	PostDelete Phase = "PostDelete"
 )
 
+// Occasion is a phase of the operations that stand for one of Helm's commands.
+type Occasion struct {
+	Phase Phase
+	Event v1alpha1.HelmEvent
+}
+
 // Cleanup is a set of moments at which a hook is deleted.
 type Cleanup uint8
 
@@ -54,9 +62,11 @@ var (
 		"PreSync": PreSync, "Sync": Sync, "PostSync": PostSync, "SyncFail": SyncFail,
 		"PreDelete": PreDelete, "PostDelete": PostDelete, "Skip": "",
 	}
-	helmPhases = map[string]Phase{
-		"pre-install": PreSync, "pre-upgrade": PreSync, "post-install": PostSync, "post-upgrade": PostSync,
-		"pre-delete": PreDelete, "post-delete": PostDelete,
+	helmHooks = map[string]Occasion{
+		"pre-install": {PreSync, v1alpha1.HelmInstall}, "post-install": {PostSync, v1alpha1.HelmInstall},
+		"pre-upgrade": {PreSync, v1alpha1.HelmUpgrade}, "post-upgrade": {PostSync, v1alpha1.HelmUpgrade},
+		"pre-rollback": {PreSync, v1alpha1.HelmRollback}, "post-rollback": {PostSync, v1alpha1.HelmRollback},
+		"pre-delete": {Phase: PreDelete}, "post-delete": {Phase: PostDelete},
 	}
 	argoCleanups = map[string]Cleanup{"BeforeHookCreation": BeforeCreation, "HookSucceeded": OnSuccess, "HookFailed": OnFailure}
 	helmCleanups = map[string]Cleanup{"before-hook-creation": BeforeCreation, "hook-succeeded": OnSuccess, "hook-failed": OnFailure}
@@ -65,8 +75,10 @@ var (
 // Directives is what an object's annotations ask for.
 type Directives struct {
 	// Hook is set for all but ordinary objects. A hook without phases is never applied.
-	Hook    bool
-	Phases  []Phase
+	Hook   bool
+	Phases []Phase
+	// Only, if set, limits a Helm hook's PreSync and PostSync phases to these occasions.
+	Only    []Occasion
 	Cleanup Cleanup
 	Wave    int
 	// Options are the object's own sync options. They are known to be valid.
@@ -133,11 +145,21 @@ func (d *Directives) readPhases(a annotations) error {
 		return nil
 	}
 	for _, name := range a.list(helmHook) {
-		if name != "crd-install" {
-			add(helmPhases[name])
+		if name == "crd-install" {
+			continue
+		}
+		occasion := helmHooks[strings.ToLower(name)]
+		if add(occasion.Phase); occasion.Event != "" {
+			d.Only = append(d.Only, occasion)
 		}
 	}
 	return nil
+}
+
+// RunsAt reports whether a hook runs in one of its phases at an event. The empty event stands for any.
+func (d Directives) RunsAt(phase Phase, event v1alpha1.HelmEvent) bool {
+	limited := len(d.Only) > 0 && event != "" && (phase == PreSync || phase == PostSync)
+	return !limited || slices.Contains(d.Only, Occasion{phase, event})
 }
 
 func (d *Directives) readCleanup(a annotations) error {
@@ -149,7 +171,7 @@ func (d *Directives) readCleanup(a annotations) error {
 		d.Cleanup |= moment
 	}
 	for _, name := range a.list(helmDeletePolicy) {
-		d.Cleanup |= helmCleanups[name]
+		d.Cleanup |= helmCleanups[strings.ToLower(name)]
 	}
 	if d.Cleanup == 0 {
 		d.Cleanup = BeforeCreation

@@ -6,6 +6,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
 )
 
 func annotated(values map[string]any) *unstructured.Unstructured {
@@ -20,9 +22,10 @@ func TestAnnotationsMapAsInArgoCD(t *testing.T) {
 		"none":                {nil, Directives{}},
 		"several phases":      {map[string]any{argoHook: "PreSync, SyncFail"}, Directives{Hook: true, Phases: []Phase{PreSync, SyncFail}}},
 		"skip":                {map[string]any{argoHook: "Skip"}, Directives{Hook: true}},
-		"install and upgrade": {map[string]any{helmHook: "pre-install,pre-upgrade"}, Directives{Hook: true, Phases: []Phase{PreSync}}},
+		"install and upgrade": {map[string]any{helmHook: "pre-install,pre-upgrade"}, Directives{Hook: true, Phases: []Phase{PreSync}, Only: []Occasion{{PreSync, v1alpha1.HelmInstall}, {PreSync, v1alpha1.HelmUpgrade}}}},
 		"delete hooks":        {map[string]any{helmHook: "pre-delete,post-delete"}, Directives{Hook: true, Phases: []Phase{PreDelete, PostDelete}}},
-		"tests and rollbacks": {map[string]any{helmHook: "test,pre-rollback"}, Directives{Hook: true}},
+		"test":                {map[string]any{helmHook: "test"}, Directives{Hook: true}},
+		"rollback, any case":  {map[string]any{helmHook: "Post-Rollback"}, Directives{Hook: true, Phases: []Phase{PostSync}, Only: []Occasion{{PostSync, v1alpha1.HelmRollback}}}},
 		"crd-install":         {map[string]any{helmHook: "crd-install"}, Directives{}},
 		"Argo CD's hook wins": {map[string]any{argoHook: "Sync", helmHook: "post-install"}, Directives{Hook: true, Phases: []Phase{Sync}}},
 		"weight":              {map[string]any{helmWeight: "-5"}, Directives{Wave: -5}},

@@ -81,7 +81,7 @@ func retrying(op *clusters.Operation) { op.Final = false }
 
 // crash loses all that is not on the hub.
 func (a *app) crash() {
-	a.op.Results, a.Inventory = a.stored.Results, a.stored.Inventory
+	a.op.Results, a.op.Event, a.Inventory = a.stored.Results, a.stored.Event, a.stored.Inventory
 	a.failOver()
 }
 
@@ -89,7 +89,7 @@ func (a *app) pass() clusters.Progress {
 	a.t.Helper()
 	progress, err := a.call(a.t.Context(), a.App, a.op)
 	e2e.Must(a.t, err)
-	a.op.Results, a.Inventory = progress.Results, progress.Inventory
+	a.op.Results, a.op.Event, a.Inventory = progress.Results, progress.Event, progress.Inventory
 	return progress
 }
 

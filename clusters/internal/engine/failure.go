@@ -5,11 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters/internal/directive"
-	"flotilla.dev/flotilla/clusters/internal/mark"
 )
 
 // windUp ends a failed attempt. It lets running hooks finish, and if no retry follows it runs the
@@ -27,7 +24,7 @@ func (p *pass) windUp(ctx context.Context, stages []stage, phases ...directive.P
 	if err := merge([]error{p.releaseHooks(ctx, false), err}); err != nil {
 		return err
 	}
-	if p.op.Final && p.runsHooks() {
+	if (p.final() || p.op.Alarm) && p.runsHooks() {
 		onFailure := p.stages(func(obj *object) bool { return obj.Hook }, phases...)
 		if err := p.runFailureHooks(ctx, onFailure); err != nil {
 			return err
@@ -70,40 +67,4 @@ func ignoreFailed(err error) error {
 		return nil
 	}
 	return err
-}
-
-func (p *pass) terminate(ctx context.Context) error {
-	if err := p.stopHooks(ctx); err != nil {
-		return err
-	}
-	return refuse("the operation was terminated")
-}
-
-// stopHooks deletes the hooks that still run, and lets go of all.
-func (p *pass) stopHooks(ctx context.Context) error {
-	err := each(ctx, p.ledger.where(runningHook), func(ctx context.Context, result v1alpha1.ObjectResult) error {
-		if err := p.watchHook(ctx, result); !is[wait](err) {
-			return ignoreFailed(err)
-		}
-		live, err := p.hookOf(ctx, result)
-		if live != nil {
-			err = p.discard(ctx, live)
-		}
-		if err == nil {
-			result.HookPhase, result.Message = v1alpha1.OperationFailed, "terminated"
-			p.ledger.record(result)
-		}
-		return err
-	})
-	if err := merge([]error{p.releaseHooks(ctx, false), err}); err != nil || !p.op.Terminate && !p.op.Final {
-		return err
-	}
-	// The operation has failed. Its manifests may be gone, so each hook itself says whether it is to go.
-	created := p.ledger.where(func(result v1alpha1.ObjectResult) bool {
-		return result.HookPhase.Completed() && result.Status == v1alpha1.ResultSynced
-	})
-	return p.discardHooks(ctx, created, func(hook *unstructured.Unstructured) bool {
-		asks, err := directive.Of(hook)
-		return err == nil && asks.Cleanup&directive.OnFailure != 0 && !protects(asks, mark.Ref(hook))
-	})
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/clusters/internal/deletion"
 	"flotilla.dev/flotilla/clusters/internal/directive"
 	"flotilla.dev/flotilla/clusters/internal/mark"
 	"flotilla.dev/flotilla/clusters/internal/plan"
@@ -15,15 +17,20 @@ import (
 // A hook's result goes through these states, and the hook is created only in the first two:
 //
 //	no result
-//	Running, no status   on the hub before a guarded hook is created, so that Terminate finds it
+//	Running, no status   on the hub before an announced hook is created, so that Terminate finds it
 //	Running, Synced      the server has it
 //	Succeeded or Failed  on the hub before the finalizer is taken off
 //
 // The finalizer keeps a guarded hook in the cluster from its creation to the last state. So one
-// that is absent in the second state has never been there.
+// that is absent in the second state has never been there, unless Terminate has deleted it.
 
 // guarded reports whether the task is a hook that does something when it is created.
 func (t *task) guarded() bool { return t.Hook && plan.IsActive(t.Ref) }
+
+// announced reports whether the task is a hook that the end of its operation has to deal with.
+func (t *task) announced() bool {
+	return t.guarded() || t.Hook && t.Cleanup&(directive.OnSuccess|directive.OnFailure) != 0
+}
 
 func runningHook(result v1alpha1.ObjectResult) bool {
 	return result.HookPhase == v1alpha1.OperationRunning
@@ -108,19 +115,46 @@ func (p *pass) makeRoom(ctx context.Context, t *task, old *unstructured.Unstruct
 		return nil, waitFor(shortly, "app %s to finish with its hook %s, which has finalizer %s", other, t.key.Ref, v1alpha1.FinalizerHook)
 	}
 	// Applying over an old Job would run nothing, and pass off its result as new.
-	if !runsOnce(t.Ref) && !terminating(old) && (t.protected() || t.Cleanup&directive.BeforeCreation == 0) {
+	if !runsOnce(t.Ref) && !terminating(old) && (t.protected() || t.Cleanup&directive.BeforeCreation == 0 || !disposableHook(old)) {
 		return old, nil
+	}
+	if runsOnce(t.Ref) && !terminating(old) && p.hookHealth(old).Status == v1alpha1.HealthProgressing {
+		if err := p.awaitEnd(ctx, "the last run of hook "+t.key.Ref.String(), old); err != nil {
+			return nil, err
+		}
 	}
 	return nil, p.clear(ctx, old)
 }
 
-func runsOnce(ref v1alpha1.ObjectRef) bool {
-	return ref.Group == "batch" && ref.Kind == "Job" || endsByPhase(ref)
+// disposableHook reports whether a hook may be deleted without a person's word.
+func disposableHook(hook *unstructured.Unstructured) bool {
+	asks, err := directive.Of(hook)
+	facts := deletion.Facts{Cause: deletion.HookCleanup, Ref: mark.Ref(hook), Options: asks.Over(directive.Options{})}
+	if err != nil {
+		facts.Forbidden = err.Error()
+	}
+	holdsData := deletion.IsClaim(facts.Ref) && deletion.Bound(hook) || deletion.IsVolume(facts.Ref) || deletion.IsStatefulSet(facts.Ref) && deletion.DeletesClaims(hook)
+	if holdsData && !deletion.Disposable(hook) {
+		facts.Data = "it holds data"
+	}
+	return deletion.Decide(facts).Action == deletion.Delete
 }
+
+// discardHook deletes a hook, unless it has to stay. A claim may be bound while this is under way.
+func (e *Engine) discardHook(ctx context.Context, hook *unstructured.Unstructured) error {
+	return e.persist(ctx, hook, func(hook *unstructured.Unstructured) error {
+		if !disposableHook(hook) {
+			return nil
+		}
+		return e.remove(ctx, hook, metav1.DeletePropagationBackground)
+	})
+}
+
+func runsOnce(ref v1alpha1.ObjectRef) bool { return isJob(ref) || endsByPhase(ref) }
 
 // endsByPhase holds for the kinds that may count as healthy while they run, and tell their end in status.phase.
 func endsByPhase(ref v1alpha1.ObjectRef) bool {
-	return ref.Group == "" && ref.Kind == "Pod" || ref.Group == "argoproj.io" && ref.Kind == "Workflow"
+	return isPod(ref) || ref.Group == "argoproj.io" && ref.Kind == "Workflow"
 }
 
 // watchHook records a running hook's end, or returns the wait for it.
@@ -138,12 +172,25 @@ func (p *pass) watchHook(ctx context.Context, result v1alpha1.ObjectResult) erro
 	}
 	switch state := p.hookHealth(live); {
 	case live == nil && result.Status == "":
-		result.Message = "not started"
+		// The last owner may have created and deleted it, and said neither.
+		if err := p.awaitPods(ctx, result, nil); err != nil {
+			return err
+		}
+		result.HookPhase, result.Message = "", "not started"
 	case state.Status == v1alpha1.HealthHealthy:
 		result.HookPhase, result.Status, result.Message = v1alpha1.OperationSucceeded, v1alpha1.ResultSynced, "succeeded"
 	case state.Status == v1alpha1.HealthDegraded:
 		result.Message = withCause(clip(describe(state)), p.explain(ctx, live))
 	case live == nil, terminating(live):
+		// The finalizer keeps a Job's pods from being deleted.
+		if live != nil {
+			if err := p.release(ctx, live); err != nil {
+				return err
+			}
+		}
+		if err := p.awaitPods(ctx, result, live); err != nil {
+			return err
+		}
 		result.Message = "it was deleted before it finished"
 	default:
 		return waitFor(later, "%s: %s", subject(result), p.stuck(ctx, live, state))
@@ -164,6 +211,10 @@ func (p *pass) hookHealth(live *unstructured.Unstructured) v1alpha1.HealthStatus
 	hook := live.DeepCopy()
 	hook.SetDeletionTimestamp(nil)
 	state := p.healthOf(hook)
+	if deletion.IsClaim(mark.Ref(hook)) && state.Status == v1alpha1.HealthProgressing {
+		// It may be bound only for a pod that comes after the hooks.
+		state.Status = v1alpha1.HealthHealthy
+	}
 	if endsByPhase(mark.Ref(hook)) {
 		switch phase, _, _ := unstructured.NestedString(hook.Object, "status", "phase"); {
 		case phase == "Succeeded":
@@ -210,23 +261,24 @@ func (p *pass) releaseHooks(ctx context.Context, fresh bool) error {
 // hooks that succeeded stay: they will not run again, and those that do may need them.
 func (p *pass) cleanUpHooks(ctx context.Context, stages []stage, outcome directive.Cleanup) error {
 	var spent []v1alpha1.ObjectResult
+	final := p.final()
 	for _, t := range tasksOf(stages) {
 		result := p.ledger.result(t.key)
 		if !t.Hook || t.Cleanup&outcome == 0 || t.protected() || result.Status != v1alpha1.ResultSynced {
 			continue
 		}
-		if outcome == directive.OnSuccess || p.op.Final || failure(result) {
+		if outcome == directive.OnSuccess || final || failure(result) {
 			spent = append(spent, result)
 		}
 	}
-	return p.discardHooks(ctx, spent, func(*unstructured.Unstructured) bool { return true })
+	return p.discardHooks(ctx, spent, func(v1alpha1.ObjectResult, *unstructured.Unstructured) bool { return true })
 }
 
-func (p *pass) discardHooks(ctx context.Context, results []v1alpha1.ObjectResult, spent func(*unstructured.Unstructured) bool) error {
+func (p *pass) discardHooks(ctx context.Context, results []v1alpha1.ObjectResult, spent func(v1alpha1.ObjectResult, *unstructured.Unstructured) bool) error {
 	return each(ctx, results, func(ctx context.Context, result v1alpha1.ObjectResult) error {
 		hook, err := p.hookOf(ctx, result)
-		if hook != nil && spent(hook) {
-			err = p.discard(ctx, hook)
+		if hook != nil && spent(result, hook) {
+			err = p.discardHook(ctx, hook)
 		}
 		if rejected(err) {
 			// The operation's outcome stands.

@@ -52,7 +52,7 @@ func TestHooksRunInTheirPhases(t *testing.T) {
 func TestHelmHooksRunByWeight(t *testing.T) {
 	s := newSite(t)
 	second := job("a-second", "job:1", "helm.sh/hook: 'pre-install,pre-upgrade'", `helm.sh/hook-weight: "5"`, "helm.sh/hook-delete-policy: hook-succeeded")
-	s.app("web").sync(second, configMap("web", ""), job("post", "job:1", "helm.sh/hook: post-upgrade"),
+	s.app("web").sync(second, configMap("web", ""), job("post", "job:1", "helm.sh/hook: post-install"),
 		configMap("b-first", "", "helm.sh/hook: pre-install", `helm.sh/hook-weight: "-5"`), job("test", "job:1", "helm.sh/hook: test"))
 	s.wantOrder(time.Time{}, "patch configmaps/b-first", "patch jobs/a-second", "patch configmaps/web", "patch jobs/post", "delete jobs/a-second")
 	s.wantRuns(map[string]int{"a-second": 1, "test": 0})

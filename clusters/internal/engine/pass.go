@@ -17,6 +17,8 @@ import (
 type attempt struct {
 	id     string
 	number int64
+	// event is what the cluster showed, if the operation named none.
+	event v1alpha1.HelmEvent
 	// work says what each surveyed task has to do.
 	work table[plan.Key, work]
 	// checked holds the tasks that need no further dry run.
@@ -72,7 +74,10 @@ type stage struct {
 func (e *Engine) operate(ctx context.Context, app App, op Operation, body func(*pass, context.Context) (string, error)) (Progress, error) {
 	ctx = connect.As(ctx, app.User)
 	a, ok := e.attempts.get(app.Name)
-	if !ok || a.id != op.ID || a.number != op.Attempt {
+	if op.Heal {
+		// It may come between two passes of an operation, whose memory must stay.
+		a = &attempt{}
+	} else if !ok || a.id != op.ID || a.number != op.Attempt {
 		a = &attempt{id: op.ID, number: op.Attempt}
 		e.attempts.set(app.Name, a)
 	}
@@ -91,7 +96,7 @@ func (e *Engine) operate(ctx context.Context, app App, op Operation, body func(*
 		err = merge([]error{p.stopHooks(ctx), err})
 	}
 	progress, err := p.outcome(ctx, message, err)
-	if progress.Phase.Completed() {
+	if progress.Event = op.Event; progress.Phase.Completed() && !op.Heal {
 		e.attempts.delete(app.Name)
 	}
 	return progress, err
@@ -110,9 +115,13 @@ func (p *pass) outcome(ctx context.Context, message string, err error) (Progress
 	case is[checkpointError](err):
 		return p.ledger.progress(running, err.Error()), err
 	case errors.Is(err, errFailed):
-		return p.ledger.progress(v1alpha1.OperationFailed, p.failureMessage()), nil
+		progress := p.ledger.progress(v1alpha1.OperationFailed, p.failureMessage())
+		progress.Transient = onlyTransient(p.ledger.where(failure))
+		return progress, nil
 	case is[refusal](err):
-		return p.ledger.progress(v1alpha1.OperationFailed, err.Error()), nil
+		progress := p.ledger.progress(v1alpha1.OperationFailed, err.Error())
+		progress.Transient = transientCause(err) != ""
+		return progress, nil
 	}
 	w, ok := errors.AsType[wait](err)
 	if !ok {
@@ -144,7 +153,9 @@ func subject(result v1alpha1.ObjectResult) string {
 // checkpoint puts l on the hub, and only then makes it the pass's ledger.
 func (p *pass) checkpoint(ctx context.Context, l *ledger, message string) error {
 	if p.op.Checkpoint != nil {
-		if err := p.op.Checkpoint(ctx, l.progress(v1alpha1.OperationRunning, message)); err != nil {
+		progress := l.progress(v1alpha1.OperationRunning, message)
+		progress.Event = p.op.Event
+		if err := p.op.Checkpoint(ctx, progress); err != nil {
 			return checkpointError{fmt.Errorf("record the operation's progress: %w", err)}
 		}
 	}
@@ -162,7 +173,7 @@ func (p *pass) stages(keep func(*object) bool, phases ...directive.Phase) []stag
 		}
 	}
 	var stages []stage
-	for _, from := range plan.Stages(planned, p.op.ID, phases...) {
+	for _, from := range plan.Stages(planned, plan.Operation{ID: p.op.ID, Event: p.op.Event}, phases...) {
 		s := stage{name: fmt.Sprintf("%s wave %d", from.Phase, from.Wave)}
 		for _, tier := range from.Tiers {
 			start := len(s.tasks)

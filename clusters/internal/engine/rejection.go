@@ -44,6 +44,10 @@ func (p *pass) judge(t *task, err error) error {
 		return waitFor(after, "the cluster to accept %s: %s", t.key.Ref, message)
 	}
 	result := t.result(v1alpha1.ResultSyncFailed, message)
+	// A hook that the server has taken may have run, and only a person or a retry policy runs it again.
+	if !t.Hook || p.ledger.result(t.key).Status != v1alpha1.ResultSynced {
+		result.Transient = transientCause(err)
+	}
 	if t.Hook {
 		result.HookPhase = v1alpha1.OperationFailed
 	}

@@ -19,7 +19,10 @@ func (e *Engine) Sync(ctx context.Context, app App, op Operation) (Progress, err
 }
 
 func (p *pass) sync(ctx context.Context) (string, error) {
-	stages := p.stages(p.included, directive.PreSync, directive.Sync, directive.PostSync)
+	stages, err := planSync(ctx, p)
+	if err != nil {
+		return "", err
+	}
 	if p.op.Request.DryRun {
 		return "dry run: nothing was changed", p.rehearse(ctx, stages)
 	}
@@ -34,6 +37,14 @@ func (p *pass) sync(ctx context.Context) (string, error) {
 func (p *pass) advance(ctx context.Context, stages []stage) error {
 	if err := p.checkRequest(ctx); err != nil {
 		return err
+	}
+	if err := awaitUnplanned(ctx, p, stages); err != nil {
+		return err
+	}
+	if p.op.Verify {
+		if err := catchUp(ctx, p, tasksOf(stages)); err != nil {
+			return err
+		}
 	}
 	if err := p.runStages(ctx, stages); err != nil {
 		return err
@@ -172,10 +183,10 @@ func (p *pass) followSchemas(tasks []*task) {
 }
 
 // reserve puts on the hub what the tier is about to create, so that no crash can orphan it.
-// One write reserves all of the operation's objects.
+// One write reserves all of the operation's objects, and the stage's hooks.
 func (p *pass) reserve(ctx context.Context, s stage, tier, all []*task) error {
 	unlisted := func(t *task) bool { return !t.Hook && !p.op.Heal && p.ledger.entry(t.Ref).Name == "" }
-	unannounced := func(t *task) bool { return t.guarded() && p.ledger.result(t.key).HookPhase == "" }
+	unannounced := func(t *task) bool { return t.announced() && p.ledger.result(t.key).HookPhase == "" }
 	if !slices.ContainsFunc(tier, unlisted) && !slices.ContainsFunc(tier, unannounced) {
 		return nil
 	}
@@ -185,7 +196,7 @@ func (p *pass) reserve(ctx context.Context, s stage, tier, all []*task) error {
 			next.enter(v1alpha1.InventoryEntry{ObjectRef: t.Ref})
 		}
 	}
-	for _, t := range tier {
+	for _, t := range s.tasks {
 		if unannounced(t) {
 			result := t.result("", "about to be created")
 			result.HookPhase = v1alpha1.OperationRunning

@@ -88,8 +88,19 @@ type Operation struct {
 	Heal bool
 	// Final says that no retry follows this attempt, so a failure runs the SyncFail hooks.
 	Final bool
-	// Terminate stops the operation and deletes its running hooks.
+	// RetryTransient says that, Final or not, a retry follows a failure whose causes are all transient.
+	RetryTransient bool
+	// Alarm runs the SyncFail hooks on a failure even though a retry follows.
+	Alarm bool
+	// Event chooses the Helm hooks that run. If it is empty, the operation is an upgrade where the app's
+	// objects exist and else an install: pass the Progress's Event to the later calls.
+	Event v1alpha1.HelmEvent
+	// Verify asks the server before it takes an object for unchanged. Set it if the cache may not have
+	// heard of a write, as after an operation whose end is not known.
+	Verify bool
+	// Terminate stops the operation. Begun says what then becomes of its running hooks.
 	Terminate bool
+	Begun     BegunHooks
 	// Background makes Delete return without waiting for the objects' dependents.
 	Background bool
 	// Results are those of the last Progress of this operation, earlier attempts included.
@@ -107,6 +118,10 @@ type Progress struct {
 	Message   string
 	Results   []v1alpha1.ObjectResult
 	Inventory []v1alpha1.InventoryEntry
+	// Event is the operation's, once it is known.
+	Event v1alpha1.HelmEvent
+	// Transient says that the attempt has failed only for causes that can pass by themselves.
+	Transient bool
 	// RetryAfter, while the operation runs, is when to call again if no change is reported first.
 	RetryAfter time.Duration
 }

@@ -75,7 +75,10 @@ func (e *Engine) release(ctx context.Context, hook *unstructured.Unstructured) e
 		if !held(hook) {
 			return nil
 		}
-		_, err := e.patchMetadata(ctx, hook, "finalizers", missing(hook.GetFinalizers(), []string{v1alpha1.FinalizerHook}))
+		released, err := e.patchMetadata(ctx, hook, "finalizers", missing(hook.GetFinalizers(), []string{v1alpha1.FinalizerHook}))
+		if err == nil {
+			e.Cache.Wrote(released)
+		}
 		return err
 	})
 }

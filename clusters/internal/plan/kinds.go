@@ -85,6 +85,9 @@ func IsActive(ref v1alpha1.ObjectRef) bool {
 	return t == tierWorkloads || t == tierCustom
 }
 
+// IsCustom reports whether the object's kind is an extension's.
+func IsCustom(ref v1alpha1.ObjectRef) bool { return tier(ref) == tierCustom }
+
 // Kind returns an object's group and kind.
 func Kind(ref v1alpha1.ObjectRef) schema.GroupKind {
 	return schema.GroupKind{Group: ref.Group, Kind: ref.Kind}

@@ -26,6 +26,14 @@ type Object struct {
 	Uses    []v1alpha1.ObjectRef
 }
 
+// Operation is what a plan depends on besides its objects.
+type Operation struct {
+	// ID completes generated names.
+	ID string
+	// Event chooses the Helm hooks.
+	Event v1alpha1.HelmEvent
+}
+
 // Key identifies a task in its operation. A hook of two phases is two tasks.
 type Key struct {
 	Ref   v1alpha1.ObjectRef
@@ -64,8 +72,7 @@ func (p placed) compare(q placed) int {
 }
 
 // Stages plans the given phases, in their order. Ordinary objects belong to Sync.
-// Generated names follow from operation, the operation's ID.
-func Stages(objects []Object, operation string, phases ...directive.Phase) []Stage {
+func Stages(objects []Object, operation Operation, phases ...directive.Phase) []Stage {
 	tasks := expand(objects, operation, phases)
 	hoist(objects, tasks)
 	slices.SortFunc(tasks, func(p, q placed) int {
@@ -91,7 +98,7 @@ func Stages(objects []Object, operation string, phases ...directive.Phase) []Sta
 // expand makes the tasks. Of two with one key the later stands. A hook that shares its identity
 // with an ordinary object gives way to it, since running the hook could delete that object, which
 // then comes as early as the hook would have.
-func expand(objects []Object, operation string, phases []directive.Phase) []placed {
+func expand(objects []Object, operation Operation, phases []directive.Phase) []placed {
 	ordinary := map[v1alpha1.ObjectRef]bool{}
 	for _, obj := range objects {
 		ordinary[obj.Ref] = ordinary[obj.Ref] || !obj.Hook
@@ -106,14 +113,20 @@ func expand(objects []Object, operation string, phases []directive.Phase) []plac
 				continue
 			}
 			if obj.Hook && obj.Ref.Name != "" && ordinary[obj.Ref] {
-				keepEarliest(displaced, obj.Ref, slot{n, obj.Wave})
+				if obj.RunsAt(phase, operation.Event) {
+					keepEarliest(displaced, obj.Ref, slot{n, obj.Wave})
+				}
 				continue
 			}
 			key := Key{Ref: obj.Ref, Phase: phase}
 			if key.Ref.Name == "" {
 				key.Ref.Name = obj.GenerateName
 				namesakes[key]++
-				key.Ref.Name = hookName(key, operation, namesakes[key])
+				key.Ref.Name = hookName(key, operation.ID, namesakes[key])
+			}
+			// This comes after the naming, so that a hook's name does not depend on the event.
+			if !obj.RunsAt(phase, operation.Event) {
+				continue
 			}
 			task := placed{Task{Key: key, Object: i}, slot{n, obj.Wave}}
 			if at, ok := index[key]; ok {

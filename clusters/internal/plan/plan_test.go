@@ -79,7 +79,7 @@ func TestEveryObjectIsPlannedOnceInEachOfItsPhases(t *testing.T) {
 				}
 			}
 		}
-		for _, s := range flatten(Stages(objects, "op", syncPhases...)) {
+		for _, s := range flatten(Stages(objects, Operation{ID: "op"}, syncPhases...)) {
 			got[s.Key]++
 		}
 		if !reflect.DeepEqual(got, want) {
@@ -92,7 +92,7 @@ func TestPhasesAndWavesKeepTheirOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		objects := anyObjects.Draw(t, "objects")
 		rank := func(s step) int { return slices.Index(syncPhases, s.Phase)*100 + objects[s.Object].Wave }
-		steps := flatten(Stages(objects, "op", syncPhases...))
+		steps := flatten(Stages(objects, Operation{ID: "op"}, syncPhases...))
 		for _, a := range steps {
 			for _, b := range steps {
 				// Only a Namespace or a CRD may come early.
@@ -107,7 +107,7 @@ func TestPhasesAndWavesKeepTheirOrder(t *testing.T) {
 func TestANamespaceOrCRDPrecedesAllThatNeedsIt(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		objects := anyObjects.Draw(t, "objects")
-		steps := flatten(Stages(objects, "op", syncPhases...))
+		steps := flatten(Stages(objects, Operation{ID: "op"}, syncPhases...))
 		for _, a := range steps {
 			for _, b := range steps {
 				contains := a.Ref == Namespace(b.Ref.Namespace) || objects[a.Object].Defines == Kind(b.Ref)
@@ -124,7 +124,7 @@ func TestTheOrderOfTheRenderDoesNotMatter(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		objects := anyObjects.Draw(t, "objects")
 		describe := func(objects []Object) (lines []string) {
-			for _, s := range flatten(Stages(objects, "op", syncPhases...)) {
+			for _, s := range flatten(Stages(objects, Operation{ID: "op"}, syncPhases...)) {
 				lines = append(lines, fmt.Sprint(s.Key, s.Needs, s.stage, s.tier))
 			}
 			return lines
@@ -145,7 +145,7 @@ func TestGeneratedNamesAreValidDistinctAndFollowFromTheOperation(t *testing.T) {
 		}
 		names := map[string]bool{}
 		for _, operation := range []string{"one", "two", "one"} {
-			for _, s := range flatten(Stages(hooks, operation, syncPhases...)) {
+			for _, s := range flatten(Stages(hooks, Operation{ID: operation}, syncPhases...)) {
 				if problems := validation.IsDNS1123Label(s.Ref.Name); len(problems) > 0 {
 					t.Fatalf("%s: %s", s.Ref.Name, strings.Join(problems, "; "))
 				}
@@ -162,7 +162,7 @@ func TestAHookGivesWayToTheOrdinaryObjectOfItsName(t *testing.T) {
 	ref := v1alpha1.ObjectRef{Kind: "ServiceAccount", Namespace: "shop", Name: "web"}
 	hook := Object{Ref: ref, Directives: directive.Directives{Hook: true, Phases: syncPhases[:1]}}
 	job := Object{Ref: v1alpha1.ObjectRef{Group: "batch", Kind: "Job", Namespace: "shop", Name: "migrate"}, Directives: hook.Directives}
-	steps := flatten(Stages([]Object{{Ref: ref}, hook, job}, "op", syncPhases...))
+	steps := flatten(Stages([]Object{{Ref: ref}, hook, job}, Operation{ID: "op"}, syncPhases...))
 	if len(steps) != 2 || steps[0].Object != 0 || steps[0].stage != steps[1].stage {
 		t.Fatalf("want the ordinary object in the hook's place, before the Job: %+v", steps)
 	}
