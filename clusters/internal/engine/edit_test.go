@@ -119,6 +119,15 @@ func TestAListWithTwoItemsOfOneKeyIsWrittenAsItIs(t *testing.T) {
 	s.wantParts(web, containers, "!containerPort", "!env", "proxy:1")
 }
 
+func TestAListWithAnEmptyItemIsAccepted(t *testing.T) {
+	s := newSite(t)
+	pulling := func(secrets string) string {
+		return strings.Replace(deployment("web", "image: web:1"), "spec: {containers", "spec: {imagePullSecrets: "+secrets+", containers", 1)
+	}
+	s.app("web").sync(pulling("[null]")).sync(pulling("[null, {name: registry}]")).staysSynced()
+	s.wantField(pulling("[]"), "spec.template.spec.imagePullSecrets", "[map[] map[name:registry]]")
+}
+
 func TestAdoptingAVariableThatIsSetTwiceRestartsNoPod(t *testing.T) {
 	s := newSite(t)
 	web := deployment("web", "image: web:1, env: [{name: A, value: a}, {name: A, value: b}], ports: [{containerPort: 80}, {containerPort: 80}]")

@@ -31,7 +31,7 @@ type request struct {
 // do also reports whether it was an apply that wrote the object.
 func (r request) do(ctx context.Context) (accepted *unstructured.Unstructured, applied bool, err error) {
 	if r.live == nil {
-		if accepted, err = r.apply(ctx); !repeatsKey(err) {
+		if accepted, err = r.apply(ctx); !unmergeable(err) {
 			return accepted, true, err
 		}
 		accepted, err = r.create(ctx)
@@ -41,7 +41,7 @@ func (r request) do(ctx context.Context) (accepted *unstructured.Unstructured, a
 	if applied = !update.Needed(); applied {
 		accepted, err = r.apply(ctx)
 	}
-	if !applied || repeatsKey(err) {
+	if !applied || unmergeable(err) {
 		applied = false
 		accepted, err = r.patch(ctx, update)
 	}
@@ -112,8 +112,11 @@ func (r request) patch(ctx context.Context, update fields.Update) (*unstructured
 	return accepted, withoutQuotedObject(err)
 }
 
-// repeatsKey reports whether an apply was refused for a list with two items of one key, which every other write takes.
-func repeatsKey(err error) bool { return err != nil && mentions(err, "duplicate entries for key") }
+// unmergeable reports whether an apply was refused for a list with two items of one key, or with an item
+// that has none. Every other way of writing takes such a list.
+func unmergeable(err error) bool {
+	return err != nil && mentions(err, "duplicate entries for key", "associative list with keys")
+}
 
 func causesOf(err error) []metav1.StatusCause {
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Details != nil {

@@ -8,11 +8,19 @@ import (
 // KeepNothing is the Policy.Kept under which all that people have added is drift.
 const KeepNothing = "-"
 
+const (
+	// maxKept bounds what is recorded of one object. One with more additions keeps all, also later ones.
+	maxKept        = 256
+	keepEverything = "*"
+)
+
+func (p Policy) keepsAll() bool { return p.Kept == "" || p.Kept == keepEverything }
+
 // Additions lists the fields and items that people have added to the live object, but for those that the
-// policy keeps. The Digest of the result does not depend on their values.
+// policy keeps.
 func Additions(manifest, live map[string]any, policy Policy) Deviations {
 	// Most objects have never been written by hand, which is far cheaper to see than what was written.
-	if policy.Kept == "" || !slices.ContainsFunc(managedFields(live), writtenByHand) {
+	if policy.keepsAll() || !slices.ContainsFunc(managedFields(live), writtenByHand) {
 		return nil
 	}
 	var found Deviations
@@ -46,6 +54,9 @@ func Keeping(manifest, before, after map[string]any, ignore Ignore) string {
 		if earlier[addition.Path] {
 			kept.WriteString(addition.hash)
 		}
+	}
+	if kept.Len() > maxKept*hashLength {
+		return keepEverything
 	}
 	return KeepNothing + kept.String()
 }

@@ -207,7 +207,7 @@ func (s *survey) judge(c cursor, at place) (staying origins) {
 		x.fate = released
 	case from == fromApply, from.only(fromFlotilla) && !protected:
 		x.fate = leaving
-	case from.only(fromFlotilla|fromPerson) && !protected && s.Kept != "" && !s.kept[shortHash(c.path)]:
+	case from.only(fromFlotilla|fromPerson) && !protected && !s.keepsAll() && !s.kept[shortHash(c.path)]:
 		x.fate, x.manager = added, person(c.owners)
 	}
 	s.found = append(s.found, x)

@@ -17,6 +17,9 @@ const replicasPath = ".spec.replicas"
 // for example to keep an object.
 var steering = []string{"flotilla.dev/", "argocd.argoproj.io/", "helm.sh/", "meta.helm.sh/"}
 
+// guards matches the ends of the paths at which operators are told to spare their data, or where it is.
+var guards = regexp.MustCompile(`(?i)[./]((deletion|reclaim|termination)-?(policy|protection)|managementPolicies|preserveResourcesOnDeletion|external-name)$`)
+
 // protection tells which fields of one object stay, whoever added them: data, what guards data, and
 // what asks a controller to act.
 type protection []string
@@ -49,7 +52,7 @@ func filledByOthers(configMap cursor, changed bool) bool {
 }
 
 func (p protection) covers(path string) bool {
-	if slices.ContainsFunc(p, func(top string) bool { return atOrBelow(path, top) }) {
+	if slices.ContainsFunc(p, func(top string) bool { return atOrBelow(path, top) }) || guards.MatchString(path[strings.LastIndexAny(path, "./"):]) {
 		return true
 	}
 	for _, parent := range []string{".metadata.annotations.", ".metadata.labels."} {

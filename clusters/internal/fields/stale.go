@@ -7,10 +7,10 @@ import "strings"
 func stale(parent cursor, name string, workload bool) bool {
 	c := parent.field(name)
 	// In a one-of, the member is named after the value of "type", as rollingUpdate is.
-	if tag := parent.field("type"); changes(tag) {
-		if was, _ := tag.live.(string); strings.EqualFold(was, name) {
-			return true
-		}
+	tag := parent.field("type")
+	was, _ := tag.live.(string)
+	if _, member := c.live.(map[string]any); member && changes(tag) && strings.EqualFold(was, name) {
+		return true
 	}
 	from := originsOf(c.owners)
 	if !workload || from&fromController != 0 {

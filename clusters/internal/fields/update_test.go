@@ -1,8 +1,10 @@
 package fields
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -22,6 +24,7 @@ func TestAdditionsAreWhatOnlyPeopleOwn(t *testing.T) {
 		{"a field that a controller owns too", "{a: 1}", map[string]string{"kubectl": `{"f:a": {}}`, "operator": `{"f:a": {}}`}, nil},
 		{"an edit of a webhook's item", "{env: [{name: A}, {name: B, value: b}]}", map[string]string{"kubectl-edit": `{"f:env": {'k:{"name":"B"}': {"f:value": {}}}}`}, nil},
 		{"a plugin's request", "{restartAt: now}", map[string]string{"kubectl-argo-rollouts": `{"f:restartAt": {}}`}, nil},
+		{"a guard of data", "{deletionPolicy: Orphan, externalName: a}", map[string]string{"kubectl-patch": `{"f:deletionPolicy": {}, "f:externalName": {}}`}, []string{"spec.externalName"}},
 		{"a certificate", "{client: {caBundle: a}}", map[string]string{"kubectl-patch": `{"f:client": {"f:caBundle": {}}}`}, nil},
 	} {
 		c.sets["flotilla"] = ours
@@ -31,6 +34,28 @@ func TestAdditionsAreWhatOnlyPeopleOwn(t *testing.T) {
 		}
 		if got := Additions(manifest, live, Policy{Kept: Keeping(manifest, live, live, Ignore{})}); len(got) > 0 {
 			t.Errorf("%s: %q is not kept", c.name, paths(got))
+		}
+	}
+}
+
+func TestTheRecordOfAdditionsIsBounded(t *testing.T) {
+	var values, set []string
+	for i := range 2 * maxKept {
+		values, set = append(values, fmt.Sprintf("k%d: 1", i)), append(set, fmt.Sprintf(`"f:k%d": {}`, i))
+	}
+	manifest := parse(t, "spec: {a: 1}")
+	live := owned(t, "{"+strings.Join(values, ", ")+"}", map[string]string{"kubectl-edit": "{" + strings.Join(set, ", ") + "}"})
+	policy := Policy{Kept: Keeping(manifest, live, live, Ignore{})}
+	if len(policy.Kept) > maxKept*hashLength || len(Additions(manifest, live, policy)) > 0 || NewUpdate(manifest, live, policy).Needed() {
+		t.Fatalf("the record %q is too long, or does not keep them all", policy.Kept)
+	}
+}
+
+func TestOnlyAOneOfLosesTheMemberOfItsOldType(t *testing.T) {
+	for spec, want := range map[string]bool{"{type: Disk, disk: {size: 1}}": true, "{type: disk, disk: text}": false, "{type: Disk, cache: {size: 1}}": false} {
+		live := owned(t, spec, map[string]string{"flotilla": `{"f:type": {}}`})
+		if got := NewUpdate(parse(t, "spec: {type: Bucket}"), live, Policy{}).Needed(); got != want {
+			t.Errorf("%s: something is removed: %t", spec, got)
 		}
 	}
 }
