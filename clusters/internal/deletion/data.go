@@ -1,6 +1,7 @@
 package deletion
 
 import (
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -69,6 +70,14 @@ func MadeBy(set *unstructured.Unstructured, claim string) bool {
 		}
 	}
 	return false
+}
+
+// HasClaims reports whether a workload's pods use any claim.
+func HasClaims(workload *unstructured.Unstructured) bool {
+	return len(items(workload.Object, "spec", "volumeClaimTemplates")) > 0 ||
+		slices.ContainsFunc(items(workload.Object, "spec", "template", "spec", "volumes"), func(volume map[string]any) bool {
+			return volume["persistentVolumeClaim"] != nil
+		})
 }
 
 // Mounts reports whether a workload's pods use a claim.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // Consent says whether an object may be deleted.
@@ -18,6 +19,12 @@ const (
 	Never
 	Confirm
 )
+
+// HelmKeeps reports whether an object has helm.sh/resource-policy: keep, which Helm reads in any case.
+func HelmKeeps(obj *unstructured.Unstructured) bool {
+	policy, _, _ := unstructured.NestedString(obj.Object, "metadata", "annotations", helmPolicy)
+	return strings.EqualFold(strings.TrimSpace(policy), "keep")
+}
 
 // Respect says which fields under ignoreDifferences keep their live value in a sync.
 type Respect int

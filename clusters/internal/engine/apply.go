@@ -96,6 +96,11 @@ func (p *pass) write(ctx context.Context, t *task, live *unstructured.Unstructur
 		accepted, err = p.send(ctx, t, live, false)
 		anew = live != nil && p.forces(t, err)
 	}
+	if anew {
+		if spared, err := sparedFromForce(ctx, p, t, live); spared || err != nil {
+			return err
+		}
+	}
 	if t.renewed = another || anew && recorded != ""; t.renewed {
 		return nil
 	}

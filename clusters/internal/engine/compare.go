@@ -8,6 +8,7 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters/internal/connect"
+	"flotilla.dev/flotilla/clusters/internal/deletion"
 	"flotilla.dev/flotilla/clusters/internal/health"
 )
 
@@ -81,7 +82,12 @@ func (c *comparison) addRendered(ctx context.Context, obj *object, entry v1alpha
 	}
 	c.noteTrace(live)
 	entry = obj.completed(entry, live)
-	if s := c.standingOf(c.app, obj, entry, live); s.cause != "" {
+	s := c.standingOf(c.app, obj, entry, live)
+	if s.cause == "" || entry.Pending.Replacement != obj.digest {
+		// The object is back in the source, or no longer has to be created anew.
+		entry.Pending = v1alpha1.PendingDeletion{}
+	}
+	if s.cause != "" {
 		status.Status = v1alpha1.SyncOutOfSync
 		c.outOfSync = append(c.outOfSync, fmt.Sprintf("%s %s", obj.Ref, s.cause))
 		if s.drift != nil {
@@ -117,13 +123,16 @@ func (c *comparison) addUnrendered(ctx context.Context, entry v1alpha1.Inventory
 		c.addUnknown(status, err)
 		return true
 	}
-	left := c.leftoverOf(c.target, entry, live)
+	left := c.leftoverOf(c.target, deletion.Prune, entry, live)
 	switch {
-	case left == nil:
+	case left == nil, left.verdict.Action == deletion.HandOver:
 		return false
+	case left.verdict.Forget:
+		// The next operation lets go of it. Until then the source may take it back.
+		return true
 	case terminating(live):
 		c.outOfSync = append(c.outOfSync, fmt.Sprintf("%s is being deleted%s", entry.ObjectRef, heldBy(live)))
-	case !left.IgnoreExtraneous:
+	case !left.IgnoreExtraneous, entry.Pending.Waits():
 		c.outOfSync = append(c.outOfSync, fmt.Sprintf("%s is no longer in the source, and has not been pruned", entry.ObjectRef))
 	}
 	c.noteTrace(live)

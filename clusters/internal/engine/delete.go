@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/clusters/internal/deletion"
 	"flotilla.dev/flotilla/clusters/internal/directive"
 	"flotilla.dev/flotilla/clusters/internal/mark"
 	"flotilla.dev/flotilla/clusters/internal/plan"
@@ -33,34 +35,48 @@ func (p *pass) delete(ctx context.Context) (string, error) {
 
 // dismantle leaves the Namespaces to the very end, because the PostDelete hooks run in them.
 func (p *pass) dismantle(ctx context.Context, before, after []stage) error {
-	doomed, err := p.deletable(ctx)
+	found, err := p.leftovers(ctx, deletion.AppDeletion, everything)
 	if err != nil {
 		return err
 	}
-	if err := p.checkConsent(doomed, func(o directive.Options) directive.Consent { return o.Delete }); err != nil {
+	if err := markSets(ctx, p, found, p.app.Removed); err != nil {
 		return err
+	}
+	r := newRemoval(p, deletion.AppDeletion, found)
+	if err := r.decide(ctx); err != nil {
+		return err
+	}
+	if p.app.Doubt != "" && len(r.waiting()) > 0 {
+		return r.wait()
+	}
+	if succeeded(p.ledger, found) {
+		before, after = nil, nil
 	}
 	if err := p.runStages(ctx, before); err != nil {
 		return err
 	}
-	var namespaces, contents []*leftover
-	for _, left := range doomed {
-		if plan.IsNamespace(left.entry.ObjectRef) {
-			namespaces = append(namespaces, left)
-		} else {
-			contents = append(contents, left)
-		}
-	}
-	if err := p.removeAll(ctx, contents, !p.op.Background || len(after) > 0); err != nil {
+	contents := func(ref v1alpha1.ObjectRef) bool { return !plan.IsNamespace(ref) }
+	if err := r.removeAll(ctx, contents, !p.op.Background || len(after) > 0); err != nil {
 		return err
+	}
+	if len(r.waiting()) > 0 {
+		// One confirmation then covers the Namespaces too.
+		for _, left := range r.doomed {
+			if err := r.settleContainer(ctx, left); err != nil {
+				return err
+			}
+		}
+		if err := r.wait(); err != nil {
+			return err
+		}
 	}
 	if err := p.runStages(ctx, after); err != nil {
 		return err
 	}
-	if err := p.sweepHooks(ctx); err != nil {
+	if err := p.sweepHooks(ctx, r); err != nil {
 		return err
 	}
-	if err := p.removeAll(ctx, namespaces, !p.op.Background); err != nil {
+	if err := cmp.Or(r.removeAll(ctx, plan.IsNamespace, !p.op.Background), r.wait()); err != nil {
 		return err
 	}
 	for _, entry := range p.ledger.entries() {
@@ -69,23 +85,22 @@ func (p *pass) dismantle(ctx context.Context, before, after []stage) error {
 	return nil
 }
 
-// deletable returns what goes with the app, and records why the rest stays.
-func (p *pass) deletable(ctx context.Context) ([]*leftover, error) {
-	found, err := p.leftovers(ctx, func(v1alpha1.ObjectRef) bool { return true })
-	return slices.DeleteFunc(found, func(left *leftover) bool {
-		reason := left.spared(left.options.Delete, "Delete")
-		if plan.IsCRD(left.entry.ObjectRef) {
-			reason = "a CRD outlives its app"
+// succeeded reports whether the app lives on in another: it hands over a workload, a claim, or all that
+// it has. Its delete hooks would then undo what the successor needs. Once one has begun, all run.
+func succeeded(l *ledger, found []*leftover) bool {
+	some, all := false, len(l.where(func(r v1alpha1.ObjectResult) bool { return r.Status == v1alpha1.ResultPruned })) == 0
+	vital := false
+	for _, left := range found {
+		if left.verdict.Action == deletion.HandOver {
+			some, vital = true, vital || plan.IsActive(left.entry.ObjectRef) || deletion.IsClaim(left.entry.ObjectRef)
 		}
-		if reason != "" {
-			p.ledger.record(left.result(v1alpha1.ResultPruneSkipped, "not deleted: "+reason))
-		}
-		return reason != ""
-	}), err
+		all = all && left.stays()
+	}
+	return (vital || some && all) && len(l.where(func(r v1alpha1.ObjectResult) bool { return r.HookType != "" })) == 0
 }
 
 // sweepHooks deletes what the app's hooks have left behind, of this and of earlier operations.
-func (p *pass) sweepHooks(ctx context.Context) error {
+func (p *pass) sweepHooks(ctx context.Context, r *removal) error {
 	if p.options.Delete == directive.Never {
 		return nil
 	}
@@ -111,7 +126,23 @@ func (p *pass) sweepHooks(ctx context.Context) error {
 			return err
 		}
 	}
-	return each(ctx, spent, p.discard)
+	var doomed []*unstructured.Unstructured
+	for _, hook := range spent {
+		verdict, err := hookVerdict(ctx, p.Engine, hook, r.byHand)
+		if err != nil {
+			return err
+		}
+		if isSecret(mark.Ref(hook)) && !r.byHand {
+			// An install hook may have made up the password for data that stays.
+			if claims, err := r.claims.in(ctx, hook.GetNamespace()); err != nil || len(claims) > 0 {
+				continue
+			}
+		}
+		if verdict.Action == deletion.Delete {
+			doomed = append(doomed, hook)
+		}
+	}
+	return each(ctx, doomed, p.discard)
 }
 
 // spent reports whether an object is a hook of this app that nobody needs once the app is gone.

@@ -41,8 +41,8 @@ func (e *Engine) Diff(ctx context.Context, app App) ([]ObjectDiff, error) {
 			diffs = append(diffs, diff)
 		}
 	}
-	doomed, err := p.prunable(ctx)
-	for _, left := range doomed {
+	r, err := pruning(ctx, p)
+	for _, left := range r.doomed {
 		diffs = append(diffs, present(ObjectDiff{Ref: left.entry.ObjectRef, Live: left.live}))
 	}
 	return diffs, err

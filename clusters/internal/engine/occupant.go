@@ -10,8 +10,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
+	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters/internal/connect"
+	"flotilla.dev/flotilla/clusters/internal/deletion"
 	"flotilla.dev/flotilla/clusters/internal/mark"
 	"flotilla.dev/flotilla/clusters/internal/plan"
 )
@@ -28,28 +31,80 @@ var furniture = map[string]bool{
 	"ConfigMap openshift-service-ca.crt": true, "ConfigMap istio-ca-root-cert": true,
 }
 
-// checkVacant lets a Namespace or a CRD go only if nothing else would go with it, or a person has
-// confirmed that. What cannot be listed counts as occupied.
-func (p *pass) checkVacant(ctx context.Context, container *unstructured.Unstructured) error {
-	if err := p.trespass(ctx, container); err != nil || p.approved() {
-		return err
+// settleContainer takes the verdict on a Namespace or a CRD, by what else would go with it. What
+// cannot be listed counts as occupied. It does nothing for other objects.
+func (r *removal) settleContainer(ctx context.Context, left *leftover) error {
+	if !plan.IsContainer(left.entry.ObjectRef) {
+		return nil
 	}
-	ref := mark.Ref(container)
-	var occupant *unstructured.Unstructured
-	err := p.contents(ctx, container, "", func(obj *unstructured.Unstructured) bool {
-		trivial := plan.IsNamespace(ref) && (p.ownedWithin(obj) || furniture[obj.GetKind()+" "+obj.GetName()])
-		if !trivial && !terminating(obj) && !p.spent(obj) {
-			occupant = obj
+	var lost loss
+	if !terminating(left.live) {
+		if err := r.pass.trespass(ctx, left.live); is[refusal](err) {
+			left.facts.Forbidden = err.Error()
+		} else if err != nil {
+			return err
 		}
-		return occupant == nil
+		if lost = r.occupants(ctx, left); ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	left.facts.Occupants = lost.what
+	r.settle(left, lost)
+	return nil
+}
+
+// occupants returns what a container holds besides the objects of this removal, claims first. If one of
+// those still waits, it notes that in the container's facts.
+func (r *removal) occupants(ctx context.Context, container *leftover) loss {
+	p := r.pass
+	own := make(map[types.UID]*leftover, len(r.doomed))
+	for _, left := range r.doomed {
+		own[left.live.GetUID()] = left
+	}
+	var claims, ownedClaims, others []*unstructured.Unstructured
+	err := p.contents(ctx, container.live, "", func(obj *unstructured.Unstructured) bool {
+		inNamespace := plan.IsNamespace(container.entry.ObjectRef)
+		switch left := own[obj.GetUID()]; {
+		case terminating(obj):
+		case left != nil:
+			if left.verdict.Waits() && container.facts.HoldsWaiting == "" {
+				container.facts.HoldsWaiting = fmt.Sprintf("it holds %s, which waits", left.entry.ObjectRef)
+			}
+		case inNamespace && p.ownedWithin(obj):
+			if holdsData(obj) {
+				ownedClaims = append(ownedClaims, obj)
+			}
+		case inNamespace && furniture[obj.GetKind()+" "+obj.GetName()], r.expendable(obj):
+		case holdsData(obj):
+			claims = append(claims, obj)
+		default:
+			others = append(others, obj)
+		}
+		return true
 	})
 	switch {
-	case occupant != nil:
-		return awaitConfirmation(fmt.Sprintf("%s, which still holds %s", ref, mark.Ref(occupant)))
 	case err != nil:
-		return awaitConfirmation(fmt.Sprintf("%s, %s", ref, clip(err.Error())))
+		return loss{what: "it may hold objects: " + clip(err.Error())}
+	case len(claims)+len(others) == 0:
+		return loss{}
 	}
-	return nil
+	return lossOf("it still holds %s", slices.Concat(claims, ownedClaims, others))
+}
+
+// expendable reports whether an object that is in no inventory may go with its Namespace or CRD: a
+// spent hook, a scratch claim, or by a person's word the claim of one of the app's StatefulSets.
+func (r *removal) expendable(obj *unstructured.Unstructured) bool {
+	p := r.pass
+	if p.spent(obj) {
+		return r.byHand || !holdsData(obj)
+	}
+	if _, applied := mark.Of(obj); applied || !deletion.IsClaim(mark.Ref(obj)) || keepsForEver(obj) {
+		return false
+	}
+	return deletion.Disposable(obj) || r.byHand && len(p.ledger.where(func(set v1alpha1.ObjectResult) bool {
+		_, named := deletion.ClaimTemplate(obj.GetName(), set.Name)
+		return named && set.Status == v1alpha1.ResultPruned && deletion.IsStatefulSet(set.ObjectRef) && set.Namespace == obj.GetNamespace()
+	})) > 0
 }
 
 // ownedWithin reports whether all of an object's owners are in its namespace, and so are judged in its
@@ -71,11 +126,11 @@ func (e *Engine) contents(ctx context.Context, container *unstructured.Unstructu
 	}
 	resources := e.Conn.Resources()
 	if len(resources) == 0 {
-		return errors.New("whose contents are not known")
+		return errors.New("its contents are not known")
 	}
 	if namespace == "" && len(e.Conn.Versions(defined)) == 0 {
 		// Objects stay stored while no version of their kind is served.
-		return errors.New("whose kind is not served, so that its objects cannot be listed")
+		return errors.New("its kind is not served, so that its objects cannot be listed")
 	}
 	more := true
 	for _, resource := range resources {
@@ -88,7 +143,7 @@ func (e *Engine) contents(ctx context.Context, container *unstructured.Unstructu
 			return more
 		})
 		if err != nil {
-			return fmt.Errorf("whose %s cannot be listed: %w", resource.Resource, err)
+			return fmt.Errorf("its %s cannot be listed: %w", resource.Resource, err)
 		}
 	}
 	return nil

@@ -238,10 +238,6 @@ func (p *pass) rehearse(ctx context.Context, stages []stage) error {
 			return err
 		}
 	}
-	doomed, err := p.prunable(ctx)
-	if err != nil {
-		return err
-	}
 	for _, t := range all {
 		if p.workOf(t.key) == nothing {
 			continue
@@ -252,8 +248,5 @@ func (p *pass) rehearse(ctx context.Context, stages []stage) error {
 		}
 		p.ledger.record(t.result(v1alpha1.ResultSynced, message+" (dry run)"))
 	}
-	for _, left := range doomed {
-		p.ledger.record(left.result(v1alpha1.ResultPruned, "would be pruned (dry run)"))
-	}
-	return nil
+	return rehearsePrune(ctx, p)
 }

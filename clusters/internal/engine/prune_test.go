@@ -162,16 +162,18 @@ func TestANamespaceOrCRDWithOthersObjectsWaitsForConfirmation(t *testing.T) {
 	s.create("someone", theirs)
 	s.create("someone", widget("theirs", "size: 1"))
 
-	a.render(anchor, home).begin().waits("confirmation", "still holds Widget.${NS}.example.com ${NS}/theirs")
+	a.render(anchor, home).begin().succeeds()
+	a.awaits("widgets.${NS}.example.com", "still holds Widget.${NS}.example.com ${NS}/theirs")
 	s.wantPresent(widget("theirs", ""))
 	s.remove(widget("theirs", ""))
-	a.succeeds()
+	a.finish()
 	s.awaitGone(crd(""))
 
-	a.render(anchor).begin().waits("confirmation", "still holds Secret ${NS}-own/theirs")
+	a.render(anchor).begin().succeeds()
+	a.awaits("${NS}-own", "still holds Secret ${NS}-own/theirs")
 	s.wantPresent(home, theirs)
 	a.confirm(time.Now())
-	a.succeeds()
+	a.finish()
 	if got := s.requests().Writes().Accepted().For("namespaces", s.ns+"-own"); got[len(got)-1].Verb != "delete" {
 		t.Fatalf("the Namespace was not deleted:\n%s", got)
 	}
@@ -187,7 +189,8 @@ func TestANamespaceInWhichAClusterScopedOwnerKeepsObjectsWaitsForConfirmation(t 
 	s.edit("someone", theirs, `{"metadata": {"ownerReferences": [
 		{"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "name": "${NS}", "uid": "`+s.field(owner, "metadata.uid")+`"}]}}`)
 
-	a.render(anchor).begin().waits("confirmation", "still holds Secret ${NS}-own/theirs")
+	a.render(anchor).begin().succeeds()
+	a.awaits("${NS}-own", "still holds Secret ${NS}-own/theirs")
 	s.wantPresent(home, theirs)
 }
 
@@ -204,7 +207,8 @@ func TestACRDThatServesNoVersionWaitsForConfirmation(t *testing.T) {
 		return nil
 	})
 
-	a.render(anchor).begin().waits("confirmation", "not served")
+	a.render(anchor).begin().succeeds()
+	a.awaits("widgets.${NS}.example.com", "not served")
 	s.wantPresent(crd(""))
 }
 

@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/clusters/internal/directive"
 )
 
 // standing is how an ordinary object in the cluster relates to its manifest.
@@ -45,11 +44,15 @@ func (e *Engine) standingOf(app *App, obj *object, entry v1alpha1.InventoryEntry
 		}
 	}
 	if other != "" {
-		// Two apps that healed one object would undo each other for ever.
-		if len(drift.Fields) > 0 {
-			return standing{cause: "was last applied by app " + other + ", and differs in " + summary(drift.Fields, ", ")}
+		if len(drift.Fields) == 0 {
+			return standing{}
 		}
-		return standing{}
+		differs := ", and differs in " + summary(drift.Fields, ", ")
+		if e.keeper(live, app) == "" {
+			return standing{cause: "was left by app " + other + differs, drift: drift}
+		}
+		// Two apps that healed one object would undo each other for ever.
+		return standing{cause: "was last applied by app " + other + differs}
 	}
 	if len(drift.Fields) == 0 {
 		drift.Fields = e.lostTraces(app, entry, live)
@@ -84,16 +87,6 @@ func (e *Engine) lostTraces(app *App, entry v1alpha1.InventoryEntry, live *unstr
 	return paths
 }
 
-// leftover is an object that the app applied, and that is still the app's to delete.
-type leftover struct {
-	entry v1alpha1.InventoryEntry
-	live  *unstructured.Unstructured
-	directive.Directives
-	options directive.Options
-	// unreadable is set if the object's annotations are wrong, and may have meant to protect it.
-	unreadable error
-}
-
 // listed reports whether live is the entry's own object. Where no UID was recorded, the mark tells,
 // with the server's word that flotilla wrote to it: a copy of the object has the mark too.
 func (e *Engine) listed(live *unstructured.Unstructured, entry v1alpha1.InventoryEntry, app string) bool {
@@ -104,28 +97,4 @@ func (e *Engine) listed(live *unstructured.Unstructured, entry v1alpha1.Inventor
 	return marked && slices.ContainsFunc(live.GetManagedFields(), func(write metav1.ManagedFieldsEntry) bool {
 		return write.Manager == v1alpha1.FieldManager
 	})
-}
-
-// leftoverOf returns nil if the object has left the app's care: it is gone, it is another object
-// of the same name, or it is now another app's.
-func (e *Engine) leftoverOf(t *target, entry v1alpha1.InventoryEntry, live *unstructured.Unstructured) *leftover {
-	if live == nil || live.GetNamespace() != entry.Namespace || e.otherApp(live, t.app.Name) != "" {
-		return nil
-	}
-	// An app of apps may list itself, and would wait for its own end.
-	if t.app.UID != "" && live.GetUID() == t.app.UID {
-		return nil
-	}
-	if !e.listed(live, entry, t.app.Name) {
-		return nil
-	}
-	if t.app.Elsewhere != nil {
-		if _, moved := t.app.Elsewhere(entry.ObjectRef); moved {
-			return nil
-		}
-	}
-	l := &leftover{entry: entry, live: live}
-	l.Directives, l.unreadable = directive.Of(live)
-	l.options = l.Over(t.options)
-	return l
 }

@@ -38,6 +38,9 @@ func (p *pass) advance(ctx context.Context, stages []stage) error {
 	if err := p.checkRequest(ctx); err != nil {
 		return err
 	}
+	if err := announceRemovals(ctx, p); err != nil {
+		return err
+	}
 	if err := awaitUnplanned(ctx, p, stages); err != nil {
 		return err
 	}
@@ -93,15 +96,7 @@ func (p *pass) checkRequest(ctx context.Context) error {
 			return refuse("%s is not an object of this app: check its group, kind, namespace and name", choice)
 		}
 	}
-	policy := p.app.Spec.SyncPolicy
-	if !p.empty || !p.op.Request.Prune || len(p.op.Request.Resources) > 0 || policy != nil && policy.Automated != nil && policy.Automated.AllowEmpty {
-		return nil
-	}
-	doomed, err := p.prunable(ctx)
-	if err == nil && len(doomed) > 0 {
-		err = refuse("the source holds no objects, so nothing was pruned: to prune all %d, set spec.syncPolicy.automated.allowEmpty or sync them by name", len(doomed))
-	}
-	return err
+	return checkNotEmptied(ctx, p)
 }
 
 // runStages resumes at the last stage that this attempt has reached: a wave that has passed is not

@@ -27,6 +27,17 @@ type App struct {
 	// Elsewhere names another app on this cluster that now renders the object. It may be nil,
 	// and is called concurrently.
 	Elsewhere func(v1alpha1.ObjectRef) (otherApp string, ok bool)
+	// Doubt says why Elsewhere may miss an app that is about to render an object. Nothing is then deleted unasked.
+	Doubt string
+	// Abandoned reports whether another app of this hub is known to want an object no longer. It may be nil,
+	// and is called concurrently.
+	Abandoned func(otherApp string, ref v1alpha1.ObjectRef) bool
+	// Emptied names a source that has come to hold no objects, although others hold some.
+	Emptied string
+	// Removed says that the app's deletion is its set's or its parent's doing, and no person's word.
+	Removed bool
+	// Set is the UID of the set that controls the app, if one does.
+	Set types.UID
 	// Permit returns why the app may neither read nor write an object. manifest is nil for an object
 	// that is not rendered. It may be nil, and is called concurrently.
 	Permit func(ref v1alpha1.ObjectRef, manifest *unstructured.Unstructured) error
