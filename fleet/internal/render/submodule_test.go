@@ -22,6 +22,8 @@ func TestSubmoduleAppearsOnceGitmodulesNamesIt(t *testing.T) {
 	t.Parallel()
 	f, _ := withSubmodule(t)
 	app := f.app("web", "{path: app, directory: {recurse: true}}")
+	f.refused(app, "submodule app/lib", ".gitmodules gives no url")
+	f.commit(files{".gitmodules": modules + "\tupdate = none\n"})
 	f.wantNames(f.result(app), "a")
 	f.commit(files{".gitmodules": modules})
 	f.wantNames(f.result(app), "a lib")

@@ -275,7 +275,5 @@ func TestSubmodulesAreFetchedWhenRead(t *testing.T) {
 	seen.wantOnlyAnonymous(t)
 	wantRefusal(t, errorOf(tree.ReadFile("vendor/lib/out")), "leads outside")
 	wantRefusal(t, errorOf(tree.ReadDir("local")), "may include")
-	if entries := must(fs.ReadDir(tree, "stray")); len(entries) != 0 {
-		t.Errorf("a submodule that .gitmodules does not name holds %v", entries)
-	}
+	wantRefusal(t, errorOf(fs.ReadDir(tree, "stray")), "submodule stray", ".gitmodules gives no url")
 }

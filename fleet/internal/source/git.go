@@ -47,6 +47,8 @@ func (g *gitSource) resolve(ctx context.Context, ref Ref, notBefore time.Time) (
 	switch {
 	case notFound == nil:
 		return commit, nil
+	case errors.Is(notFound, git.ErrAmbiguous):
+		return "", notFound
 	case git.IsShortCommit(revision):
 		return g.complete(ctx, revision)
 	case !strings.Contains(revision, "/") || len(revision) > 1024 || strings.ContainsFunc(revision, unicode.IsControl):

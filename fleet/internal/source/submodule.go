@@ -53,13 +53,16 @@ func (o *origin) submodules(owner Ref, depth int) tree.Mount {
 	}
 }
 
-// submoduleURL returns "" for a submodule that git would leave as an empty directory.
+// errNoModule keeps a submodule from reading as an empty directory, whose objects would be pruned.
+var errNoModule = errors.New(tree.Modules + " gives no url for it; add one, set update = none there to leave it empty, or remove it with git rm")
+
+// submoduleURL returns "" for a submodule that is meant to stay empty.
 func submoduleURL(parent *tree.FS, at string) (string, error) {
 	const name = tree.Modules
 	// A link might lead into the very submodule that is being mounted.
 	info, err := parent.Lstat(name)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
-		return "", nil
+		return "", errNoModule
 	}
 	text, err := parent.ReadFile(name)
 	if err != nil {
@@ -70,11 +73,15 @@ func submoduleURL(parent *tree.FS, at string) (string, error) {
 		return "", fmt.Errorf("%s: %w", name, err)
 	}
 	for _, module := range modules.Section("submodule").Subsections {
-		if path.Clean(module.Option("path")) == at && module.Option("update") != "none" {
+		switch {
+		case path.Clean(module.Option("path")) != at:
+		case module.Option("update") == "none":
+			return "", nil
+		case module.Option("url") != "":
 			return module.Option("url"), nil
 		}
 	}
-	return "", nil
+	return "", errNoModule
 }
 
 // relativeTo resolves a submodule's "../name" against the URL of the repository that holds it.

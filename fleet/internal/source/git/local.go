@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -48,13 +49,13 @@ func (l *Local) Resolve(revision string) (string, error) {
 	}); err != nil {
 		return "", err
 	}
+	// A fresh clone holds most branches only as its origin's.
+	for _, branch := range refs.names("refs/remotes/origin/") {
+		refs["refs/heads/"+branch] = cmp.Or(refs["refs/heads/"+branch], refs["refs/remotes/origin/"+branch])
+	}
 	found, err := refs.Find(revision)
 	if err != nil {
-		// A fresh clone holds most branches only as its origin's.
-		if ref, ok := refs["refs/remotes/origin/"+revision]; ok {
-			return ref.Commit, nil
-		}
-		if IsShortCommit(revision) {
+		if IsShortCommit(revision) && !errors.Is(err, ErrAmbiguous) {
 			if commit, err := l.repo.ResolveRevision(plumbing.Revision(revision)); err == nil {
 				return commit.String(), nil
 			}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -80,20 +81,37 @@ func (r Refs) names(prefix string) (names []string) {
 	return names
 }
 
-// Find returns the commit that a revision names. As in Argo CD, a range that matches a tag comes
-// first; as in git, a tag comes before a branch of the same name.
+// ErrAmbiguous is the cause when a revision names both a tag and a branch. To prefer the tag, as git
+// does, would let anyone who can push one take an app back to an old commit.
+var ErrAmbiguous = errors.New("is ambiguous")
+
+// Find returns the commit that a revision names: a ref, or the highest tag in a range.
 func (r Refs) Find(revision string) (string, error) {
-	var noMatch error
-	if version.IsRange(revision) {
-		var tag string
-		if tag, noMatch = version.Highest(revision, slices.Values(r.names("refs/tags/"))); noMatch == nil {
-			revision = "refs/tags/" + tag
-		}
-	}
-	for _, prefix := range []string{"", "refs/", "refs/tags/", "refs/heads/"} {
-		if ref, ok := r[prefix+revision]; ok {
+	for _, whole := range []string{revision, "refs/" + revision} {
+		if ref, ok := r[whole]; ok {
 			return ref.Commit, nil
 		}
+	}
+	tagName, noMatch := revision, error(nil)
+	if version.IsRange(revision) {
+		var highest string
+		if highest, noMatch = version.Highest(revision, slices.Values(r.names("refs/tags/"))); noMatch == nil {
+			tagName = highest
+		}
+	}
+	tag, isTag := r["refs/tags/"+tagName]
+	branch, isBranch := r["refs/heads/"+revision]
+	switch {
+	case isTag && isBranch && tagName != revision:
+		return "", fmt.Errorf("the revision %[1]q %[2]w: it is both a branch and a range that holds the tag %[3]s; "+
+			"write refs/heads/%[1]s for the branch, or the range with * in place of x", revision, ErrAmbiguous, tagName)
+	case isTag && isBranch:
+		return "", fmt.Errorf("the revision %[1]q %[2]w: it is both a branch and a tag; "+
+			"write refs/heads/%[1]s or refs/tags/%[1]s, or delete one of them", revision, ErrAmbiguous)
+	case isTag:
+		return tag.Commit, nil
+	case isBranch:
+		return branch.Commit, nil
 	}
 	branches := r.names("refs/heads/")
 	switch {
