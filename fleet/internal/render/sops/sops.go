@@ -3,6 +3,7 @@
 package sops
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"crypto/sha512"
 	"crypto/subtle"
@@ -38,7 +39,7 @@ type metadata struct {
 
 // File is a decrypted file.
 type File struct {
-	// Values is the content. Numbers are float64, as Helm reads them.
+	// Values is the content, with later documents laid over earlier ones. Numbers are float64, as Helm reads them.
 	Values map[string]any
 	// Masked is Values with a stand-in for each string and number that was encrypted.
 	Masked map[string]any
@@ -56,11 +57,11 @@ func IsEncrypted(values map[string]any) bool {
 // Decrypt opens a file with one of the keys, each the text of an age key file, and checks that
 // nobody has changed it. No error holds a value or a key.
 func Decrypt(data []byte, keys []string) (*File, error) {
-	var root yaml.Node
+	documents, err := parseDocuments(data)
 	var described struct {
 		Metadata metadata `yaml:"sops"`
 	}
-	if yaml.Unmarshal(data, &root) != nil || root.Decode(&described) != nil || described.Metadata.MAC == "" {
+	if err != nil || len(documents) == 0 || documents[0].Decode(&described) != nil || described.Metadata.MAC == "" {
 		return nil, errors.New("it is not encrypted with SOPS")
 	}
 	meta := described.Metadata
@@ -74,14 +75,50 @@ func Decrypt(data []byte, keys []string) (*File, error) {
 		start := sha256.Sum256([]byte("sops"))
 		d.mac.Write(start[:])
 	}
-	values, masked, err := d.mapping(root.Content[0], "")
-	if err != nil {
-		return nil, err
+	file := &File{Values: map[string]any{}, Masked: map[string]any{}}
+	// Every document repeats the metadata, and one MAC covers them all.
+	for _, document := range documents {
+		values, masked, err := d.mapping(document, "")
+		if err != nil {
+			return nil, err
+		}
+		layOver(file.Values, values)
+		layOver(file.Masked, masked)
 	}
 	if err := meta.verify(key, d.mac); err != nil {
 		return nil, err
 	}
-	return &File{Values: values, Masked: masked, Secrets: d.secrets}, nil
+	file.Secrets = d.secrets
+	return file, nil
+}
+
+// parseDocuments returns the top mapping of each document that is not empty.
+func parseDocuments(data []byte) (mappings []*yaml.Node, err error) {
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return mappings, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if top := document.Content[0]; top.Kind == yaml.MappingNode {
+			mappings = append(mappings, top)
+		} else if top.ShortTag() != "!!null" {
+			return nil, errors.New("a document is not a mapping")
+		}
+	}
+}
+
+// layOver merges a later document into the earlier ones, as Helm does.
+func layOver(base, over map[string]any) {
+	for key, value := range over {
+		below, belowIsMap := base[key].(map[string]any)
+		if above, isMap := value.(map[string]any); isMap && belowIsMap {
+			layOver(below, above)
+		} else {
+			base[key] = value
+		}
+	}
 }
 
 func (m metadata) dataKey(keys []string) ([]byte, error) {

@@ -1,6 +1,7 @@
 package sops
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"filippo.io/age"
+	"github.com/google/go-cmp/cmp"
 )
 
 func read(t *testing.T, name string) string {
@@ -67,5 +69,24 @@ func TestMissingKeyNamesTheRecipient(t *testing.T) {
 		if _, err := Decrypt([]byte(read(t, "whole.yaml")), keys); !errors.Is(err, ErrNoKey) || !strings.Contains(err.Error(), "for age1") {
 			t.Errorf("got %v", err)
 		}
+	}
+}
+
+// merged.values.json is what Helm 4 made of the output of sops -d.
+func TestMergeKeysAndSeveralDocumentsGiveWhatSOPSAndHelmGive(t *testing.T) {
+	var want map[string]any
+	if err := json.Unmarshal([]byte(read(t, "merged.values.json")), &want); err != nil {
+		t.Fatal(err)
+	}
+	text, keys := read(t, "merged.yaml"), []string{read(t, "key.txt")}
+	file, err := Decrypt([]byte(text), keys)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(want, file.Values); diff != "" || strings.Contains(fmt.Sprint(file.Masked), "horse") {
+		t.Errorf("%s\nmasked as %v", diff, file.Masked)
+	}
+	if _, err := Decrypt([]byte(text[:strings.LastIndex(text, "\n---\n")+1]), keys); err == nil || !strings.Contains(err.Error(), "MAC") {
+		t.Errorf("without its last document: got %v", err)
 	}
 }

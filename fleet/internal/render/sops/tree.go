@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"hash"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -39,7 +41,7 @@ func (d *decrypter) value(node *yaml.Node, path string) (value, masked any, err 
 	case yaml.SequenceNode:
 		return d.sequence(node, path)
 	case yaml.ScalarNode:
-		if strings.HasPrefix(node.Value, sealedPrefix) {
+		if sealed.MatchString(node.Value) {
 			return d.encrypted(node, path)
 		}
 		value, err = d.plain(node)
@@ -55,11 +57,34 @@ func (d *decrypter) mapping(node *yaml.Node, path string) (values, masked map[st
 		if path == "" && key == metadataKey {
 			continue
 		}
-		if values[key], masked[key], err = d.value(node.Content[i+1], path+key+":"); err != nil {
+		value, mask, err := d.value(node.Content[i+1], path+key+":")
+		switch {
+		case err != nil:
 			return nil, nil, err
+		case node.Content[i].ShortTag() != "!!merge":
+			values[key], masked[key] = value, mask
+		case !mergeKeys(values, value) || !mergeKeys(masked, mask):
+			return nil, nil, fmt.Errorf("the merge key on line %d needs a mapping, or a list of them", node.Content[i].Line)
 		}
 	}
 	return values, masked, nil
+}
+
+// mergeKeys follows a "<<", which SOPS keeps as a key. As in Helm's YAML reader, the first mapping of
+// a list wins, and merged keys replace those that stand above the "<<".
+func mergeKeys(into map[string]any, merged any) (ok bool) {
+	list, isList := merged.([]any)
+	if !isList {
+		list = []any{merged}
+	}
+	for _, item := range slices.Backward(list) {
+		mapping, ok := item.(map[string]any)
+		if !ok {
+			return false
+		}
+		maps.Copy(into, mapping)
+	}
+	return true
 }
 
 func (d *decrypter) sequence(node *yaml.Node, path string) (values, masked []any, err error) {
