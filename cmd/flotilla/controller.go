@@ -67,8 +67,8 @@ their Leases, and share the clusters and sets among themselves.`,
 			}
 			options.DataDir = filepath.Join(cache, "flotilla", "data", options.Namespace, options.ID)
 		}
-		if os.Getenv("GOGC") == "" {
-			paceCollector()
+		if err := fleet.LimitHeap(); err != nil {
+			return err
 		}
 		return fleet.Run(cmd.Context(), options)
 	}

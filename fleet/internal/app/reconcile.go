@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,7 @@ type entry struct {
 	jobs       jobs
 	cancelJobs context.CancelFunc
 	heals      heals
+	renderWait renderWait
 	// grant is nil while the app's project refuses it.
 	grant *project.Grant
 	// observed says that the cluster must not be written to, and look is what dry runs last showed there.
@@ -160,6 +162,9 @@ func (p *pass) run(ctx context.Context) error {
 	default:
 		p.caps = p.session.capabilities(state)
 		p.load(ctx)
+		waits, again := p.renderWait.update(p.spec, p.found, p.now())
+		p.found.problem = cmp.Or(p.found.problem, waits)
+		p.wakeAt(again)
 	}
 	if !state.Connected {
 		return nil

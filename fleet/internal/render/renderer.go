@@ -11,8 +11,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"log/slog"
-	"runtime"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
@@ -65,8 +63,7 @@ type Renderer struct {
 // New returns a Renderer. It starts no process until one is needed.
 func New(o Options) (*Renderer, error) {
 	if o.Limits == (worker.Limits{}) {
-		// At least two, so that one render that runs away does not hold up all others.
-		o.Limits = worker.Limits{Workers: min(max(runtime.GOMAXPROCS(0), 2), 4), Time: 90 * time.Second, Memory: 1 << 30, Idle: time.Minute}
+		o.Limits = worker.DefaultLimits()
 	}
 	if o.Log == nil {
 		o.Log = slog.New(slog.DiscardHandler)

@@ -121,5 +121,5 @@ func (r *Renderer) build(ctx context.Context, plan *scan.Plan, load func() (*bui
 			return output, nil
 		}
 	}
-	return r.pool.Run(ctx, worker.Task{Job: load, Chart: plan.Chart})
+	return r.pool.Run(ctx, worker.Task{Owner: worker.Owner{Project: plan.Project, Source: plan.Source}, Job: load, Chart: plan.Chart})
 }

@@ -23,6 +23,8 @@ var errTooManyFiles = fmt.Errorf("the source reads more than the limit of %d fil
 type Plan struct {
 	// Digest covers the job's options and the content of its files, and nothing else of the revision.
 	Digest string
+	// Project is the app's, and Source names the chart or directory at any revision.
+	Project, Source string
 
 	job          build.Job
 	files, chart []part

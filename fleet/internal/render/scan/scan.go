@@ -3,6 +3,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -126,6 +127,7 @@ func (s *Scanner) Scan(ctx context.Context, app App, src v1alpha1.Source, repo *
 		return nil, err
 	}
 	sc.plan.job = build.Job{Dir: sc.dir}
+	sc.plan.Project, sc.plan.Source = cmp.Or(app.Project, v1alpha1.DefaultProject), repo.URL+" "+repo.Chart+" "+sc.dir
 	if err := tool(); err != nil {
 		return nil, err
 	}

@@ -26,6 +26,9 @@ const processName = "flotilla-render-worker"
 // exitMemory is the status of a worker that went over its limit. Go's runtime uses 2.
 const exitMemory = 3
 
+// maxKept is the most memory that a worker may hold between jobs.
+const maxKept = 256 << 20
+
 // A worker is the program itself, started again. It takes over here rather than in main, so that
 // any program that can render, a test included, can be its own worker.
 func init() {
@@ -59,7 +62,7 @@ func serve(memory int64) {
 		stop := watchMemory(memory)
 		answer := run(builder, job)
 		stop()
-		answer.Retire = memoryInUse() > memory/4
+		answer.Retire = memoryInUse() > min(memory/2, maxKept)
 		if replies.Encode(answer) != nil || out.Flush() != nil {
 			return
 		}

@@ -3,6 +3,8 @@ package worker
 import (
 	"os"
 	"syscall"
+
+	"github.com/prometheus/procfs"
 )
 
 // executable stays the running program when its file is replaced or removed.
@@ -18,7 +20,14 @@ func limitProcess(memory int64) {
 	if detectsRaces() {
 		return
 	}
-	const runtimeReserve = 512 << 20
-	limit := uint64(memory + runtimeReserve)
-	_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: limit, Max: limit})
+	self, err := procfs.Self()
+	if err != nil {
+		return
+	}
+	// The limit is on addresses. One on data would let a single allocation of any size through,
+	// since Go reserves its addresses first, and the kernel does not count them again.
+	if stat, err := self.Stat(); err == nil {
+		limit := uint64(stat.VirtualMemory()) + uint64(memory)
+		_ = syscall.Setrlimit(syscall.RLIMIT_AS, &syscall.Rlimit{Cur: limit, Max: limit})
+	}
 }

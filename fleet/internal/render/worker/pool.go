@@ -14,16 +14,6 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/render/build"
 )
 
-// Limits bound a Pool.
-type Limits struct {
-	Workers int
-	// Time and Memory, in bytes, bound each render.
-	Time   time.Duration
-	Memory int64
-	// Idle is how long a worker waits for its next job.
-	Idle time.Duration
-}
-
 // ErrNoWorker is the cause when a worker cannot start or is ended from outside. The job is not at fault.
 var ErrNoWorker = errors.New("no render process is working")
 
@@ -39,6 +29,8 @@ func (e *LimitError) Error() string { return e.Message }
 
 // Task loads a job once a worker is free, so that waiting jobs hold no files.
 type Task struct {
+	Owner Owner
+	// Job is called again if the render is interrupted.
 	Job func() (*build.Job, error)
 	// Chart is called only if the worker has not kept the job's chart.
 	Chart func() (build.Files, error)
@@ -49,11 +41,11 @@ type Pool struct {
 	// These count the workers that were started, and their build.Effort.
 	Started, ChartLoads, TemplateParses atomic.Int64
 
-	limits Limits
-	slots  chan struct{}
-	closed context.Context
-	close  context.CancelFunc
-	live   sync.WaitGroup
+	limits    Limits
+	scheduler *scheduler
+	closed    context.Context
+	close     context.CancelFunc
+	live      sync.WaitGroup
 
 	mu   sync.Mutex
 	idle []*process
@@ -61,7 +53,7 @@ type Pool struct {
 
 // NewPool returns a Pool with no worker yet.
 func NewPool(limits Limits) *Pool {
-	p := &Pool{limits: limits, slots: make(chan struct{}, limits.Workers)}
+	p := &Pool{limits: limits, scheduler: newScheduler(limits.Workers)}
 	p.closed, p.close = context.WithCancel(context.Background())
 	return p
 }
@@ -80,14 +72,16 @@ func (p *Pool) Close() {
 	p.live.Wait()
 }
 
-// Run renders a task.
-func (p *Pool) Run(ctx context.Context, task Task) (*build.Output, error) {
-	select {
-	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+// Run renders a task, once it is its owner's turn.
+func (p *Pool) Run(ctx context.Context, task Task) (output *build.Output, err error) {
+	err = p.scheduler.run(ctx, task.Owner, func(ctx context.Context) (err error) {
+		output, err = p.render(ctx, task)
+		return err
+	})
+	return output, err
+}
+
+func (p *Pool) render(ctx context.Context, task Task) (*build.Output, error) {
 	job, err := task.Job()
 	if err != nil {
 		return nil, err
@@ -148,7 +142,7 @@ func (p *Pool) exchange(ctx context.Context, w *process, job *build.Job) (reply,
 	case errors.Is(cause, context.DeadlineExceeded):
 		return reply{}, &LimitError{fmt.Sprintf("the render takes longer than the limit of %g s", p.limits.Time.Seconds())}
 	}
-	return reply{}, w.postMortem(p.limits)
+	return reply{}, w.postMortem()
 }
 
 // take prefers the worker that was used last, which is the likeliest to hold the chart.
@@ -158,13 +152,17 @@ func (p *Pool) take() (*process, error) {
 	if p.closed.Err() != nil {
 		return nil, errors.New("flotilla is stopping")
 	}
-	if last := len(p.idle) - 1; last >= 0 {
+	memory := p.limits.memoryBeside(memoryInUse())
+	for last := len(p.idle) - 1; last >= 0; last-- {
 		w := p.idle[last]
 		p.idle = p.idle[:last]
 		w.expiry.Stop()
-		return w, nil
+		if w.memory == memory {
+			return w, nil
+		}
+		p.discard(w)
 	}
-	w, err := start(p.limits.Memory)
+	w, err := start(memory)
 	if err == nil {
 		p.live.Add(1)
 		p.Started.Add(1)

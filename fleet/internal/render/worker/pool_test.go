@@ -60,13 +60,13 @@ func TestIdleWorkerEnds(t *testing.T) {
 	}
 }
 
-func TestWorkerHasNoEnvironment(t *testing.T) {
+func TestWorkerInheritsNoEnvironment(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("reads /proc")
 	}
 	pool := newPool(t, time.Hour)
 	renderChart(t, pool)
-	if environment, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pool.idle[0].cmd.Process.Pid)); err != nil || len(environment) > 0 {
+	if environment, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pool.idle[0].cmd.Process.Pid)); err != nil || string(environment) != "MALLOC_ARENA_MAX=1\x00" {
 		t.Errorf("the environment has %d bytes: %v", len(environment), err)
 	}
 }

@@ -17,6 +17,8 @@ type process struct {
 	jobs    *gob.Encoder
 	replies *gob.Decoder
 	stderr  head
+	// memory is its limit.
+	memory int64
 	// expiry ends the process once it has been idle for long.
 	expiry *time.Timer
 }
@@ -26,7 +28,7 @@ func start(memory int64) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{cmd: &exec.Cmd{Path: path, Args: []string{processName, strconv.FormatInt(memory, 10)}, Env: environment()}}
+	p := &process{memory: memory, cmd: &exec.Cmd{Path: path, Args: []string{processName, strconv.FormatInt(memory, 10)}, Env: environment()}}
 	p.cmd.Stderr = &p.stderr
 	stdin, err := p.cmd.StdinPipe()
 	if err != nil {
@@ -56,11 +58,11 @@ func (p *process) end() {
 
 // postMortem says why a worker that has ended stopped answering. Its output is never passed on,
 // because a stack trace can hold values.
-func (p *process) postMortem(limits Limits) error {
+func (p *process) postMortem() error {
 	says := func(text string) bool { return bytes.Contains(p.stderr, []byte(text)) }
 	switch {
-	case p.cmd.ProcessState.ExitCode() == exitMemory || says("out of memory") || says("cannot allocate memory"):
-		return &LimitError{fmt.Sprintf("the render needs more than the limit of %d MiB of memory", limits.Memory>>20)}
+	case p.cmd.ProcessState.ExitCode() == exitMemory || says("out of memory") || says("cannot allocate memory") || says("pthread_create failed"):
+		return &LimitError{fmt.Sprintf("the render needs more than the limit of %d MiB of memory", p.memory>>20)}
 	case says("stack overflow") || says("stack exceeds"):
 		return &LimitError{"the render recurses without end"}
 	}
