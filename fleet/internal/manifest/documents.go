@@ -29,6 +29,8 @@ type Document struct {
 	Value any
 
 	source chunk
+	// repeatsKey says that some mapping has a key twice, or overrides one that it merges.
+	repeatsKey bool
 }
 
 // Errorf returns an error that starts with the document's file and line.
@@ -43,6 +45,9 @@ func Documents(file string, data []byte) ([]Document, error) {
 		return nil, fmt.Errorf("%s: %w", file, ErrTooLarge)
 	}
 	data = Clean(data)
+	if err := refuseDamage(file, data); err != nil {
+		return nil, err
+	}
 	if start := bytes.TrimSpace(data); len(start) == 0 || (start[0] != '{' && start[0] != '[') {
 		return yamlDocuments(file, data)
 	}
@@ -58,7 +63,7 @@ func Documents(file string, data []byte) ([]Document, error) {
 	return docs, err
 }
 
-// Clean returns text as UTF-8 with no byte order mark, and with LF in place of CRLF.
+// Clean returns text as UTF-8 with no byte order mark, and with LF in place of CRLF and CR.
 func Clean(data []byte) []byte {
 	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
 		if text, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data); err == nil {
@@ -66,8 +71,8 @@ func Clean(data []byte) []byte {
 		}
 	}
 	data = bytes.TrimPrefix(data, byteOrderMark)
-	if bytes.Contains(data, []byte("\r\n")) {
-		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	if bytes.IndexByte(data, '\r') >= 0 {
+		data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
 	return data
 }
@@ -99,10 +104,11 @@ func jsonDocuments(file string, data []byte) ([]Document, error) {
 		}
 		doc := Document{File: file, Line: lineAt(int(decoder.InputOffset()) - len(raw))}
 		doc.source = chunk{text: raw, line: doc.Line}
-		if err := kjson.UnmarshalCaseSensitivePreserveInts(raw, &doc.Value); err != nil {
+		repeats, err := kjson.UnmarshalStrict(raw, &doc.Value, kjson.DisallowDuplicateFields)
+		if err != nil {
 			return nil, doc.Errorf("invalid JSON: %w", err)
 		}
-		if doc.Value != nil {
+		if doc.repeatsKey = len(repeats) > 0; doc.Value != nil {
 			docs = append(docs, doc)
 		}
 	}
@@ -113,16 +119,14 @@ func yamlDocuments(file string, data []byte) ([]Document, error) {
 	budget := expansion(MaxBytes)
 	for _, c := range split(data) {
 		doc := Document{File: file, Line: c.contentLine(), source: c}
-		decoder := yaml.NewDecoder(bytes.NewReader(c.text))
-		for {
-			var parsed any
-			err := decoder.Decode(&parsed)
-			if errors.Is(err, io.EOF) {
-				break
-			}
-			if err != nil {
-				return nil, doc.syntaxError(err)
-			}
+		values, err := parseYAML(c.text, true)
+		if _, doc.repeatsKey = errors.AsType[*yaml.TypeError](err); doc.repeatsKey {
+			values, err = parseYAML(c.text, false)
+		}
+		if err != nil {
+			return nil, doc.syntaxError(err)
+		}
+		for _, parsed := range values {
 			if doc.Value, err = budget.convert(parsed); err != nil {
 				return nil, doc.Errorf("%w", err)
 			}
@@ -132,4 +136,18 @@ func yamlDocuments(file string, data []byte) ([]Document, error) {
 		}
 	}
 	return docs, nil
+}
+
+func parseYAML(text []byte, refuseRepeats bool) (values []any, err error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.SetStrict(refuseRepeats)
+	for {
+		var parsed any
+		if err := decoder.Decode(&parsed); errors.Is(err, io.EOF) {
+			return values, nil
+		} else if err != nil {
+			return nil, err
+		}
+		values = append(values, parsed)
+	}
 }

@@ -2,6 +2,8 @@ package manifest
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -27,12 +29,18 @@ func Objects(file string, data []byte) ([]*unstructured.Unstructured, error) {
 
 // Objects returns the document as one object, or as the items of a list. They share the document's Value.
 func (d Document) Objects() ([]*unstructured.Unstructured, error) {
+	if err := d.RefuseJoinedObjects(); err != nil {
+		return nil, err
+	}
 	return d.appendObjects(nil, d.Value, "")
 }
 
 // appendObjects adds the objects in value, which is at the given path of the document.
 func (d Document) appendObjects(objects []*unstructured.Unstructured, value any, path string) ([]*unstructured.Unstructured, error) {
 	if items, itemsPath, ok := listItems(value, path); ok {
+		if field := strayField(value); field != "" {
+			return nil, d.At(join(path, field)).Errorf("a list has no field %.100q; its objects belong under items", field)
+		}
 		for i, item := range items {
 			var err error
 			if objects, err = d.appendObjects(objects, item, fmt.Sprintf("%s[%d]", itemsPath, i)); err != nil {
@@ -74,6 +82,20 @@ func listItems(value any, path string) (items []any, itemsPath string, ok bool) 
 		}
 	}
 	return items, join(path, "items"), true
+}
+
+// strayField finds a field of a list with no items, which may be those items misspelt.
+func strayField(list any) string {
+	fields, _ := list.(map[string]any)
+	if items, _ := fields["items"].([]any); len(items) > 0 {
+		return ""
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if !slices.Contains([]string{"apiVersion", "kind", "metadata", "items"}, name) {
+			return name
+		}
+	}
+	return ""
 }
 
 // checkObject finds the first field that keeps an object from being identified or labelled.

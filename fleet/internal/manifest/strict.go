@@ -66,7 +66,7 @@ func (d Document) decodeError(path string, err error) error {
 
 func (d Document) refuseRepeatedKeys() error {
 	// Strict parsing also takes a key that overrides a merged one for a repeat.
-	if strings.Contains(string(d.source.text), "<<:") {
+	if !d.repeatsKey || strings.Contains(string(d.source.text), "<<:") {
 		return nil
 	}
 	var parsed any

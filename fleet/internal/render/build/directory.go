@@ -2,6 +2,7 @@ package build
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,9 @@ const lightBytes = 1 << 20
 
 // IsJsonnet reports whether a directory's file is a Jsonnet program.
 func IsJsonnet(name string) bool { return strings.HasSuffix(name, ".jsonnet") }
+
+// IsSkipped reports whether a file asks to be left out of its directory's render.
+func IsSkipped(data []byte) bool { return bytes.Contains(data, []byte(skipMarker)) }
 
 // IsLight reports whether a job cannot run away: a little plain YAML or JSON, with no aliases.
 func (j *Job) IsLight() bool {
@@ -58,7 +62,7 @@ func fileObjects(job *Job, name string) ([]*unstructured.Unstructured, error) {
 		return evaluateJsonnet(job, name)
 	}
 	data := manifest.Clean(job.Files[name])
-	if bytes.Contains(data, []byte(skipMarker)) {
+	if IsSkipped(data) {
 		return nil, nil
 	}
 	docs, err := manifest.Documents(name, data)
@@ -81,11 +85,22 @@ func resemblesObject(value any) bool {
 		return slices.ContainsFunc(items, resemblesObject)
 	}
 	fields, _ := value.(map[string]any)
-	found := 0
-	for _, name := range []string{"apiVersion", "kind", "metadata", "spec"} {
-		if _, ok := fields[name]; ok {
-			found++
+	identifying, others := 0, 0
+	for name, field := range fields {
+		switch strings.ToLower(strings.Trim(name, " \u00a0\u200b\ufeff")) {
+		case "apiversion":
+			// A chart and some tools have such a version too, beside a name of their own.
+			if text, _ := field.(string); kubernetesVersion.MatchString(text) && fields["name"] == nil {
+				return true
+			}
+			identifying++
+		case "kind", "metadata":
+			identifying++
+		case "spec", "items", "data", "stringdata":
+			others++
 		}
 	}
-	return found >= 2
+	return identifying > 0 && identifying+others >= 2
 }
+
+var kubernetesVersion = regexp.MustCompile(`^(v1|(apps|batch|policy|autoscaling|[a-z.]+\.k8s\.io)/v\d\w*)$`)

@@ -32,7 +32,7 @@ const (
 )
 
 func kustomize(job *Job) (*Output, error) {
-	files := &overlayFS{FileSystem: filesys.MakeFsInMemory(), job: job}
+	files := &overlayFS{FileSystem: filesys.MakeFsInMemory(), job: job, manifests: map[string]bool{}}
 	defer func() {
 		// Kustomize keeps a kustomization's schema in a global, where the next job would find it.
 		if files.setsSchema {
@@ -71,6 +71,8 @@ type overlayFS struct {
 	job        *Job
 	read       []string
 	setsSchema bool
+	// manifests holds the files that are read as objects or patches, and not as a generator's data.
+	manifests map[string]bool
 	// refused is why a file was not handed over. Kustomize would report a missing file.
 	refused error
 }
@@ -115,6 +117,17 @@ func (o *overlayFS) ReadFile(name string) ([]byte, error) {
 			return nil, err
 		}
 	}
+	if o.manifests[name] {
+		// Kustomize finds no second document in UTF-16, and no fault in two objects that run together.
+		data = manifest.Clean(data)
+		docs, _ := manifest.Documents(name, data)
+		for _, doc := range docs {
+			if err := doc.RefuseJoinedObjects(); err != nil {
+				o.refused = err
+				return nil, err
+			}
+		}
+	}
 	if !IsKustomization(name) {
 		return data, nil
 	}
@@ -141,6 +154,7 @@ func (o *overlayFS) edit(name string, data []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
+	o.noteManifests(path.Dir(name), &k)
 	//nolint:staticcheck // old kustomizations have bases
 	for _, entries := range [][]string{k.Resources, k.Bases, k.Components, k.Generators, k.Transformers, k.Validators} {
 		for i, entry := range entries {
@@ -156,6 +170,20 @@ func (o *overlayFS) edit(name string, data []byte) ([]byte, error) {
 		return data, nil
 	}
 	return after, err
+}
+
+//nolint:staticcheck // old kustomizations have the deprecated fields
+func (o *overlayFS) noteManifests(dir string, k *types.Kustomization) {
+	names := slices.Concat(k.Resources, k.Bases, k.Generators, k.Transformers)
+	for _, patch := range k.Patches {
+		names = append(names, patch.Path)
+	}
+	for _, patch := range k.PatchesStrategicMerge {
+		names = append(names, string(patch))
+	}
+	for _, name := range names {
+		o.manifests[path.Join(dir, name)] = true
+	}
 }
 
 // shown is a text with the names of the job's files as the repository knows them.

@@ -76,6 +76,12 @@ func (s *scan) kustomizationEntries(repo *Repo, file string) (entries, error) {
 		if len(docs) == 0 {
 			return nil, fmt.Errorf("%s is empty", file)
 		}
+		if len(docs) > 1 {
+			return nil, docs[1].Errorf("Kustomize would pass over this second document; join it to the first")
+		}
+		if err := docs[0].RefuseReplacedFields(); err != nil {
+			return nil, err
+		}
 		k, err := decodeKustomization(docs[0])
 		if err != nil {
 			return nil, err
