@@ -33,9 +33,9 @@ linters:
         clusters:
           files: ["${base-path}/clusters/**", "!$test"]
           list-mode: lax
-          allow: [flotilla.dev/flotilla/api, flotilla.dev/flotilla/clusters]
+          allow: [flotilla.dev/flotilla/api, flotilla.dev/flotilla/clusters, flotilla.dev/flotilla/internal/jq]
           deny:
-            - {pkg: flotilla.dev/flotilla, desc: clusters imports only api}
+            - {pkg: flotilla.dev/flotilla, desc: clusters imports only api and internal/jq}
         rollout:
           files: ["${base-path}/rollout/**", "!$test"]
           list-mode: lax

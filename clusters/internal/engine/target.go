@@ -164,7 +164,9 @@ func (t *target) place(m *manifest, scopes map[schema.GroupKind]bool) *object {
 	if plan.IsCRD(ref) {
 		obj.Defines, _ = plan.Defines(m.body)
 	}
-	obj.ignore = t.rules.For(ref)
+	if obj.ignore = t.rules.For(ref); obj.problem == nil {
+		obj.problem = obj.ignore.Check(m.body.Object)
+	}
 	return obj
 }
 

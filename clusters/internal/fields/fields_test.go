@@ -121,7 +121,10 @@ func TestBadRulesAreRefusedByField(t *testing.T) {
 }
 
 func TestAPointerMayEscapeASlashAndAQueryMayNotRunForEver(t *testing.T) {
-	ignore := ignoring(t, v1alpha1.IgnoreDifference{JSONPointers: []string{"/spec/a~1b"}, JQPathExpressions: []string{"until(false; .)"}})
+	ignore := ignoring(t, v1alpha1.IgnoreDifference{JSONPointers: []string{"/spec/a~1b"}, JQPathExpressions: []string{"select(range(1e12) | false)"}})
+	if err := ignore.Check(parse(t, "spec: {}")); err == nil || !strings.Contains(err.Error(), "[0].jqPathExpressions") || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("the query's failure is %v", err)
+	}
 	if got := paths(Deviate(parse(t, "spec: {a/b: 1, c: 1}"), parse(t, "spec: {a/b: 2, c: 2}"), ignore)); !slices.Equal(got, []string{"spec.c"}) {
 		t.Fatalf("deviations: %q", got)
 	}

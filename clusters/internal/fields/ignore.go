@@ -1,19 +1,15 @@
 package fields
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"path"
 	"strings"
-	"time"
-
-	"github.com/itchyny/gojq"
+	"sync/atomic"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/internal/jq"
 )
-
-// jqLimit bounds one jq expression on one object. Real ones take well under a millisecond.
-const jqLimit = time.Second
 
 // Rules is an app's ignoreDifferences, compiled.
 type Rules []rule
@@ -26,7 +22,7 @@ type rule struct {
 // Ignore names the fields of one object whose live values are no drift.
 type Ignore struct {
 	pointers [][]string
-	queries  []*gojq.Code
+	queries  []*query
 	managers []string
 }
 
@@ -48,26 +44,16 @@ func Compile(list []v1alpha1.IgnoreDifference) (Rules, error) {
 			r.pointers = append(r.pointers, steps)
 		}
 		for _, expression := range given.JQPathExpressions {
-			code, err := compileQuery(expression)
-			if err != nil {
-				return nil, fmt.Errorf("spec.ignoreDifferences[%d].jqPathExpressions: %q: %w", i, expression, err)
+			q := &query{field: fmt.Sprintf("spec.ignoreDifferences[%d].jqPathExpressions: %.200q", i, expression)}
+			var err error
+			if q.selector, err = jq.Compile(expression); err != nil {
+				return nil, fmt.Errorf("%s: %w", q.field, err)
 			}
-			r.queries = append(r.queries, code)
+			r.queries = append(r.queries, q)
 		}
 		rules[i] = r
 	}
 	return rules, nil
-}
-
-func compileQuery(expression string) (*gojq.Code, error) {
-	query, err := gojq.Parse(expression)
-	if err != nil {
-		return nil, err
-	}
-	if query, err = gojq.Parse("path(" + query.String() + ")"); err != nil {
-		return nil, err
-	}
-	return gojq.Compile(query)
 }
 
 // For gathers the rules that select an object.
@@ -96,50 +82,50 @@ func (ig Ignore) mask(obj map[string]any) *mask {
 	for _, pointer := range ig.pointers {
 		m.add(pointer)
 	}
-	if len(ig.queries) > 0 {
-		input := forJQ(obj)
-		for _, query := range ig.queries {
-			m.addMatches(query, input)
-		}
-	}
+	// Check has told of a query that goes over a limit.
+	_ = ig.addMatches(m, obj)
 	return m
 }
 
-// addMatches stops at an error, which is how jq says that an object lacks a list.
-func (m *mask) addMatches(query *gojq.Code, input any) {
-	ctx, cancel := context.WithTimeout(context.Background(), jqLimit)
-	defer cancel()
-	for results := query.RunWithContext(ctx, input); ; {
-		result, _ := results.Next()
-		steps, ok := result.([]any)
-		if !ok {
-			return
-		}
-		found := make([]string, len(steps))
-		for i, step := range steps {
-			found[i] = fmt.Sprint(step)
-		}
-		m.add(found)
+// Check fails if a jq expression goes over a limit on a manifest, so that it is not known what to ignore.
+func (ig Ignore) Check(manifest map[string]any) error { return ig.addMatches(&mask{}, manifest) }
+
+func (ig Ignore) addMatches(m *mask, obj map[string]any) error {
+	if len(ig.queries) == 0 {
+		return nil
 	}
+	input := jq.Input(obj)
+	var failures []error
+	for _, q := range ig.queries {
+		paths, err := q.paths(input)
+		failures = append(failures, err)
+		for _, steps := range paths {
+			found := make([]string, len(steps))
+			for i, step := range steps {
+				found[i] = fmt.Sprint(step)
+			}
+			m.add(found)
+		}
+	}
+	return errors.Join(failures...)
 }
 
-// forJQ copies a value into the number types that gojq takes.
-func forJQ(value any) any {
-	switch value := value.(type) {
-	case map[string]any:
-		out := make(map[string]any, len(value))
-		for name, child := range value {
-			out[name] = forJQ(child)
-		}
-		return out
-	case []any:
-		out := make([]any, len(value))
-		for i, item := range value {
-			out[i] = forJQ(item)
-		}
-		return out
-	case int64:
-		return int(value)
+// query is one jq expression of a rule.
+type query struct {
+	field    string
+	selector *jq.Selector
+	// failure spares the app's other objects an expression that has gone over a limit.
+	failure atomic.Pointer[error]
+}
+
+func (q *query) paths(input any) ([]jq.Path, error) {
+	if failure := q.failure.Load(); failure != nil {
+		return nil, *failure
 	}
-	return value
+	paths, err := q.selector.Paths(input)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", q.field, err)
+		q.failure.Store(&err)
+	}
+	return paths, err
 }

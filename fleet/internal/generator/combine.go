@@ -36,6 +36,9 @@ func (p *pass) matrix(ctx context.Context, n *node, scope params) ([]params, err
 					return nil, fmt.Errorf("%s: parameter %q has another value in an earlier generator of the matrix; rename one, or set pathParamPrefix on a git generator",
 						child.path, key)
 				}
+				if err := p.reserve(overlaySize(factor, row)); err != nil {
+					return nil, fmt.Errorf("%s: %w", n.path, err)
+				}
 				next = append(next, overlay(factor, row))
 			}
 		}
@@ -99,6 +102,9 @@ func (p *pass) merge(ctx context.Context, n *node, keys []string, scope params) 
 		}
 		for key, from := range index {
 			if to, ok := base[key]; ok {
+				if err := p.reserve(overlaySize(merged[to], rows[from])); err != nil {
+					return nil, fmt.Errorf("%s: %w", n.path, err)
+				}
 				merged[to] = overlay(merged[to], rows[from])
 			}
 		}

@@ -68,8 +68,8 @@ type pass struct {
 	// strict is engine with missing keys as errors.
 	strict *expand.Engine
 	trees  map[[2]string]fs.FS
-	// work and bytes count towards maxWork and maxBytes.
-	work, bytes int
+	// These count towards maxWork, maxBytes and maxParamBytes.
+	work, bytes, paramBytes int
 }
 
 // Generate returns all of a set's apps, sorted by name, or an error.
@@ -155,7 +155,7 @@ func (o origin) String() string {
 	flat := flatten(o.row)
 	for _, key := range []string{"name", "cluster", "path", "path.path", "repository", "branch", "number"} {
 		if value, ok := flat[key]; ok {
-			hints = append(hints, fmt.Sprintf(", %s=%.120q", key, value))
+			hints = append(hints, fmt.Sprintf(", %s=%.120q", key, fmt.Sprint(value)))
 		}
 	}
 	return fmt.Sprintf("parameter set %d of %s%s", o.index+1, o.generator, strings.Join(hints, ""))

@@ -12,6 +12,7 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/generator/expand"
+	"flotilla.dev/flotilla/fleet/internal/manifest"
 )
 
 // maxFileBytes bounds a file of parameters.
@@ -46,7 +47,7 @@ func (p *pass) git(ctx context.Context, spec *v1alpha1.GitGenerator) ([]params, 
 			}
 			return ctx.Err()
 		case !wantFiles || !filter.matches(name):
-			return ctx.Err()
+			return cmp.Or(refuseNearMiss(tree, filter, name, entry, wantFiles), ctx.Err())
 		}
 		more, err := p.fileParams(tree, spec.PathParamPrefix, name)
 		if rows = append(rows, more...); len(rows) > maxApps {
@@ -55,6 +56,24 @@ func (p *pass) git(ctx context.Context, spec *v1alpha1.GitGenerator) ([]params, 
 		return err
 	})
 	return rows, err
+}
+
+// refuseNearMiss fails for an entry that seems meant to match and does not, since its app would be deleted.
+func refuseNearMiss(tree fs.FS, filter pathFilter, name string, entry fs.DirEntry, wantFiles bool) error {
+	if wantFiles {
+		if intended := manifest.IntendedName(name); intended != "" && intended != name && filter.matches(intended) && !filter.excludes(name) {
+			return fmt.Errorf("%q matches no pattern under that name; rename it to %s, or exclude it", name, path.Base(intended))
+		}
+		return nil
+	}
+	if entry.Type()&fs.ModeSymlink == 0 || strings.HasPrefix(entry.Name(), ".") || !filter.matches(name) {
+		return nil
+	}
+	target, err := fs.Stat(tree, name)
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && target.IsDir()) {
+		return fmt.Errorf("%s is a symbolic link, which gives no app; make it a directory, or exclude it", name)
+	}
+	return err
 }
 
 func (p *pass) tree(ctx context.Context, repoURL, revision string) (fs.FS, error) {
@@ -91,9 +110,11 @@ func (p *pass) fileParams(tree fs.FS, prefix, name string) ([]params, error) {
 		rows = []params{{}}
 	}
 	where := p.pathParams(prefix, path.Dir(name), path.Base(name))
-	for i, row := range rows {
-		rows[i] = p.shape(row)
-		maps.Copy(rows[i], where)
+	if rows, err = p.shapeAll(rows); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	for _, row := range rows {
+		maps.Copy(row, where)
 	}
 	return rows, nil
 }

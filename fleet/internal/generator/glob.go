@@ -60,8 +60,11 @@ func newPathFilter(spec *v1alpha1.GitGenerator) (pathFilter, error) {
 }
 
 func (f pathFilter) matches(name string) bool {
-	matches := func(g glob) bool { return g.matches(name) }
-	return slices.ContainsFunc(f.include, matches) && !slices.ContainsFunc(f.exclude, matches)
+	return slices.ContainsFunc(f.include, func(g glob) bool { return g.matches(name) }) && !f.excludes(name)
+}
+
+func (f pathFilter) excludes(name string) bool {
+	return slices.ContainsFunc(f.exclude, func(g glob) bool { return g.matches(name) })
 }
 
 // enters reports whether anything in a directory may match. Listing a submodule fetches it, and can fail.

@@ -22,13 +22,13 @@ func (p *pass) list(spec *v1alpha1.ListGenerator) ([]params, error) {
 				return nil, fmt.Errorf("elements[%d].%s is no string; quote it, or set spec.goTemplate", i, key)
 			}
 		}
-		rows = append(rows, p.shape(row))
+		rows = append(rows, row)
 	}
 	more, _, err := readRows("elementsYaml", []byte(spec.ElementsYaml))
-	for _, row := range more {
-		rows = append(rows, p.shape(row))
+	if err != nil {
+		return nil, err
 	}
-	return rows, err
+	return p.shapeAll(append(rows, more...))
 }
 
 // notText finds what the plain syntax cannot show as it was written: YAML reads 1.10 as 1.1.
@@ -45,10 +45,17 @@ func notText(row params, top bool) (key string, found bool) {
 	return "", false
 }
 
-// readRows reads a file's first document, a mapping or a list of them, and reports whether there is one.
+// readRows reads a file's document, a mapping or a list of them, and reports whether there is one.
 func readRows(name string, data []byte) (rows []params, found bool, err error) {
 	documents, err := manifest.Documents(name, data)
 	if err != nil || len(documents) == 0 {
+		return nil, false, err
+	}
+	// A pattern may match manifests for the sake of their paths. Any other second document is an app that would be missing.
+	if first, _ := documents[0].Value.(map[string]any); len(documents) > 1 && (first["apiVersion"] == nil || first["kind"] == nil) {
+		return nil, false, documents[1].Errorf("this second document would be passed over; make the file one list, with an item for each app")
+	}
+	if err := documents[0].RefuseReplacedFields(); err != nil {
 		return nil, false, err
 	}
 	items, isList := documents[0].Value.([]any)

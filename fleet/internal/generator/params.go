@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"strconv"
+	"strings"
 
 	"flotilla.dev/flotilla/fleet/internal/generator/expand"
 )
@@ -49,8 +50,13 @@ func flattenInto(flat params, key string, value any) {
 	default:
 		// Both "a.b" and a's b may be there. The choice must not hang on the order of a map.
 		text := fmt.Sprint(value)
-		if other, taken := flat[key].(string); !taken || text < other {
-			flat[key] = text
+		if other, taken := flat[key]; taken && fmt.Sprint(other) <= text {
+			return
+		}
+		flat[key] = text
+		// A number that would be printed with an exponent stays one, so that a template can refuse it.
+		if _, isNumber := value.(float64); isNumber && strings.Contains(text, "e+") {
+			flat[key] = value
 		}
 	}
 }

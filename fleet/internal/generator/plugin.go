@@ -40,11 +40,13 @@ func (p *pass) plugin(ctx context.Context, spec *v1alpha1.PluginGenerator, oldes
 		}
 		return answer.Output.Parameters, nil
 	})
-	for i, row := range rows {
-		row["generator"] = params{"input": input}
-		rows[i] = p.shape(row)
+	if err != nil {
+		return nil, err
 	}
-	return rows, err
+	for _, row := range rows {
+		row["generator"] = params{"input": input}
+	}
+	return p.shapeAll(rows)
 }
 
 func (p *pass) pluginServer(ctx context.Context, configMap string) (web.Server, error) {

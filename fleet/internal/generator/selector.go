@@ -33,8 +33,8 @@ func selectRows(rows []params, selector *metav1.LabelSelector) ([]params, error)
 	return slices.DeleteFunc(slices.Clone(rows), func(row params) bool {
 		flat := flatten(row)
 		return slices.ContainsFunc(requirements, func(r metav1.LabelSelectorRequirement) bool {
-			text, holds := flat[r.Key].(string)
-			holds = holds && (len(r.Values) == 0 || slices.Contains(r.Values, text))
+			value, holds := flat[r.Key]
+			holds = holds && (len(r.Values) == 0 || slices.Contains(r.Values, fmt.Sprint(value)))
 			return holds != (r.Operator == metav1.LabelSelectorOpIn || r.Operator == metav1.LabelSelectorOpExists)
 		})
 	}), nil

@@ -49,6 +49,9 @@ func (p *pass) addValues(rows []params, values []value, scope params) ([]params,
 			}
 			texts[v.key], _ = text.(string)
 		}
+		if err := p.reserve(entryBytes * (len(row) + len(texts))); err != nil {
+			return nil, err
+		}
 		added[i] = maps.Clone(row)
 		maps.Copy(added[i], p.shape(params{"values": texts}))
 	}

@@ -7,32 +7,36 @@ import (
 	"maps"
 	"strconv"
 	"strings"
-	"time"
+	"sync"
 
 	"github.com/itchyny/gojq"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/internal/jq"
 )
 
-const jqTimeout = 5 * time.Second
-
-// keepLive replaces what f selects with what it selects in $live. An element of a list is put back
-// at its place, since the template may have others there.
-const keepLive = `def keep(f):
-	($live | [path(f)?] | map(select(. as $p | $live | getpath($p) != null))) as $paths
-	| delpaths([path(f)?])
-	| reduce $paths[] as $p (.; ($live | getpath($p)) as $value
-		| if ($p[-1] | type) == "number"
+// keepLive removes the paths $own, and puts in what $live has at the paths $kept. An element of a
+// list is put back at its place, since the template may have others there.
+var keepLive = sync.OnceValues(func() (*gojq.Code, error) {
+	query, err := gojq.Parse(`delpaths($own)
+	| reduce ($kept | unique[]) as $p (.; ($live | getpath($p)) as $value
+		| if $value == null then .
+			elif ($p[-1] | type) == "number"
 			then setpath($p[:-1]; (getpath($p[:-1]) // []) | .[:$p[-1]] + [$value] + .[$p[-1]:])
-			else setpath($p; $value) end); .`
+			else setpath($p; $value) end)`)
+	if err != nil {
+		return nil, err
+	}
+	return gojq.Compile(query, gojq.WithVariables([]string{"$live", "$own", "$kept"}))
+})
 
 // overrides are the fields in which a live app wins over the template.
 type overrides []override
 
 type override struct {
 	// app is empty for all apps.
-	app  string
-	code *gojq.Code
+	app       string
+	selectors []*jq.Selector
 }
 
 func newOverrides(spec *v1alpha1.FleetSetSpec) (overrides, error) {
@@ -42,11 +46,11 @@ func newOverrides(spec *v1alpha1.FleetSetSpec) (overrides, error) {
 	}
 	var all overrides
 	for i, rule := range rules {
-		code, err := compileOverride(rule)
+		selectors, err := compileOverride(rule)
 		if err != nil {
 			return nil, fmt.Errorf("spec.ignoreApplicationDifferences[%d]: %w", i, err)
 		}
-		all = append(all, override{rule.Name, code})
+		all = append(all, override{rule.Name, selectors})
 	}
 	return all, nil
 }
@@ -77,8 +81,8 @@ func appsPolicy(spec *v1alpha1.FleetSetSpec) v1alpha1.AppsSyncPolicy {
 	return spec.SyncPolicy.ApplicationsSync
 }
 
-func compileOverride(rule v1alpha1.IgnoreAppDifference) (*gojq.Code, error) {
-	program := keepLive
+func compileOverride(rule v1alpha1.IgnoreAppDifference) ([]*jq.Selector, error) {
+	var expressions []string
 	for _, pointer := range rule.JSONPointers {
 		if !strings.HasPrefix(pointer, "/") {
 			return nil, fmt.Errorf("the JSON pointer %q does not begin with /", pointer)
@@ -92,20 +96,17 @@ func compileOverride(rule v1alpha1.IgnoreAppDifference) (*gojq.Code, error) {
 			}
 			steps = append(steps, step)
 		}
-		program += " | keep(" + strings.Join(steps, " | ") + ")"
+		expressions = append(expressions, strings.Join(steps, " | "))
 	}
-	for _, expression := range rule.JQPathExpressions {
-		parsed, err := gojq.Parse(expression)
+	var selectors []*jq.Selector
+	for _, expression := range append(expressions, rule.JQPathExpressions...) {
+		selector, err := jq.Compile(expression)
 		if err != nil {
-			return nil, fmt.Errorf("the jq expression %q: %w", expression, err)
+			return nil, fmt.Errorf("the jq expression %.200q: %w", expression, err)
 		}
-		program += " | keep(" + parsed.String() + ")"
+		selectors = append(selectors, selector)
 	}
-	query, err := gojq.Parse(program)
-	if err != nil {
-		return nil, err
-	}
-	return gojq.Compile(query, gojq.WithVariables([]string{"$live"}))
+	return selectors, nil
 }
 
 // adjust gives a generated app the live one's values. live may be nil.
@@ -129,8 +130,6 @@ func (all overrides) adjust(ctx context.Context, app, live *v1alpha1.FleetApp) e
 }
 
 func (o override) run(ctx context.Context, app, live *v1alpha1.FleetApp) (adjusted v1alpha1.AppTemplate, err error) {
-	ctx, cancel := context.WithTimeout(ctx, jqTimeout)
-	defer cancel()
 	var values [2]any
 	for i, from := range []*v1alpha1.FleetApp{app, live} {
 		template := v1alpha1.AppTemplate{Metadata: v1alpha1.TemplateMeta{Name: from.Name, Labels: from.Labels, Annotations: from.Annotations}, Spec: from.Spec}
@@ -138,11 +137,35 @@ func (o override) run(ctx context.Context, app, live *v1alpha1.FleetApp) (adjust
 			return adjusted, err
 		}
 	}
-	result, _ := o.code.RunWithContext(ctx, values[0], values[1]).Next()
-	if err, failed := result.(error); failed {
-		return adjusted, err
+	for _, selector := range o.selectors {
+		if values[0], err = keepSelected(ctx, selector, values[0], values[1]); err != nil {
+			return adjusted, err
+		}
 	}
-	return adjusted, convert(result, &adjusted)
+	return adjusted, convert(values[0], &adjusted)
+}
+
+// keepSelected replaces what a selector finds in a generated app with what it finds in the live one.
+func keepSelected(ctx context.Context, selector *jq.Selector, generated, live any) (any, error) {
+	code, err := keepLive()
+	if err != nil {
+		return nil, err
+	}
+	var selected [2][]any
+	for i, value := range []any{generated, live} {
+		paths, err := selector.Paths(value)
+		if err != nil {
+			return nil, fmt.Errorf("a jq expression fails: %w", err)
+		}
+		for _, path := range paths {
+			selected[i] = append(selected[i], path)
+		}
+	}
+	result, _ := code.RunWithContext(ctx, generated, live, selected[0], selected[1]).Next()
+	if err, failed := result.(error); failed {
+		return nil, err
+	}
+	return result, nil
 }
 
 func convert(from, to any) error {

@@ -3,6 +3,7 @@
 package expand
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"maps"
@@ -17,7 +18,7 @@ type Params = map[string]any
 type Engine struct {
 	goTemplate bool
 	options    []string
-	steps      int
+	budget     *budget
 	held       placeholders
 }
 
@@ -29,12 +30,12 @@ func New(goTemplate bool, options []string) (*Engine, error) {
 			return nil, fmt.Errorf("unknown option %q: use one of %s", option, strings.Join(known, ", "))
 		}
 	}
-	return &Engine{goTemplate: goTemplate, options: options, held: placeholders{prefix: "P" + rand.Text()}}, nil
+	return &Engine{goTemplate: goTemplate, options: options, budget: &budget{}, held: placeholders{prefix: "P" + rand.Text()}}, nil
 }
 
 // Strict returns an engine like e in whose Go templates a missing key is an error.
 func (e *Engine) Strict() *Engine {
-	return &Engine{goTemplate: e.goTemplate, options: []string{"missingkey=error"}, held: placeholders{prefix: e.held.prefix}}
+	return &Engine{goTemplate: e.goTemplate, options: []string{"missingkey=error"}, budget: e.budget, held: placeholders{prefix: e.held.prefix}}
 }
 
 // Template is a compiled JSON value.
@@ -81,12 +82,13 @@ func (e *Engine) compileString(path, source string) (Template, error) {
 		return Template{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return Template{render: func(params Params) (any, error) {
-		e.steps, e.held.texts = 0, e.held.texts[:0]
+		e.budget.begin()
+		e.held.texts, e.held.bytes = nil, 0
 		text, err := execute(params)
 		if err == nil && isYAML {
 			text, err = e.held.fillYAML(text)
 		}
-		if err != nil {
+		if err = cmp.Or(err, refuseExponents(text, params), e.budget.end(text)); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		return text, nil

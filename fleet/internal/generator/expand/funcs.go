@@ -40,9 +40,6 @@ var funcs = sync.OnceValue(func() template.FuncMap {
 		"js":       template.JSEscaper,
 		"urlquery": template.URLQueryEscaper,
 	})
-	for name, function := range all {
-		all[name] = bounded(name, function)
-	}
 	return all
 })
 

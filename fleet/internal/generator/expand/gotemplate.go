@@ -13,10 +13,11 @@ import (
 
 // The functions that compileGo adds to a template's actions.
 const (
-	stepFunc   = "_step"
-	dataFunc   = "_data"
-	squoteFunc = "_squote"
-	joinFunc   = "_join"
+	stepFunc    = "_step"
+	dataFunc    = "_data"
+	squoteFunc  = "_squote"
+	joinFunc    = "_join"
+	measureFunc = "_measure"
 )
 
 var (
@@ -36,22 +37,25 @@ func (e *Engine) compileGo(source string, isYAML bool) (func(Params) (string, er
 	if err != nil {
 		return nil, tidy(err)
 	}
-	parsed.Funcs(template.FuncMap{stepFunc: e.step, dataFunc: e.held.data, squoteFunc: e.held.squote, joinFunc: e.held.join})
-
 	changes := false
+	var printing []*parse.PipeNode
+	used := template.FuncMap{}
 	for _, t := range parsed.Templates() {
 		walk(t.Root, func(node parse.Node) {
 			switch node := node.(type) {
 			case *parse.IdentifierNode:
 				changes = changes || slices.Contains(changingFuncs, node.Ident)
+				if function := funcs()[node.Ident]; function != nil && used[node.Ident] == nil {
+					used[node.Ident] = e.budget.bounded(node.Ident, function)
+				}
 				if randomFunc.MatchString(node.Ident) {
 					err = fmt.Errorf("function %s is not supported: its result is random, so every pass would start a rollout", node.Ident)
 				}
 			case *parse.RangeNode:
 				countSteps(node.List)
 			case *parse.ActionNode:
-				if isYAML && len(node.Pipe.Decl) == 0 {
-					holdOutput(node.Pipe)
+				if len(node.Pipe.Decl) == 0 {
+					printing = append(printing, node.Pipe)
 				}
 			}
 		})
@@ -60,6 +64,21 @@ func (e *Engine) compileGo(source string, isYAML bool) (func(Params) (string, er
 	if err != nil {
 		return nil, err
 	}
+	for _, pipe := range printing {
+		if isYAML {
+			holdOutput(pipe)
+		} else if changes {
+			// A map can have grown through the maps inside it, since a function last measured it.
+			pipe.Cmds = append(pipe.Cmds, call(measureFunc, pipe.Pos))
+		}
+	}
+	parsed.Funcs(used).Funcs(template.FuncMap{
+		stepFunc:    e.budget.step,
+		measureFunc: e.budget.bounded(measureFunc, func(value any) any { return value }),
+		dataFunc:    e.budget.bounded(dataFunc, e.held.data),
+		squoteFunc:  e.budget.bounded("squote", e.held.squote),
+		joinFunc:    e.budget.bounded("join", e.held.join),
+	})
 	return func(params Params) (string, error) {
 		var data any = params
 		if changes {

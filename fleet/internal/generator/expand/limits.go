@@ -1,6 +1,7 @@
 package expand
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -13,10 +14,13 @@ import (
 // Templates run inside the controller, so a runaway one must end in an error.
 const (
 	maxBytes   = 4 << 20
-	maxSteps   = 100_000
 	maxNesting = 100
 	// itemBytes is what a list's item or a map's entry counts for, besides its text.
 	itemBytes = 8
+	// slotBytes is about the memory of a list's item or a map's entry.
+	slotBytes = 32
+	// maxComparisons bounds a function that cannot be interrupted, and whose time grows with a product.
+	maxComparisons = 1e8
 )
 
 var errTooLarge = fmt.Errorf("the result is larger than %d MiB or nested more than %d deep", maxBytes>>20, maxNesting)
@@ -30,31 +34,72 @@ func (b *boundedText) Write(p []byte) (int, error) {
 	return b.text.Write(p)
 }
 
-func (e *Engine) step() (string, error) {
-	if e.steps++; e.steps > maxSteps {
-		return "", fmt.Errorf("more than %d loop rounds and template calls", maxSteps)
-	}
-	return "", nil
-}
+// sharingFuncs copy at most the top level of their arguments, and look at nothing below it.
+var sharingFuncs = strings.Fields(`list tuple dict set unset get hasKey dig pluck pick omit keys values default coalesce ternary empty
+	kindIs kindOf typeIs typeOf append mustAppend push mustPush prepend mustPrepend concat first mustFirst last mustLast
+	rest mustRest initial mustInitial reverse mustReverse slice mustSlice compact mustCompact`)
 
-// bounded makes a function fail rather than give a huge or circular result. It fails by a panic,
-// which text/template turns into an error.
-func bounded(name string, function any) any {
+// bounded makes a function fail rather than give a huge or circular result, and charges what it makes
+// to the budget. It fails by a panic, which text/template turns into an error.
+func (b *budget) bounded(name string, function any) any {
 	inner := reflect.ValueOf(function)
-	invoke, variadic := inner.Call, inner.Type().IsVariadic()
-	if variadic {
+	invoke := inner.Call
+	if inner.Type().IsVariadic() {
 		invoke = inner.CallSlice
 	}
+	shares := slices.Contains(sharingFuncs, name)
 	return reflect.MakeFunc(inner.Type(), func(args []reflect.Value) []reflect.Value {
-		if expectedBytes(name, args) > maxBytes || (variadic && tooMuch(args[len(args)-1])) {
+		if (!shares && tooMuch(args)) || expectedBytes(name, args) > maxBytes {
 			panic(errTooLarge)
 		}
+		if comparisons(name, args) > maxComparisons {
+			panic(errors.New("its arguments are too long to compare within the limit of time"))
+		}
 		results := invoke(args)
-		if spend(results[0], maxBytes, 0) < 0 {
+		left := spend(results[0], maxBytes, 0)
+		if left < 0 {
 			panic(errTooLarge)
+		}
+		made := maxBytes - left
+		if shares {
+			made = slotBytes * slots(name, results[0])
+		}
+		if err := b.charge(made); err != nil {
+			panic(err)
 		}
 		return results
 	}).Interface()
+}
+
+// slots counts the items or entries that a sharing function has made.
+func slots(name string, result reflect.Value) int {
+	if name != "set" && name != "unset" && (result.Kind() == reflect.Slice || result.Kind() == reflect.Map) {
+		return result.Len()
+	}
+	return 1
+}
+
+// comparisons estimates the work of the functions that compare each part of one thing with each of another.
+func comparisons(name string, args []reflect.Value) float64 {
+	length := func(i int) float64 {
+		v := args[i]
+		if v.Kind() == reflect.Interface {
+			v = v.Elem()
+		}
+		if v.Kind() != reflect.Slice && v.Kind() != reflect.String {
+			return 0
+		}
+		return float64(v.Len())
+	}
+	switch {
+	case name == "uniq" || name == "mustUniq":
+		return length(0) * length(0)
+	case name == "without" || name == "mustWithout":
+		return length(0) * length(1)
+	case len(args) > 1 && (strings.HasPrefix(name, "regex") || strings.HasPrefix(name, "mustRegex")):
+		return length(0) * length(1) / slack
+	}
+	return 0
 }
 
 // expectedBytes estimates the result of the functions that can make much out of little.
@@ -104,9 +149,13 @@ func overflow(numbers ...int) float64 {
 // memory, since the result is measured too.
 const slack = 16
 
-// tooMuch reports whether many arguments, each within the limit, are together far over it.
-func tooMuch(args reflect.Value) bool {
-	return args.Len() > slack && spend(args, slack*maxBytes, 0) < 0
+// tooMuch reports whether a function's arguments are together far over the limit.
+func tooMuch(args []reflect.Value) bool {
+	budget := slack * maxBytes
+	for _, arg := range args {
+		budget = spend(arg, budget, 0)
+	}
+	return budget < 0
 }
 
 func replacedBytes(pattern, text, replacement string) float64 {

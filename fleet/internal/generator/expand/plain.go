@@ -2,6 +2,7 @@ package expand
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -24,7 +25,11 @@ func (e *Engine) compilePlain(source string, isYAML bool) (func(Params) (string,
 	return func(params Params) (string, error) {
 		var out boundedText
 		_, err := parsed.ExecuteFunc(&out, func(w io.Writer, tag string) (int, error) {
-			text, ok := params[strings.TrimSpace(tag)].(string)
+			value := params[strings.TrimSpace(tag)]
+			text, ok := value.(string)
+			if number, isNumber := value.(float64); isNumber {
+				text, ok = fmt.Sprint(number), true
+			}
 			switch {
 			case !ok:
 				text = "{{" + tag + "}}"

@@ -25,6 +25,8 @@ func holdsYAML(path string) bool { return yamlField.MatchString(path) }
 type placeholders struct {
 	prefix string
 	texts  []string
+	// bytes is the length of all the texts.
+	bytes int
 }
 
 // harmless text means the same wherever it stands in YAML. It is written as it is, so that true and 3 keep their types.
@@ -34,12 +36,16 @@ func (p *placeholders) hold(text string) string {
 	if harmless.MatchString(text) {
 		return text
 	}
-	p.texts = append(p.texts, text)
+	p.texts, p.bytes = append(p.texts, text), p.bytes+len(text)
 	return p.prefix + strconv.Itoa(len(p.texts)-1) + "X"
 }
 
 // data holds a value as text/template would print it.
 func (p *placeholders) data(value any) string {
+	if p.bytes > maxBytes {
+		// fillYAML refuses the result, so no more copies need be made.
+		return ""
+	}
 	if value == nil {
 		return p.hold("<no value>")
 	}
@@ -59,7 +65,7 @@ func (p *placeholders) squote(values ...any) string {
 func (p *placeholders) join(separator string, list any) string {
 	items := slices.Clone(toStrings(list))
 	for i, item := range items {
-		items[i] = p.hold(item)
+		items[i] = p.data(item)
 	}
 	return strings.Join(items, separator)
 }
@@ -87,6 +93,9 @@ func (p *placeholders) fill(text string) (string, error) {
 // fillYAML returns YAML in which each held text is part of one string. Where plain substitution
 // gives just that, the text keeps its layout.
 func (p *placeholders) fillYAML(text string) (string, error) {
+	if p.bytes > maxBytes {
+		return "", errTooLarge
+	}
 	text, err := p.fillWholeLines(text)
 	if err != nil || !strings.Contains(text, p.prefix) {
 		return text, err
