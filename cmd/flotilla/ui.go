@@ -1,7 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"html"
+	"os"
 	"os/exec"
 	"runtime"
 
@@ -36,23 +39,48 @@ with your credentials, and needs no replica. Whoever has the link acts as you.`,
 		if options.Hub, options.Namespace, err = hub.config(); err != nil {
 			return err
 		}
+		var page string
+		defer func() { _ = os.Remove(page) }()
 		options.Ready = func(link string) {
 			fmt.Fprintln(cmd.OutOrStdout(), link)
-			if !*noOpen {
-				go openBrowser(cmd, link)
+			if *noOpen {
+				return
 			}
+			var err error
+			if page, err = writeRedirect(link); err != nil {
+				cmd.PrintErrf("Open the link yourself: %v\n", err)
+				return
+			}
+			go func() {
+				if err := openBrowser(page); err != nil {
+					cmd.PrintErrf("Open the link yourself: %v\n", err)
+				}
+			}()
 		}
 		return fleet.ServeUI(cmd.Context(), options)
 	}
 	return cmd
 }
 
-func openBrowser(cmd *cobra.Command, link string) {
+// writeRedirect makes a page that leads to the link, and that only this user can read. The browser is
+// given that page, because every user of the machine can read its command line, and the link holds the key.
+func writeRedirect(link string) (name string, err error) {
+	page, err := os.CreateTemp("", "flotilla-ui-*.html")
+	if err != nil {
+		return "", err
+	}
+	_, err = fmt.Fprintf(page, `<!doctype html><meta http-equiv="refresh" content="0;url=%[1]s"><title>flotilla</title><a href="%[1]s">Open the dashboard</a>`,
+		html.EscapeString(link))
+	return page.Name(), errors.Join(err, page.Close())
+}
+
+func openBrowser(page string) error {
 	opener := "xdg-open"
 	if runtime.GOOS == "darwin" {
 		opener = "open"
 	}
-	if err := exec.Command(opener, link).Run(); err != nil {
-		cmd.PrintErrf("Open the link yourself: %s failed: %v\n", opener, err)
+	if err := exec.Command(opener, page).Run(); err != nil {
+		return fmt.Errorf("%s failed: %w", opener, err)
 	}
+	return nil
 }
