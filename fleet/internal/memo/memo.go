@@ -11,9 +11,6 @@ import (
 // Cache drops its least recently used values when their costs add up to more than its budget.
 // The newest value is kept whatever it costs.
 type Cache[K comparable, V any] struct {
-	// Dropped, if set before the first use, is given each value that leaves. It must not use the Cache.
-	Dropped func(V)
-
 	budget int
 	cost   func(V) int
 
@@ -154,7 +151,4 @@ func (c *Cache[K, V]) remove(element *list.Element) {
 	e := c.recent.Remove(element).(*entry[K, V])
 	delete(c.kept, e.key)
 	c.spent -= e.cost
-	if c.Dropped != nil {
-		c.Dropped(e.value)
-	}
 }

@@ -73,17 +73,15 @@ func TestErrorsAndStaleValuesAreNotKept(t *testing.T) {
 	}
 }
 
-func TestEveryValueThatLeavesIsReportedOnce(t *testing.T) {
+func TestAValueThatLeavesCostsNothing(t *testing.T) {
 	cache := New[string](10, itself)
-	var dropped []int
-	cache.Dropped = func(value int) { dropped = append(dropped, value) }
 	cache.Put("replaced", 1)
 	cache.Put("forgotten", 2)
 	cache.Put("unused", 3)
 	cache.Put("replaced", 4)
 	cache.Forget("forgotten")
 	cache.Put("newest", 5)
-	if value, found := cache.Get("replaced"); !found || value != 4 || cache.Spent() != 9 || !slices.Equal(dropped, []int{1, 2, 3}) {
-		t.Errorf("got %d, %t, with %d spent and %v dropped", value, found, cache.Spent(), dropped)
+	if value, found := cache.Get("replaced"); !found || value != 4 || cache.Spent() != 9 {
+		t.Errorf("got %d, %t, with %d spent", value, found, cache.Spent())
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"log/slog"
 
@@ -16,6 +17,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/excerpt"
 	"flotilla.dev/flotilla/fleet/internal/memo"
 	"flotilla.dev/flotilla/fleet/internal/render/build"
 	"flotilla.dev/flotilla/fleet/internal/render/scan"
@@ -101,7 +103,7 @@ func (r *Renderer) inputs(plans []sourcePlan) string {
 	return r.digest(digests...)
 }
 
-// Render returns the app's objects at these revisions.
+// Render returns the app's objects at these revisions, with no cluster: see RenderInCluster.
 func (r *Renderer) Render(ctx context.Context, app *v1alpha1.FleetApp, revisions []string, caps Capabilities) (*Result, error) {
 	plans, err := r.plan(ctx, app, revisions)
 	if err != nil {
@@ -113,6 +115,9 @@ func (r *Renderer) Render(ctx context.Context, app *v1alpha1.FleetApp, revisions
 		rendered, keys, err := r.render(ctx, app, p.Plan, caps)
 		if err != nil {
 			return nil, inSource(app, p.index, err)
+		}
+		if rendered.Failure != "" {
+			return nil, &LookupError{r.inputs(plans), inSource(app, p.index, errors.New(excerpt.Ends(rendered.Failure, maxMessage)))}
 		}
 		renderings, used = append(renderings, rendered), append(used, keys...)
 	}

@@ -20,6 +20,8 @@ type Result struct {
 	// VaryingFields holds, for each of those indexes, the paths of the fields that differ. A path is
 	// keys and decimal list indexes. It ends at a leaf, or higher up where the shapes differ.
 	VaryingFields map[int][][]string
+	// LooksUp says that a chart has called lookup, which found nothing.
+	LooksUp bool
 	// Warnings tell of input that was passed over.
 	Warnings []string
 
@@ -51,6 +53,7 @@ func combine(renderings []*rendering, namespace string) (*Result, error) {
 	result := &Result{VaryingFields: map[int][][]string{}}
 	for s, rendered := range renderings {
 		result.Warnings = append(result.Warnings, rendered.Warnings...)
+		result.LooksUp = result.LooksUp || rendered.LooksUp
 		result.secrets = append(result.secrets, rendered.Secrets...)
 		for i, object := range objects[s] {
 			if id := identify(object); id.name != "" && last[id] != (position{s, i}) {

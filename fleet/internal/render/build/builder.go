@@ -8,6 +8,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"flotilla.dev/flotilla/fleet/internal/memo"
+	"flotilla.dev/flotilla/fleet/internal/render/generated"
 )
 
 // ErrNeedChart asks for the job again, with its Chart.
@@ -37,12 +38,10 @@ type Effort struct{ ChartLoads, TemplateParses int }
 
 // NewBuilder returns a Builder.
 func NewBuilder() *Builder {
-	b := &Builder{
+	return &Builder{
 		charts:    memo.New[string](chartBudget, func(c *loadedChart) int { return c.size }),
 		templates: memo.New[templatesKey](templateBudget, func(p *parsedTemplates) int { return p.size }),
 	}
-	b.templates.Dropped = func(p *parsedTemplates) { p.close() }
-	return b
 }
 
 // Run renders a job.
@@ -69,12 +68,9 @@ func (b *Builder) chartOf(job *Job) (*loadedChart, error) {
 	})
 }
 
-// execute renders with templates that are parsed once. It may have changed the scope when it fails.
-func (b *Builder) execute(key templatesKey, c *chart.Chart, scope chartutil.Values) (map[string]string, error) {
-	var distinct bool
-	if key.composition, distinct = composition(c); !distinct {
-		return nil, errTemplates
-	}
+// execute renders with templates that are parsed once. It may change the scope.
+func (b *Builder) execute(key templatesKey, c *chart.Chart, scope chartutil.Values, interceptor generated.Interceptor) (map[string]string, error) {
+	key.composition = composition(c)
 	parsed, err := b.templates.Do(context.Background(), key, func() (*parsedTemplates, error) {
 		b.effort.TemplateParses++
 		return parseTemplates(c)
@@ -82,9 +78,5 @@ func (b *Builder) execute(key templatesKey, c *chart.Chart, scope chartutil.Valu
 	if err != nil {
 		return nil, err
 	}
-	texts, err := parsed.render(c, scope)
-	if err != nil {
-		b.templates.Forget(key)
-	}
-	return texts, err
+	return parsed.render(c, scope, interceptor)
 }

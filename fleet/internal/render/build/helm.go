@@ -11,7 +11,9 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"flotilla.dev/flotilla/fleet/internal/render/generated"
 )
 
 // defaultKubeVersion stands in where no cluster is known. It is that of the Kubernetes libraries.
@@ -24,6 +26,7 @@ type helmRender struct {
 	dir          string
 	chart        *loadedChart
 	capabilities *chartutil.Capabilities
+	offline      noCluster
 }
 
 func (b *Builder) helm(job *Job) (*Output, error) {
@@ -44,9 +47,12 @@ func (b *Builder) helm(job *Job) (*Output, error) {
 		if values.masked != nil {
 			err = h.withoutSecrets(err, values.masked)
 		}
+		if h.offline.lookedUp {
+			return &Output{LooksUp: true, Failure: h.shown(err.Error()), ReadsAppName: true, ReadsCapabilities: true}, nil
+		}
 		return nil, errors.New(h.shown(err.Error()))
 	}
-	out.Warnings, out.Secrets = values.warnings, values.secrets
+	out.LooksUp, out.Secrets = h.offline.lookedUp, values.secrets
 	return out, nil
 }
 
@@ -75,22 +81,10 @@ func (h *helmRender) clusterCapabilities() (*chartutil.Capabilities, error) {
 func (h *helmRender) releaseName() string { return cmp.Or(h.Options.ReleaseName, h.AppName) }
 
 func (h *helmRender) render(values map[string]any) (*Output, error) {
-	c, scope, err := h.scope(h.chart.Chart, values)
-	if err != nil {
-		return nil, err
+	if h.State != nil {
+		return h.renderInCluster(values)
 	}
-	if !h.Options.SkipSchemaValidation {
-		if err := h.chart.validate(c, scope["Values"].(chartutil.Values)); err != nil {
-			return nil, err
-		}
-	}
-	texts, err := h.builder.execute(templatesKey{chartDigest: h.ChartDigest}, c, scope)
-	if err != nil {
-		if texts, err = h.executeAnew(h.chart.Chart, values); err != nil {
-			return nil, err
-		}
-	}
-	objects, err := h.objects(c, texts)
+	objects, texts, err := h.execute(values, &h.offline)
 	if err != nil {
 		return nil, err
 	}
@@ -115,14 +109,40 @@ func (h *helmRender) render(values map[string]any) (*Output, error) {
 	return out, nil
 }
 
-// executeAnew parses the templates for one render. Its errors are Helm's own.
-func (h *helmRender) executeAnew(whole *chart.Chart, values map[string]any) (map[string]string, error) {
-	c, scope, err := h.scope(whole, values)
+// renderInCluster renders with what the job knows of the app's cluster and past.
+func (h *helmRender) renderInCluster(values map[string]any) (*Output, error) {
+	objects, outcome, err := generated.Render(func(interceptor generated.Interceptor) ([]*unstructured.Unstructured, error) {
+		objects, _, err := h.execute(values, interceptor)
+		plain := make([]*unstructured.Unstructured, len(objects))
+		for i, object := range objects {
+			plain[i] = object.Unstructured
+		}
+		return plain, err
+	}, h.State)
 	if err != nil {
-		return nil, err
+		return nil, errors.New(Redact(err.Error(), outcome.Secrets))
 	}
-	h.builder.effort.TemplateParses++
-	return engine.Render(c, scope)
+	out := &Output{Generated: outcome}
+	return out, out.add(objects...)
+}
+
+// execute returns the chart's objects, and the text of each template.
+func (h *helmRender) execute(values map[string]any, interceptor generated.Interceptor) ([]*chartObject, map[string]string, error) {
+	c, scope, err := h.scope(h.chart.Chart, values)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !h.Options.SkipSchemaValidation {
+		if err := h.chart.validate(c, scope["Values"].(chartutil.Values)); err != nil {
+			return nil, nil, err
+		}
+	}
+	texts, err := h.builder.execute(templatesKey{chartDigest: h.ChartDigest}, c, scope, interceptor)
+	if err != nil {
+		return nil, nil, err
+	}
+	objects, err := h.objects(c, texts)
+	return objects, texts, err
 }
 
 // scope returns a copy of a chart without the subcharts that the values turn off, and what its templates see.
@@ -131,6 +151,8 @@ func (h *helmRender) scope(whole *chart.Chart, values map[string]any) (*chart.Ch
 	if err := chartutil.ProcessDependenciesWithMerge(c, values); err != nil {
 		return nil, nil, err
 	}
+	// Every render is an install, as in Argo CD. A release then renders alike on every cluster, and no
+	// chart drops its Secret, or demands its passwords, for being rendered a second time.
 	release := chartutil.ReleaseOptions{Name: h.releaseName(), Namespace: h.Options.Namespace, Revision: 1, IsInstall: true}
 	// Helm's own validation would follow a schema's $ref to any file or URL.
 	scope, err := chartutil.ToRenderValuesWithSchemaValidation(c, values, release, h.capabilities, true)

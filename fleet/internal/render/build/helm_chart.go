@@ -12,6 +12,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
+	"helm.sh/helm/v3/pkg/chartutil"
 
 	"flotilla.dev/flotilla/fleet/internal/manifest"
 )
@@ -40,6 +41,9 @@ func loadChart(dir string, files Files) (*loadedChart, error) {
 		return nil, fmt.Errorf("%s: %s is a library chart, which has no objects of its own", path.Join(dir, "Chart.yaml"), c.Name())
 	}
 	loaded := &loadedChart{Chart: c, schemas: map[*byte]*jsonschema.Schema{}}
+	if err := mergeValueDocuments(c); err != nil {
+		return nil, err
+	}
 	loaded.prepare(c)
 	loaded.later = sync.OnceValue(func() *chart.Chart {
 		if !loaded.uses.clock {
@@ -60,6 +64,20 @@ func loadError(dir string, files Files, err error) error {
 		}
 	}
 	return fmt.Errorf("load the chart in %s: %w", dir, err)
+}
+
+// mergeValueDocuments gives a chart and its subcharts all of their values.yaml. Helm 3 reads only the first document.
+func mergeValueDocuments(whole *chart.Chart) (err error) {
+	for c := range withSubcharts(whole) {
+		for _, file := range c.Raw {
+			if file.Name == chartutil.ValuesfileName && bytes.Contains(file.Data, []byte("\n---")) {
+				if c.Values, err = parseValues(path.Join(c.ChartFullPath(), file.Name), file.Data); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
 }
 
 func (l *loadedChart) prepare(c *chart.Chart) {

@@ -4,112 +4,137 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"iter"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+	"text/template"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
+
+	"flotilla.dev/flotilla/fleet/internal/render/generated"
 )
 
-// parsedTemplates executes a chart's templates for any number of renders.
-//
-// Helm's engine parses them anew in every call, and exports neither them nor its functions. So one
-// call is kept open: the first template that it executes is driver, which includes whatever it is handed.
+// parsedTemplates executes a chart's templates as Helm's engine does, for any number of renders. That
+// engine parses them anew in every call, and lets nobody replace a function.
 type parsedTemplates struct {
-	// helmScope is the scope that Helm made for the chart, which holds the only .Files of its type.
-	helmScope map[string]any
-	batch     []*execution
-	// resume runs the driver until it has done the batch. It returns false if the call has ended.
-	resume func() (struct{}, bool)
-	close  func()
-	pause  func(struct{}) bool
-	size   int
+	set *template.Template
+	// files holds the .Files of each chart, in the order of withSubcharts.
+	files []any
+	size  int
 }
 
-// The driver finds its parsedTemplates as .Release. It fails at the end, so that the engine executes no more.
-const driver = `{{ range .Release.Executions . }}{{ .Done (include .Name .Scope) }}{{ end }}{{ fail "closed" }}`
-
-// execution is one template in one render.
-type execution struct {
-	Name     string
-	Scope    chartutil.Values
+// templateFile is a template with the scope of its chart.
+type templateFile struct {
+	text     []byte
+	scope    chartutil.Values
 	basePath string
-	text     string
 }
-
-// errTemplates has no details, since the engine's would name the driver as the place.
-var errTemplates = errors.New("a template fails")
 
 // parseTemplates takes a chart that holds only the subcharts which its values turn on.
 func parseTemplates(c *chart.Chart) (*parsedTemplates, error) {
 	// The functions alone take this much.
-	p, depth := &parsedTemplates{size: 64 << 10}, 0
+	p := &parsedTemplates{set: template.New("gotpl").Funcs(helmFunctions()).Funcs(new(execution).funcs(nil)).Funcs(new(noCluster).Funcs()), size: 64 << 10}
 	for each := range withSubcharts(c) {
-		for _, template := range each.Templates {
-			const bytesPerAction = 600
-			p.size += 2*len(template.Data) + bytesPerAction*bytes.Count(template.Data, []byte("{{"))
-			depth = max(depth, strings.Count(path.Join(each.ChartFullPath(), template.Name), "/"))
+		files, err := helmFiles(each)
+		if err != nil {
+			return nil, err
 		}
+		p.files = append(p.files, files)
 	}
-	driven := *c
-	driven.Templates = append(slices.Clip(c.Templates), &chart.File{Name: strings.Repeat("driver/", depth) + "driver", Data: []byte(driver)})
-	p.resume, p.close = iter.Pull(func(pause func(struct{}) bool) {
-		p.pause = pause
-		_, _ = engine.Render(&driven, chartutil.Values{"Release": p})
-	})
-	if _, parsed := p.resume(); !parsed {
-		return nil, errTemplates
+	templates := p.templateFiles(c, nil)
+	for _, name := range inHelmsOrder(templates) {
+		const bytesPerAction = 600
+		text := templates[name].text
+		p.size += 2*len(text) + bytesPerAction*bytes.Count(text, []byte("{{"))
+		if _, err := p.set.New(name).Parse(string(text)); err != nil {
+			place, cause := splitTemplateError(err)
+			return nil, fmt.Errorf("parse error at (%s): %s", place, cause)
+		}
 	}
 	return p, nil
 }
 
-// Executions is called by the driver.
-func (p *parsedTemplates) Executions(scope chartutil.Values) iter.Seq[*execution] {
-	p.helmScope = scope
-	return func(yield func(*execution) bool) {
-		for p.pause(struct{}{}) {
-			for _, e := range p.batch {
-				e.Scope["Template"] = chartutil.Values{"Name": e.Name, "BasePath": e.basePath}
-				if !yield(e) {
-					return
-				}
-			}
-		}
-	}
-}
+// filesTaker is handed a chart's .Files by a template.
+type filesTaker struct{ files any }
 
-// Done is called by the driver.
-func (e *execution) Done(text string) string {
-	e.text = strings.ReplaceAll(text, "<no value>", "")
+// Take is called by that template.
+func (t *filesTaker) Take(files any) string {
+	t.files = files
 	return ""
 }
 
-// render returns what engine.Render would, for a chart with the subcharts of the one that was parsed.
-// After an error, p can render no more.
-func (p *parsedTemplates) render(c *chart.Chart, scope chartutil.Values) (map[string]string, error) {
-	executions := map[string]*execution{}
-	addExecutions(executions, c, scope, p.helmScope)
-	// The order matters, because a template can change the values.
-	p.batch = slices.SortedFunc(maps.Values(executions), func(a, b *execution) int {
-		return cmp.Or(strings.Count(b.Name, "/")-strings.Count(a.Name, "/"), strings.Compare(b.Name, a.Name))
+// helmFiles gets a chart's .Files from Helm's engine, which does not export their type.
+func helmFiles(c *chart.Chart) (any, error) {
+	taker := &filesTaker{}
+	_, err := engine.Render(&chart.Chart{
+		Metadata: &chart.Metadata{Name: "files"}, Files: c.Files,
+		Templates: []*chart.File{{Name: "take", Data: []byte("{{ .Release.Take .Files }}")}},
+	}, chartutil.Values{"Release": taker})
+	return taker.files, err
+}
+
+// inHelmsOrder matters, because the last definition of a name wins, and a template can change the values.
+func inHelmsOrder(templates map[string]templateFile) []string {
+	return slices.SortedFunc(maps.Keys(templates), func(a, b string) int {
+		return cmp.Or(strings.Count(b, "/")-strings.Count(a, "/"), strings.Compare(b, a))
 	})
-	_, ok := p.resume()
-	if p.batch = nil; !ok {
-		return nil, errTemplates
+}
+
+// splitTemplateError takes apart an error of text/template, which reads "template: PLACE: CAUSE".
+func splitTemplateError(err error) (place, cause string) {
+	place, cause, _ = strings.Cut(strings.TrimPrefix(err.Error(), "template: "), ": ")
+	return place, cause
+}
+
+// render returns the text of each template, for a chart with the subcharts of the one that was parsed.
+func (p *parsedTemplates) render(c *chart.Chart, scope chartutil.Values, interceptor generated.Interceptor) (map[string]string, error) {
+	e := &execution{interceptor: interceptor, depths: map[string]int{}}
+	set, err := e.bind(p.set)
+	if err != nil {
+		return nil, err
 	}
-	texts := make(map[string]string, len(executions))
-	for name, e := range executions {
-		texts[name] = e.text
+	set.Funcs(interceptor.Funcs())
+	templates, texts := p.templateFiles(c, scope), map[string]string{}
+	for _, name := range inHelmsOrder(templates) {
+		if isPartial(name) {
+			continue
+		}
+		file := templates[name]
+		file.scope["Template"] = chartutil.Values{"Name": name, "BasePath": file.basePath}
+		text, err := e.include(set, name, file.scope)
+		if failure, ok := errors.AsType[chartFailure](err); ok {
+			place, _ := splitTemplateError(err)
+			return nil, fmt.Errorf("execution error at (%s): %w", place, failure)
+		} else if err != nil {
+			return nil, err
+		}
+		texts[name] = withoutNoValue(text)
 	}
 	return texts, nil
 }
 
-// addExecutions adds the templates of c and its subcharts that give output, and returns their scope.
-func addExecutions(to map[string]*execution, c *chart.Chart, parent chartutil.Values, helmScope map[string]any) map[string]any {
+func isPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") }
+
+func withoutNoValue(text string) string { return strings.ReplaceAll(text, "<no value>", "") }
+
+// templateFiles returns the templates of c and its subcharts by name.
+func (p *parsedTemplates) templateFiles(c *chart.Chart, top chartutil.Values) map[string]templateFile {
+	files := map[*chart.Chart]any{}
+	for each := range withSubcharts(c) {
+		files[each] = p.files[len(files)]
+	}
+	templates := map[string]templateFile{}
+	addTemplateFiles(templates, c, top, files)
+	return templates
+}
+
+// addTemplateFiles returns the scope of c.
+func addTemplateFiles(to map[string]templateFile, c *chart.Chart, parent chartutil.Values, files map[*chart.Chart]any) map[string]any {
 	values, subcharts := parent["Values"], map[string]any{}
 	if !c.IsRoot() {
 		values = chartutil.Values{}
@@ -118,7 +143,7 @@ func addExecutions(to map[string]*execution, c *chart.Chart, parent chartutil.Va
 		}
 	}
 	scope := map[string]any{
-		"Values": values, "Subcharts": subcharts, "Files": helmScope["Files"],
+		"Values": values, "Subcharts": subcharts, "Files": files[c],
 		"Release": parent["Release"], "Capabilities": parent["Capabilities"],
 		"Chart": struct {
 			chart.Metadata
@@ -126,31 +151,94 @@ func addExecutions(to map[string]*execution, c *chart.Chart, parent chartutil.Va
 		}{*c.Metadata, c.IsRoot()},
 	}
 	for _, subchart := range c.Dependencies() {
-		below := helmScope["Subcharts"].(map[string]any)[subchart.Name()].(map[string]any)
-		subcharts[subchart.Name()] = addExecutions(to, subchart, scope, below)
+		subcharts[subchart.Name()] = addTemplateFiles(to, subchart, scope, files)
 	}
 	dir := c.ChartFullPath()
-	for _, template := range c.Templates {
-		if !strings.HasPrefix(path.Base(template.Name), "_") && !strings.EqualFold(c.Metadata.Type, "library") {
-			name := path.Join(dir, template.Name)
-			to[name] = &execution{Name: name, Scope: scope, basePath: path.Join(dir, "templates")}
+	for _, file := range c.Templates {
+		if isPartial(file.Name) || !strings.EqualFold(c.Metadata.Type, "library") {
+			to[path.Join(dir, file.Name)] = templateFile{file.Data, scope, path.Join(dir, "templates")}
 		}
 	}
 	return scope
 }
 
-// composition is equal for two copies of a chart that hold the same subcharts. It is false if two
-// subcharts of one chart have the same name: Helm's scope then shows the files of only one.
-func composition(c *chart.Chart) (string, bool) {
-	text, seen := c.Name()+" "+c.Metadata.Version+"(", map[string]bool{}
-	for _, subchart := range c.Dependencies() {
-		below, distinct := composition(subchart)
-		if !distinct || seen[subchart.Name()] {
-			return "", false
-		}
-		text, seen[subchart.Name()] = text+below, true
+// execution is one run of a chart's templates.
+type execution struct {
+	interceptor generated.Interceptor
+	// depths counts how often each template is within itself.
+	depths map[string]int
+}
+
+// maxDepth is Helm's.
+const maxDepth = 1000
+
+// bind returns a copy of a set in which include and tpl see that copy, with all that is defined in it later.
+func (e *execution) bind(parent *template.Template) (*template.Template, error) {
+	set, err := parent.Clone()
+	if err != nil {
+		return nil, err
 	}
-	return text + ")", true
+	return set.Option("missingkey=zero").Funcs(e.funcs(set)), nil
+}
+
+func (e *execution) funcs(set *template.Template) template.FuncMap {
+	return template.FuncMap{
+		"include": func(name string, scope any) (string, error) { return e.include(set, name, scope) },
+		"tpl":     func(text string, scope any) (string, error) { return e.tpl(set, text, scope) },
+	}
+}
+
+func (e *execution) include(set *template.Template, name string, scope any) (string, error) {
+	if e.depths[name] > maxDepth {
+		return "", chartFailure(fmt.Sprintf("the template %s has more than %d nested references to itself", name, maxDepth))
+	}
+	e.depths[name]++
+	defer func() { e.depths[name]-- }()
+	defer e.interceptor.Enter(name)()
+	var text strings.Builder
+	err := set.ExecuteTemplate(&text, name, scope)
+	return text.String(), err
+}
+
+func (e *execution) tpl(parent *template.Template, source string, scope any) (string, error) {
+	if !strings.Contains(source, "{{") {
+		return withoutNoValue(source), nil
+	}
+	set, err := e.bind(parent)
+	if err != nil {
+		return "", err
+	}
+	inline, err := set.New(parent.Name()).Parse(source)
+	if err != nil {
+		return "", fmt.Errorf("cannot parse template %q: %w", source, err)
+	}
+	defer e.interceptor.Enter("tpl")()
+	var text strings.Builder
+	if err := inline.Execute(&text, scope); err != nil {
+		return "", fmt.Errorf("error during tpl function execution for %q: %w", source, err)
+	}
+	return withoutNoValue(text.String()), nil
+}
+
+// noCluster is the Interceptor of a render whose lookups find nothing.
+type noCluster struct{ lookedUp bool }
+
+func (*noCluster) Enter(string) func() { return func() {} }
+
+func (n *noCluster) Funcs() template.FuncMap {
+	return template.FuncMap{"lookup": func(_, _, _, _ string) (map[string]any, error) {
+		n.lookedUp = true
+		return map[string]any{}, nil
+	}}
+}
+
+// composition is equal for two copies of a chart that hold the same subcharts.
+func composition(c *chart.Chart) string {
+	text := c.Name() + " " + c.Metadata.Version + "("
+	for _, subchart := range c.Dependencies() {
+		text += composition(subchart)
+	}
+	return text + ")"
 }
 
 func withSubcharts(c *chart.Chart) iter.Seq[*chart.Chart] {

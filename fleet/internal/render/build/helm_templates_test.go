@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
 	"pgregory.net/rapid"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -20,6 +21,12 @@ var actions = []string{
 	`{{ $_ := set . "mark" .Template.Name }}`, `{{ .mark }}`, `{{ include "shared" . }}`, `{{ template "shared" . }}`,
 	`{{ tpl "{{ define \"shared\" }}inner{{ end }}{{ include \"shared\" . }}" . }}`, `{{ tpl "{{ .Template.BasePath }}" . }}`,
 	`{{ if .Values.global.broken }}{{ fail "asked to" }}{{ end }}`, "",
+	`{{ toYaml .Values }}{{ toYamlPretty (dict "a" (list 1 .Values)) }}{{ toToml .Values }}{{ toToml (list nil) }}{{ toJson (float64 "NaN") }}{{ toYaml (float64 "NaN") }}`,
+	`{{ fromYaml "a: 1" }}{{ fromYaml "[" }}{{ fromYaml "" }}{{ fromYamlArray "[a]" }}{{ fromYamlArray "a" }}{{ fromToml "a = 1" }}{{ fromToml "=" }}`,
+	`{{ fromJson "{\"a\": 1}" }}{{ fromJson "[]" }}{{ fromJsonArray "[1]" }}{{ fromJsonArray "{" }}{{ getHostByName "localhost" }}{{ lookup "v1" "Secret" "a" "b" }}`,
+	`{{ tpl "plain <no value>" . }}{{ tpl "" . }}{{ tpl "{{ .Values.absent }}{{ tpl \"{{ 1 }}\" . }}" . }}{{ required "no" 0 }}{{ required "no" false }}`,
+	`{{ if .Values.global.broken }}{{ tpl "{{ required \"set it\" \"\" }}" . }}{{ end }}`, `{{ if .Values.global.broken }}{{ tpl "{{ .Values.a.b }}" . }}{{ end }}`,
+	`{{ if .Values.global.broken }}{{ tpl "{{ if }}" . }}{{ end }}`, `{{ if .Values.global.broken }}{{ include "absent" . }}{{ end }}`,
 }
 
 func drawChart(t *rapid.T) Files {
@@ -55,20 +62,22 @@ func TestTemplatesThatAreParsedOnceGiveWhatHelmGives(t *testing.T) {
 			t.Fatal(err)
 		}
 		h := &helmRender{Helm: &Helm{}, builder: NewBuilder(), chart: loaded, capabilities: chartutil.DefaultCapabilities}
-		defer h.builder.templates.Clear()
 		for i := range 4 {
 			h.AppName = fmt.Sprint("app-", i)
 			values := map[string]any{
 				"db": map[string]any{"on": rapid.Bool().Draw(t, "db")}, "spare": map[string]any{"on": rapid.Bool().Draw(t, "spare")},
 				"global": map[string]any{"broken": rapid.IntRange(0, 3).Draw(t, "broken") == 0},
 			}
-			want, wantErr := h.executeAnew(loaded.Chart, values)
 			c, scope, err := h.scope(loaded.Chart, values)
 			if err != nil {
 				t.Fatal(err)
 			}
-			got, err := h.builder.execute(templatesKey{}, c, scope)
-			if _, distinct := composition(c); (err == nil) != (wantErr == nil && distinct) {
+			want, wantErr := engine.Render(c, scope)
+			if c, scope, err = h.scope(loaded.Chart, values); err != nil {
+				t.Fatal(err)
+			}
+			got, err := h.builder.execute(templatesKey{}, c, scope, &noCluster{})
+			if fmt.Sprint(err) != fmt.Sprint(wantErr) {
 				t.Fatalf("got the error %v, and Helm %v", err, wantErr)
 			}
 			if diff := cmp.Diff(want, got); err == nil && diff != "" {
@@ -78,16 +87,15 @@ func TestTemplatesThatAreParsedOnceGiveWhatHelmGives(t *testing.T) {
 	})
 }
 
-func TestTemplatesAreParsedAgainOnlyForAnotherClockOrAfterAFailure(t *testing.T) {
+func TestTemplatesAreParsedAgainOnlyForAnotherClock(t *testing.T) {
 	builder := NewBuilder()
-	defer builder.templates.Clear()
 	for _, step := range []struct {
 		function, values string
 		want             Effort
 	}{
 		{"uuidv4", "a: 1", Effort{1, 1}}, {"uuidv4", "a: 2", Effort{}},
 		{"now", "a: 1", Effort{1, 2}}, {"now", "a: 2", Effort{}},
-		{"uuidv4", "", Effort{0, 1}}, {"uuidv4", "a: 3", Effort{0, 1}}, {"uuidv4", "a: 4", Effort{}},
+		{"uuidv4", "", Effort{}}, {"uuidv4", "a: 3", Effort{}},
 	} {
 		out, effort, err := builder.Run(&Job{Dir: ".", Helm: &Helm{ChartDigest: step.function, Options: v1alpha1.HelmSource{Values: step.values}, Chart: Files{
 			"Chart.yaml":       []byte("{apiVersion: v2, name: web, version: 1.0.0}"),

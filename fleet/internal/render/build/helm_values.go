@@ -17,9 +17,8 @@ import (
 type userValues struct {
 	plain map[string]any
 	// masked is plain with stand-ins for the decrypted values. It is nil if there are none.
-	masked   map[string]any
-	secrets  []string
-	warnings []string
+	masked  map[string]any
+	secrets []string
 }
 
 // readValues merges an app's values in Helm's order: files, inline values, --set, --set-string, --set-file.
@@ -27,7 +26,7 @@ func readValues(job *Job) (*userValues, error) {
 	v := &userValues{plain: map[string]any{}}
 	masked, anyEncrypted := map[string]any{}, false
 	for _, file := range job.Helm.ValueFiles {
-		layer, err := v.readFile(file, job)
+		layer, err := readValueFile(file, job)
 		if err != nil {
 			return nil, err
 		}
@@ -40,7 +39,7 @@ func readValues(job *Job) (*userValues, error) {
 	if object := job.Helm.Options.ValuesObject; object != nil {
 		field, text = "helm.valuesObject", object.Raw
 	}
-	inline, err := v.parse(field, text)
+	inline, err := parseOwnValues(field, text)
 	if err != nil {
 		return nil, err
 	}
@@ -56,8 +55,8 @@ func readValues(job *Job) (*userValues, error) {
 	return v, nil
 }
 
-func (v *userValues) readFile(file ValueFile, job *Job) (*sops.File, error) {
-	values, err := v.parse(file.Name, job.Files[file.Name])
+func readValueFile(file ValueFile, job *Job) (*sops.File, error) {
+	values, err := parseOwnValues(file.Name, job.Files[file.Name])
 	switch {
 	case err != nil:
 		return nil, err
@@ -77,24 +76,38 @@ func (v *userValues) readFile(file ValueFile, job *Job) (*sops.File, error) {
 	return decrypted, nil
 }
 
-func (v *userValues) parse(name string, text []byte) (values map[string]any, err error) {
-	docs, err := manifest.Documents(name, text)
-	if err != nil || len(docs) == 0 {
+// parseOwnValues is parseValues for what an app's user wrote, and so can mend.
+func parseOwnValues(name string, text []byte) (map[string]any, error) {
+	values, err := parseValues(name, text)
+	if err != nil {
 		return nil, err
 	}
-	if _, ok := docs[0].Value.(map[string]any); !ok {
-		return nil, docs[0].Errorf("values must be a mapping")
-	}
-	if len(docs) > 1 {
-		v.warnings = append(v.warnings, docs[1].Errorf("Helm 3 reads only the first document of a file of values").Error())
-	}
-	// Charts count on every number being a float64.
-	data, err := json.Marshal(docs[0].Value)
+	return values, checkDuplicateKeys(name, text)
+}
+
+// parseValues merges the documents of a file of values in order, as Helm 4 does.
+func parseValues(name string, text []byte) (map[string]any, error) {
+	docs, err := manifest.Documents(name, text)
 	if err != nil {
-		return nil, docs[0].Errorf("%w", err)
+		return nil, err
 	}
-	err = json.Unmarshal(data, &values)
-	return values, err
+	values := map[string]any{}
+	for _, doc := range docs {
+		if _, ok := doc.Value.(map[string]any); !ok {
+			return nil, doc.Errorf("values must be a mapping")
+		}
+		// Charts count on every number being a float64.
+		data, err := json.Marshal(doc.Value)
+		var layer map[string]any
+		if err == nil {
+			err = json.Unmarshal(data, &layer)
+		}
+		if err != nil {
+			return nil, doc.Errorf("%w", err)
+		}
+		merge(values, layer)
+	}
+	return values, nil
 }
 
 // merge lays a copy of over on base. Mappings merge; anything else, a null included, replaces.

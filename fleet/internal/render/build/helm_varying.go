@@ -40,11 +40,7 @@ func (h *helmRender) executeLater(values map[string]any) (map[string]string, err
 	if err != nil {
 		return nil, err
 	}
-	texts, err := h.builder.execute(templatesKey{chartDigest: h.ChartDigest, later: later != h.chart.Chart}, c, scope)
-	if err != nil {
-		return h.executeAnew(later, values)
-	}
-	return texts, nil
+	return h.builder.execute(templatesKey{chartDigest: h.ChartDigest, later: later != h.chart.Chart}, c, scope, &noCluster{})
 }
 
 // appendDifferences adds the path of each leaf that differs, or of its nearest parent where the

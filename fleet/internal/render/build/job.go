@@ -2,7 +2,10 @@
 // disk and no network. Its work can run away, so it belongs in a worker process.
 package build
 
-import "flotilla.dev/flotilla/api/v1alpha1"
+import (
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/render/generated"
+)
 
 // Files holds the content of each file by its slash-separated name.
 type Files map[string][]byte
@@ -69,6 +72,8 @@ type Helm struct {
 	AppName      string       `json:"-"`
 	Capabilities Capabilities `json:"-"`
 	AgeKeys      []string     `json:"-"`
+	// State is nil for a render with no cluster, whose lookups find nothing and whose random values are new.
+	State *generated.State `json:"-"`
 }
 
 // ValueFile names one of the job's files.

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"flotilla.dev/flotilla/fleet/internal/manifest"
+	"flotilla.dev/flotilla/fleet/internal/render/generated"
 )
 
 // The limits of what one source may render to.
@@ -29,6 +30,11 @@ type Output struct {
 	Secrets []string
 	// ReadsAppName and ReadsCapabilities are false if the objects cannot depend on these.
 	ReadsAppName, ReadsCapabilities bool
+	// LooksUp says that a chart with no cluster called lookup. Failure is why it then gave no objects.
+	LooksUp bool
+	Failure string
+	// Generated is set for a job with a State.
+	Generated generated.Outcome
 }
 
 func (o *Output) add(objects ...*unstructured.Unstructured) error {

@@ -1,0 +1,82 @@
+package generated
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+)
+
+// lookupFunc is Helm's lookup.
+type lookupFunc func(apiVersion, kind, namespace, name string) (map[string]any, error)
+
+// cluster serves the answers that are known, and collects the queries that have none.
+type cluster struct {
+	answers map[Query][]byte
+	needs   []Query
+	// found lists the objects that lookups have found, and secrets the values of the Secrets among them.
+	found   map[v1alpha1.ObjectRef]bool
+	secrets []string
+}
+
+// get returns nil for an object that does not exist, or that is yet to be asked for.
+func (c *cluster) get(q Query) (*unstructured.Unstructured, error) {
+	answer, known := c.answers[q]
+	if !known && !slices.Contains(c.needs, q) {
+		c.needs = append(c.needs, q)
+	}
+	return decode(answer)
+}
+
+func decode(data []byte) (*unstructured.Unstructured, error) {
+	if len(data) == 0 {
+		return nil, nil
+	}
+	object := &unstructured.Unstructured{}
+	if err := utiljson.Unmarshal(data, &object.Object); err != nil {
+		// The decoder's error may quote a secret.
+		return nil, fmt.Errorf("an object of %d bytes is not JSON", len(data))
+	}
+	return object, nil
+}
+
+// lookup returns a lookup that does not find the hidden objects.
+func (c *cluster) lookup(hidden []v1alpha1.ObjectRef) lookupFunc {
+	hides := func(object *unstructured.Unstructured) bool {
+		id := IDOf(object, "")
+		if !c.found[id] {
+			c.found[id] = true
+			for _, f := range fieldsOf(object) {
+				if f.secret {
+					c.secrets = append(c.secrets, f.text)
+				}
+			}
+		}
+		return slices.ContainsFunc(hidden, func(h v1alpha1.ObjectRef) bool { return same(h, id) })
+	}
+	return func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+		object, err := c.get(Query{APIVersion: apiVersion, Kind: kind, Namespace: namespace, Name: name})
+		if object == nil || (name != "" && hides(object)) {
+			return map[string]any{}, err
+		}
+		if items, ok := object.Object["items"].([]any); ok && name == "" {
+			object.Object["items"] = slices.DeleteFunc(items, func(item any) bool {
+				fields, _ := item.(map[string]any)
+				return hides(&unstructured.Unstructured{Object: fields})
+			})
+		}
+		return object.Object, nil
+	}
+}
+
+// lookedUp reports whether a lookup has found a rendered object.
+func (c *cluster) lookedUp(id v1alpha1.ObjectRef) bool {
+	return c.found[id] || c.found[v1alpha1.ObjectRef{Group: id.Group, Kind: id.Kind, Name: id.Name}]
+}
+
+func findsNothing(string, string, string, string) (map[string]any, error) {
+	return map[string]any{}, nil
+}
