@@ -14,8 +14,8 @@ import (
 	"flotilla.dev/flotilla/fleet"
 )
 
-// request sets the app's operation field. It never merges into somebody else's request.
-func (h appHandle) request(ctx context.Context, request v1alpha1.Operation) (app *v1alpha1.FleetApp, err error) {
+// request sets the app's operation field, in one write with the changes. It never merges into somebody else's request.
+func (h appHandle) request(ctx context.Context, request v1alpha1.Operation, changes ...func(*v1alpha1.FleetApp)) (app *v1alpha1.FleetApp, err error) {
 	backoff := retry.DefaultRetry
 	backoff.Steps = 20
 	err = retry.RetryOnConflict(backoff, func() error {
@@ -33,6 +33,9 @@ func (h appHandle) request(ctx context.Context, request v1alpha1.Operation) (app
 		}
 		patch := client.MergeFromWithOptions(app.DeepCopy(), client.MergeFromWithOptimisticLock{})
 		app.Operation = &request
+		for _, change := range changes {
+			change(app)
+		}
 		return h.hub.Patch(ctx, app, patch)
 	})
 	return app, err

@@ -116,7 +116,7 @@ func secret(password string) *unstructured.Unstructured {
 func TestDigestsAreStableAndIgnoreRandomValues(t *testing.T) {
 	identify := func(key, files, password string, varying ...int) operation.Digests {
 		render := &target{spec: &v1alpha1.FleetAppSpec{}, objects: []*unstructured.Unstructured{secret(password)}, varying: varying}
-		if err := render.identify([]byte(key), files); err != nil {
+		if err := render.identify([]byte(key), files, ""); err != nil {
 			t.Fatal(err)
 		}
 		return render.Digests
@@ -138,22 +138,24 @@ func TestDigestsAreStableAndIgnoreRandomValues(t *testing.T) {
 
 func TestAKeptRenderReadsBackOrIsRefused(t *testing.T) {
 	key := []byte("key")
-	data, err := pack([]*unstructured.Unstructured{secret("a")}, key, "mine")
+	sealed, err := sealedSecret(&v1alpha1.FleetApp{}, "mine", keptFormat, &keptRender{Objects: []*unstructured.Unstructured{secret("a")}}, key)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if objects, err := unpack(data, key, "mine"); err != nil || objects[0].GetGeneration() != secret("a").GetGeneration() {
-		t.Errorf("got %v, %v", objects, err)
+	if kept, err := openKept(sealed, key); err != nil || kept.Objects[0].GetGeneration() != secret("a").GetGeneration() {
+		t.Errorf("got %v, %v", kept, err)
 	}
-	if _, err := unpack(data, key, "another app's"); err == nil {
+	copied := sealed.DeepCopy()
+	copied.Name = "another app's"
+	if _, err := openKept(copied, key); err == nil {
 		t.Error("a copy under another name is accepted")
 	}
-	data["objects"] = data["objects"][:30]
-	if _, err := unpack(data, key, "mine"); err == nil || !strings.Contains(err.Error(), "damaged") {
+	sealed.Data["objects"] = sealed.Data["objects"][:30]
+	if _, err := openKept(sealed, key); err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Errorf("a truncated copy gives %v", err)
 	}
-	data["format"] = []byte("2")
-	if _, err := unpack(data, key, "mine"); err == nil || !strings.Contains(err.Error(), "upgrade") {
+	sealed.Data["format"] = []byte("3")
+	if _, err := openKept(sealed, key); err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("a later format gives %v", err)
 	}
 }

@@ -38,18 +38,17 @@ func diff(ctx context.Context, hubReader client.Reader, key []byte, r *render.Re
 	} else if pins, err = r.Resolve(ctx, atRevisions(app, revisions), time.Now()); err != nil {
 		return nil, err
 	}
-	t, err := renderTarget(ctx, r, key, app, pins, render.Capabilities{KubeVersion: cluster.State().Version, APIVersions: cluster.APIVersions()})
+	subject := clusters.App{
+		Name: client.ObjectKeyFromObject(app).String(), UID: app.UID, Spec: &app.Spec, Annotations: app.Annotations, Inventory: app.Status.Inventory,
+	}
+	limit(&subject)
+	t, err := completion{
+		hub: hubReader, key: key, renderer: r, cluster: cluster, subject: subject, app: app, ledger: app.Status.Ledger, pins: pins,
+		caps: render.Capabilities{KubeVersion: cluster.State().Version, APIVersions: cluster.APIVersions()}, request: &v1alpha1.Operation{},
+	}.target(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := t.recall(ctx, hubReader, key, app); err != nil {
-		return nil, err
-	}
-	subject := clusters.App{
-		Name: client.ObjectKeyFromObject(app).String(), UID: app.UID, Spec: &app.Spec, Annotations: app.Annotations,
-		Objects: t.objects, Inventory: app.Status.Inventory,
-	}
-	limit(&subject)
 	if err := t.inherit(ctx, cluster, subject); err != nil {
 		return nil, err
 	}
@@ -57,6 +56,9 @@ func diff(ctx context.Context, hubReader client.Reader, key []byte, r *render.Re
 	diffs, err := cluster.Diff(ctx, subject)
 	if err != nil {
 		return nil, fmt.Errorf("ask the app's cluster for a dry run: %w", err)
+	}
+	for i := range diffs {
+		diffs[i].Problem = t.redact(diffs[i].Problem)
 	}
 	return diffs, nil
 }

@@ -7,30 +7,93 @@ import (
 	"slices"
 	"strconv"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"flotilla.dev/flotilla/clusters"
+	"flotilla.dev/flotilla/fleet/internal/render"
+	"flotilla.dev/flotilla/fleet/internal/render/generated"
 )
 
-// inherit gives the fields that a chart makes up, such as passwords and their checksums, the values
-// that they have in the cluster. It is for an app that has yet to apply anything: taking it over
-// from another tool must not rotate them.
+// inherit gives the times and checksums of a draft the values that they have in the cluster. It is for an
+// app that has yet to apply anything: taking it over from another tool must restart no pod.
 func (t *target) inherit(ctx context.Context, cluster *clusters.Cluster, app clusters.App) error {
-	if t.kept || len(t.varying) == 0 || len(app.Inventory) > 0 {
+	if t.draft == nil || len(app.Inventory) > 0 {
 		return nil
 	}
-	objects := slices.Clone(t.objects)
-	for _, at := range t.varying {
-		live, err := cluster.Live(ctx, app, objects[at])
-		if err != nil {
-			return fmt.Errorf("read %s %s to keep its generated values: %w", objects[at].GetKind(), objects[at].GetName(), err)
+	if err := t.draft.inherit(t.spec.Destination.Namespace, liveIn(ctx, cluster, app)); err != nil {
+		return err
+	}
+	own := t.draft.render.Objects
+	t.objects = slices.Concat(t.objects[:len(t.objects)-len(own)], own)
+	return nil
+}
+
+// predecessor returns a copy of the object that a manifest is to replace, or nil.
+type predecessor func(manifest *unstructured.Unstructured) (*unstructured.Unstructured, error)
+
+func liveIn(ctx context.Context, cluster *clusters.Cluster, app clusters.App) predecessor {
+	return func(manifest *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+		live, err := cluster.Live(ctx, app, manifest)
+		if err == nil {
+			return live, nil
 		}
-		if live != nil {
-			objects[at] = inherited(objects[at], live, t.varyingFields[at])
+		if err = fmt.Errorf("keep the values that the chart has generated: %w", err); !apierrors.IsForbidden(err) {
+			err = render.Unavailable(err)
+		}
+		return nil, err
+	}
+}
+
+func among(objects []*unstructured.Unstructured, namespace string) predecessor {
+	return func(manifest *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+		id := generated.IDOf(manifest, namespace)
+		if i := slices.IndexFunc(objects, func(obj *unstructured.Unstructured) bool { return generated.IDOf(obj, namespace) == id }); i >= 0 {
+			return objects[i].DeepCopy(), nil
+		}
+		return nil, nil
+	}
+}
+
+// inherit gives the draft's loose fields the values of their predecessors. If a Secret or a ConfigMap
+// that varies would still change, the other objects keep their new checksums, so that pods see the change.
+func (d *draft) inherit(namespace string, find predecessor) error {
+	all, dataOnly, changes := slices.Clone(d.render.Objects), slices.Clone(d.render.Objects), false
+	for i, obj := range d.render.Objects {
+		paths, varies := d.loose[generated.IDOf(obj, namespace)]
+		if !varies {
+			continue
+		}
+		old, err := find(obj)
+		if err != nil {
+			return err
+		}
+		before := generated.DataOf(old)
+		if old != nil {
+			all[i] = inherited(obj, old, paths)
+		}
+		// A hook may have been deleted once it had served.
+		if annotations := obj.GetAnnotations(); old == nil && annotations["helm.sh/hook"]+annotations["argocd.argoproj.io/hook"] != "" {
+			continue
+		}
+		for key, value := range generated.DataOf(all[i]) {
+			dataOnly[i], changes = all[i], changes || before[key] != value
 		}
 	}
-	t.objects = objects
+	if d.render.Objects = all; changes {
+		d.render.Objects = dataOnly
+	}
 	return nil
+}
+
+// apartFrom returns the paths that lead neither to nor through any of the others.
+func apartFrom(paths, others [][]string) [][]string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path []string) bool {
+		return slices.ContainsFunc(others, func(other []string) bool {
+			n := min(len(path), len(other))
+			return slices.Equal(path[:n], other[:n])
+		})
+	})
 }
 
 // inherited returns a copy of manifest with live's values at and below the paths. It changes live.

@@ -90,6 +90,9 @@ func (j *job[K, V]) stop() {
 	}
 }
 
+// replace gives another answer for the present key.
+func (j *job[K, V]) replace(value V) { j.answer.value = value }
+
 // drop forgets the job and its answer.
 func (j *job[K, V]) drop() {
 	j.stop()

@@ -1,14 +1,10 @@
 package app
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,138 +16,163 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/fleet/internal/render/build"
+	"flotilla.dev/flotilla/fleet/internal/render/generated"
 )
 
 // The objects of a render that is not repeatable are kept in an immutable Secret, one for each app
 // and varyingKey. Whoever creates it first decides what every later owner deploys.
 const (
-	keptFormat = "1"
+	keptFormat = "2"
+	// keptFormatOne is a list of the varying objects alone.
+	keptFormatOne = "1"
 	// labelKeptFor holds the app's UID, and labelKeptKey the varyingKey.
 	labelKeptFor = "flotilla.dev/app-uid"
 	labelKeptKey = "flotilla.dev/render"
 )
 
-// errNotKeepable marks a failure to keep a render that no retry mends.
-var errNotKeepable = errors.New("the objects that differ between renders cannot be kept on the hub")
-
-func keptName(app *v1alpha1.FleetApp, t *target) client.ObjectKey {
-	return client.ObjectKey{Namespace: app.Namespace, Name: fmt.Sprintf("flotilla-render-%s-%s", app.UID, t.varyingKey)}
+// keptRender is how an app's render in its cluster differs from the one with no cluster.
+type keptRender struct {
+	// Objects take the place of the varying ones, and of any with the same identity.
+	Objects []*unstructured.Unstructured `json:"objects"`
+	// Dropped lists the objects that a lookup has made the chart leave out.
+	Dropped []v1alpha1.ObjectRef `json:"dropped,omitempty"`
+	// Secrets are the values that messages about the objects must not show.
+	Secrets []string `json:"secrets,omitempty"`
 }
 
-// recall replaces the target's varying objects by their copy on the hub, if there is one.
-func (t *target) recall(ctx context.Context, c client.Reader, key []byte, app *v1alpha1.FleetApp) error {
-	if len(t.varying) == 0 || t.kept {
-		return nil
+// difference returns the keptRender that turns the objects of a render with no cluster into actual.
+func difference(offline []*unstructured.Unstructured, varying []int, actual []*unstructured.Unstructured, namespace string) *keptRender {
+	byID := func(objects []*unstructured.Unstructured) map[v1alpha1.ObjectRef][]*unstructured.Unstructured {
+		groups := map[v1alpha1.ObjectRef][]*unstructured.Unstructured{}
+		for _, obj := range objects {
+			id := generated.IDOf(obj, namespace)
+			groups[id] = append(groups[id], obj)
+		}
+		return groups
 	}
-	name := keptName(app, t)
+	stable := without(offline, varying)
+	before, after, kept := byID(stable), byID(actual), &keptRender{}
+	for _, obj := range actual {
+		if id := generated.IDOf(obj, namespace); !reflect.DeepEqual(before[id], after[id]) {
+			kept.Objects = append(kept.Objects, obj)
+		}
+	}
+	for _, obj := range stable {
+		if id := generated.IDOf(obj, namespace); after[id] == nil {
+			kept.Dropped = append(kept.Dropped, id)
+		}
+	}
+	return kept
+}
+
+// over returns the objects that the kept render makes of those of a render with no cluster. Its own come last.
+func (k *keptRender) over(offline []*unstructured.Unstructured, varying []int, namespace string) []*unstructured.Unstructured {
+	gone := map[v1alpha1.ObjectRef]bool{}
+	for _, id := range k.Dropped {
+		gone[id] = true
+	}
+	for _, obj := range k.Objects {
+		gone[generated.IDOf(obj, namespace)] = true
+	}
+	stable := slices.DeleteFunc(without(offline, varying), func(obj *unstructured.Unstructured) bool { return gone[generated.IDOf(obj, namespace)] })
+	return append(stable, k.Objects...)
+}
+
+// without takes indexes that are sorted.
+func without(objects []*unstructured.Unstructured, indexes []int) (rest []*unstructured.Unstructured) {
+	for i, obj := range objects {
+		if _, left := slices.BinarySearch(indexes, i); !left {
+			rest = append(rest, obj)
+		}
+	}
+	return rest
+}
+
+// use makes a render with no cluster into the one that is kept, or that is to be.
+func (t *target) use(k *keptRender) {
+	namespace, mask, secrets := t.spec.Destination.Namespace, t.mask, k.Secrets
+	t.objects = k.over(t.objects, t.varying, namespace)
+	t.footprint, t.complete = footprintOf(t.objects, namespace), true
+	t.mask = func(text string) string { return build.Redact(mask(text), secrets) }
+}
+
+func keptName(app *v1alpha1.FleetApp, varyingKey string) string {
+	return fmt.Sprintf("flotilla-render-%s-%s", app.UID, varyingKey)
+}
+
+// errHubUnread marks a failure to read what the hub keeps, which says nothing about the app.
+var errHubUnread = errors.New("cannot read the hub")
+
+// readKept returns nil if the hub has no render with this key.
+func readKept(ctx context.Context, c client.Reader, key []byte, app *v1alpha1.FleetApp, varyingKey string) (*keptRender, error) {
 	var secret corev1.Secret
-	if err := c.Get(ctx, name, &secret); apierrors.IsNotFound(err) {
-		t.looked = true
-		return nil
+	if err := c.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: keptName(app, varyingKey)}, &secret); apierrors.IsNotFound(err) {
+		return nil, nil
 	} else if err != nil {
-		return fmt.Errorf("read Secret %s on the hub: %w", name, err)
+		return nil, fmt.Errorf("%w: %w", errHubUnread, err)
 	}
-	kept, err := unpack(secret.Data, key, name.Name)
-	if err == nil && len(kept) != len(t.varying) {
-		err = fmt.Errorf("it holds %d objects in place of %d", len(kept), len(t.varying))
+	return openKept(&secret, key)
+}
+
+func openKept(secret *corev1.Secret, key []byte) (*keptRender, error) {
+	kept := &keptRender{}
+	if string(secret.Data["format"]) == keptFormatOne {
+		return kept, unseal(secret, keptFormatOne, key, &kept.Objects)
 	}
+	return kept, unseal(secret, keptFormat, key, kept)
+}
+
+// errOutdated says that the hub's generated values have changed since a render read them.
+var errOutdated = errors.New("rendering again, because the app's generated values have changed")
+
+// keep makes sure that the hub holds the objects that the target is about to deploy, and their values.
+func (t *target) keep(ctx context.Context, c client.Client, key []byte, app *v1alpha1.FleetApp) error {
+	d := t.draft
+	if d == nil {
+		return nil
+	}
+	secret, err := sealedSecret(app, keptName(app, t.varyingKey), keptFormat, d.render, key)
 	if err != nil {
-		return fmt.Errorf("%w: Secret %s: %w", errNotKeepable, name, err)
+		return err
 	}
-	t.objects = slices.Clone(t.objects)
-	for i, at := range t.varying {
-		t.objects[at] = kept[i]
+	secret.Labels, secret.Immutable = map[string]string{hub.LabelStored: "render", labelKeptFor: string(app.UID), labelKeptKey: t.varyingKey}, new(true)
+	// The values go first: a render that is made again finds them.
+	err = d.values.write(ctx, c, key, app)
+	if err == nil && d.replaces {
+		err = client.IgnoreNotFound(c.Delete(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: secret.Namespace, Name: secret.Name}}))
 	}
-	t.footprint = footprintOf(t.objects, t.spec.Destination.Namespace)
-	t.looked, t.kept = true, true
+	if err == nil {
+		err = c.Create(ctx, secret)
+	}
+	switch {
+	case apierrors.IsAlreadyExists(err), apierrors.IsConflict(err), apierrors.IsNotFound(err):
+		d.outdated = true
+		return errOutdated
+	case err != nil:
+		return fmt.Errorf("keep the app's generated values on the hub: %w", err)
+	}
+	t.draft, t.kept = nil, true
 	return nil
 }
 
-// keep makes sure that the hub holds the varying objects that the target is about to deploy.
-func (t *target) keep(ctx context.Context, c client.Client, key []byte, app *v1alpha1.FleetApp) error {
-	if len(t.varying) == 0 || t.kept {
-		return nil
-	}
-	objects := make([]*unstructured.Unstructured, len(t.varying))
-	for i, at := range t.varying {
-		objects[i] = t.objects[at]
-	}
-	name := keptName(app, t)
-	data, err := pack(objects, key, name.Name)
+func listKept(ctx context.Context, c client.Reader, app *v1alpha1.FleetApp, except string) ([]corev1.Secret, error) {
+	selector, err := labels.Parse(fmt.Sprintf("%s=%s,%s!=%s", labelKeptFor, app.UID, labelKeptKey, except))
 	if err != nil {
-		return fmt.Errorf("%w: %w", errNotKeepable, err)
+		return nil, err
 	}
-	err = c.Create(ctx, &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: name.Namespace, Name: name.Name,
-			Labels:          map[string]string{hub.LabelStored: "render", labelKeptFor: string(app.UID), labelKeptKey: t.varyingKey},
-			OwnerReferences: []metav1.OwnerReference{{APIVersion: v1alpha1.GroupVersion.String(), Kind: "FleetApp", Name: app.Name, UID: app.UID}},
-		},
-		Immutable: new(true),
-		Data:      data,
-	})
-	if apierrors.IsAlreadyExists(err) {
-		return t.recall(ctx, c, key, app)
-	}
-	if err != nil {
-		return fmt.Errorf("create Secret %s on the hub: %w", name, err)
-	}
-	t.looked, t.kept = true, true
-	return nil
+	var list corev1.SecretList
+	err = c.List(ctx, &list, client.InNamespace(app.Namespace), client.MatchingLabelsSelector{Selector: selector})
+	return list.Items, err
 }
 
 // discardKept deletes the app's kept renders, except the one with this key.
 func discardKept(ctx context.Context, c client.Client, app *v1alpha1.FleetApp, except string) error {
-	selector, err := labels.Parse(fmt.Sprintf("%s=%s,%s!=%s", labelKeptFor, app.UID, labelKeptKey, except))
-	if err != nil {
-		return err
-	}
-	var list corev1.SecretList
-	if err := c.List(ctx, &list, client.InNamespace(app.Namespace), client.MatchingLabelsSelector{Selector: selector}); err != nil {
-		return err
-	}
-	for i := range list.Items {
-		if err := c.Delete(ctx, &list.Items[i]); client.IgnoreNotFound(err) != nil {
+	secrets, err := listKept(ctx, c, app, except)
+	for i := range secrets {
+		if err := c.Delete(ctx, &secrets[i]); client.IgnoreNotFound(err) != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-// seal shows that flotilla packed these bytes for the Secret of this name. Whoever may write Secrets
-// beside an app must not be able to choose what it deploys.
-func seal(key []byte, name string, packed []byte) []byte {
-	mac := hmac.New(sha256.New, key)
-	mac.Write([]byte(name + "\x00"))
-	mac.Write(packed)
-	return mac.Sum(nil)
-}
-
-func pack(objects []*unstructured.Unstructured, key []byte, name string) (map[string][]byte, error) {
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	if err := errors.Join(json.NewEncoder(w).Encode(objects), w.Close()); err != nil {
-		return nil, err
-	}
-	if size := packed.Len() + len(keptFormat) + sha256.Size; size > corev1.MaxSecretSize {
-		return nil, fmt.Errorf("they take %d bytes compressed, and a Secret holds %d: give the chart fixed values in place of random ones", size, corev1.MaxSecretSize)
-	}
-	return map[string][]byte{"format": []byte(keptFormat), "objects": packed.Bytes(), "seal": seal(key, name, packed.Bytes())}, nil
-}
-
-func unpack(data map[string][]byte, key []byte, name string) ([]*unstructured.Unstructured, error) {
-	if format := string(data["format"]); format != keptFormat {
-		return nil, fmt.Errorf("it has format %q, and this version reads %q: upgrade flotilla", format, keptFormat)
-	}
-	damaged := errors.New("it is damaged, or not flotilla's: delete it, and sync the app by hand to deploy new values")
-	if !hmac.Equal(data["seal"], seal(key, name, data["objects"])) {
-		return nil, damaged
-	}
-	var objects []*unstructured.Unstructured
-	r, err := gzip.NewReader(bytes.NewReader(data["objects"]))
-	if err != nil || json.NewDecoder(r).Decode(&objects) != nil {
-		// The decoder's error may quote a secret.
-		return nil, damaged
-	}
-	return objects, nil
+	return err
 }

@@ -53,7 +53,7 @@ func newShelf(dir string) (*shelf, error) {
 // put takes a target's objects away if there is no room for them. If the disk fails, they stay.
 func (s *shelf) put(t *target) {
 	// Objects that vary may still be exchanged for the hub's copy.
-	if s == nil || t == nil || len(t.objects) == 0 || (len(t.varying) > 0 && !t.kept) {
+	if s == nil || t == nil || len(t.objects) == 0 || (t.varies() && !t.kept) {
 		return
 	}
 	if t.place == nil {

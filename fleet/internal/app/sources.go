@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/app/operation"
 	"flotilla.dev/flotilla/fleet/internal/project"
 	"flotilla.dev/flotilla/fleet/internal/render"
 )
@@ -58,6 +59,8 @@ type renderKey struct {
 	spec *v1alpha1.FleetAppSpec
 	pins string
 	caps *render.Capabilities
+	// rotation is the app's annotation, which is an input too.
+	rotation string
 }
 
 // load finds the app's target without waiting for a source or a render. Where there is none yet, the
@@ -210,7 +213,7 @@ func (p *pass) fresh() bool { return p.target != nil && p.answered && p.resolveE
 // render returns the present spec's render at pins, or errPending.
 func (p *pass) render(ctx context.Context, j *job[renderKey, *target], pins []string) (*target, error) {
 	c, turns, key, app, spec, caps := p.session.controller, p.session.turns, p.key, p.app, p.spec, p.caps
-	t, err := j.get(p.jobs, renderKey{spec, strings.Join(pins, "\n"), caps}, func(ctx context.Context) (*target, error) {
+	t, err := j.get(p.jobs, renderKey{spec, strings.Join(pins, "\n"), caps, app.Annotations[v1alpha1.AnnotationRotate]}, func(ctx context.Context) (*target, error) {
 		defer turns.take(ctx, key)()
 		t, err := renderTarget(ctx, c.renderer, c.hub.DigestKey, app, pins, *caps)
 		if err == nil {
@@ -221,21 +224,36 @@ func (p *pass) render(ctx context.Context, j *job[renderKey, *target], pins []st
 	if err != nil {
 		return nil, err
 	}
-	if last := p.good; last != nil && last != t && last.Output == t.Output && !t.looked && (last.kept || len(t.varying) == 0) {
+	if last := p.good; last != nil && last != t && last.Output == t.Output && !t.complete && (last.kept || !t.varies()) {
 		// The cluster remembers what it derives from objects by their address.
-		t.objects, t.footprint, t.looked, t.kept, t.place = last.objects, last.footprint, true, last.kept, last.place
-	}
-	if !t.looked || t.varyingKey == p.keptKey {
-		if err := t.recall(ctx, p.session.Hub, c.hub.DigestKey, app); errors.Is(err, errNotKeepable) {
-			p.wakeAt(p.now().Add(c.poll))
-			return nil, err
-		} else if err != nil {
-			p.log().Warn("cannot read an app's kept render", "error", err)
-			p.wakeAt(p.now().Add(time.Second))
-			return nil, errPending
+		t.objects, t.footprint, t.complete, t.kept, t.place = last.objects, last.footprint, true, last.kept, last.place
+		if t.varies() {
+			t.mask = last.mask
 		}
 	}
-	return t, nil
+	now, operating := occasion{refresh: app.Annotations[v1alpha1.AnnotationRefresh], keptKey: p.keptKey}, operation.Active(&p.progress)
+	var request *v1alpha1.Operation
+	if app.Operation != nil && !operating && !operation.Options(*app.Operation).DryRun {
+		now.request, request = app.Generation, app.Operation
+	}
+	if !t.varies() || !t.needsCompletion(now, request, operating, time.Now()) {
+		t.completing.drop()
+		return t, nil
+	}
+	subject := p.clusterApp(nil, nil)
+	subject.Inventory = slices.Clone(subject.Inventory)
+	work := completion{p.session.Hub, c.hub.DigestKey, c.renderer, p.session.Cluster, subject, app, p.progress.Ledger, pins, *caps, request}
+	complete, err := t.completing.get(p.jobs, now, work.target)
+	if errors.Is(err, errHubUnread) {
+		p.log().Warn("cannot read an app's kept render", "error", err)
+		return nil, errPending
+	} else if err != nil {
+		return nil, err
+	}
+	t.completing.drop()
+	complete.spec, complete.occasion = spec, now
+	j.replace(complete)
+	return complete, nil
 }
 
 // renderAt is render for any revisions.

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,12 +27,20 @@ type target struct {
 	footprint footprint
 	warning   string
 	mask      func(string) string
-	// varying holds the indexes of the objects that no second render would repeat. varyingKey names
-	// their copy on the hub; looked says that it was sought, and kept that objects holds it.
+	// varying holds the indexes of the objects that no second render would repeat, and looksUp says that
+	// a chart calls lookup. Both describe the render with no cluster, which a completion makes whole.
 	varying       []int
 	varyingFields map[int][][]string
-	varyingKey    string
-	looked, kept  bool
+	looksUp       bool
+	// varyingKey names the copy on the hub of what that completion changes.
+	varyingKey string
+	// outputWithoutLookups is the Output that a render had while lookup found nothing.
+	outputWithoutLookups string
+	// complete says that objects are those to deploy. They are then either kept, or a draft made on that occasion.
+	complete, kept bool
+	draft          *draft
+	occasion       occasion
+	completing     job[occasion, *target]
 	// place is where objects rest. Between passes they may be nil: see shelf.
 	place *place
 }
@@ -39,7 +48,9 @@ type target struct {
 // renderTarget renders an app. key keys the digests, which are shown in the status and cover secrets.
 func renderTarget(ctx context.Context, r *render.Renderer, key []byte, app *v1alpha1.FleetApp, pins []string, caps render.Capabilities) (*target, error) {
 	result, err := r.Render(ctx, app, pins, caps)
-	if err != nil {
+	if failure, ok := errors.AsType[*render.LookupError](err); ok {
+		result = &render.Result{Inputs: failure.Inputs, LooksUp: true}
+	} else if err != nil {
 		return nil, err
 	}
 	if err := checkSize(result.Objects, app.Spec.Destination.Namespace); err != nil {
@@ -50,10 +61,10 @@ func renderTarget(ctx context.Context, r *render.Renderer, key []byte, app *v1al
 	masks.Objects = nil
 	t := &target{
 		spec: app.Spec.DeepCopy(), pins: pins, objects: result.Objects, varying: result.Varying, varyingFields: result.VaryingFields,
-		footprint: footprintOf(result.Objects, app.Spec.Destination.Namespace),
-		warning:   result.Redact(strings.Join(result.Warnings, "; ")), mask: masks.Redact,
+		looksUp: result.LooksUp, footprint: footprintOf(result.Objects, app.Spec.Destination.Namespace),
+		warning: result.Redact(strings.Join(result.Warnings, "; ")), mask: masks.Redact,
 	}
-	if err := t.identify(key, result.Inputs); err != nil {
+	if err := t.identify(key, result.Inputs, app.Annotations[v1alpha1.AnnotationRotate]); err != nil {
 		return nil, fmt.Errorf("digest the render: %w", err)
 	}
 	return t, nil
@@ -70,18 +81,19 @@ type digested struct {
 	Release    string                      `json:"release,omitempty"`
 	Prune      bool                        `json:"prune,omitempty"`
 	AllowEmpty bool                        `json:"allowEmpty,omitempty"`
+	Rotation   string                      `json:"rotation,omitempty"`
 	Varying    []string                    `json:"varying,omitempty"`
 	Objects    []map[string]any            `json:"objects,omitempty"`
 }
 
-func (t *target) identify(key []byte, files string) (err error) {
+func (t *target) identify(key []byte, files, rotation string) (err error) {
 	inputs := digested{Namespace: t.spec.Destination.Namespace, Ignored: t.spec.IgnoreDifferences}
 	if policy := t.spec.SyncPolicy; policy != nil {
 		inputs.Options, inputs.Metadata = policy.SyncOptions, policy.ManagedNamespaceMetadata
 	}
 	output := inputs
 
-	inputs.Files = files
+	inputs.Files, inputs.Rotation = files, rotation
 	if t.spec.Release != nil {
 		inputs.Release = t.spec.Release.Digest
 	}
@@ -94,7 +106,7 @@ func (t *target) identify(key []byte, files string) (err error) {
 
 	// Objects that vary stand for the inputs that made them. The cluster's APIs are left out, so that
 	// installing a CRD rotates nobody's password.
-	varying := digested{Namespace: t.spec.Destination.Namespace, Files: files}
+	varying := digested{Namespace: t.spec.Destination.Namespace, Files: files, Rotation: rotation}
 	for i, obj := range t.objects {
 		if slices.Contains(t.varying, i) {
 			varying.Varying = append(varying.Varying, obj.GetAPIVersion()+" "+obj.GetKind())
@@ -102,7 +114,12 @@ func (t *target) identify(key []byte, files string) (err error) {
 			output.Objects = append(output.Objects, obj.Object)
 		}
 	}
-	if len(t.varying) > 0 {
+	if t.looksUp && len(t.varying) == 0 {
+		if t.outputWithoutLookups, err = digest(key, output); err != nil {
+			return err
+		}
+	}
+	if t.varies() {
 		if t.varyingKey, err = digest(key, varying); err != nil {
 			return err
 		}
@@ -110,6 +127,15 @@ func (t *target) identify(key []byte, files string) (err error) {
 	}
 	t.Output, err = digest(key, output)
 	return err
+}
+
+// varies reports whether the objects depend on more than the sources and the cluster's APIs.
+func (t *target) varies() bool { return len(t.varying) > 0 || t.looksUp }
+
+// deployedWithoutLookups reports whether these very inputs were deployed by a version whose lookups found
+// nothing. That render stands until they change, so that an upgrade starts no operation.
+func (t *target) deployedWithoutLookups(ledger v1alpha1.Ledger) bool {
+	return ledger.Deployed != "" && ledger.Deployed == t.outputWithoutLookups && (ledger.RenderedFrom == t.Inputs || ledger.Attempted == t.Inputs)
 }
 
 func digest[T digested | []v1alpha1.Source](key []byte, value T) (string, error) {
@@ -128,7 +154,7 @@ func (t *target) hasDeleteHooks() bool {
 	})
 }
 
-// redact masks decrypted values in what a cluster says about the objects. t may be nil.
+// redact masks secret values in what a cluster says about the objects. t may be nil.
 func (t *target) redact(text string) string {
 	if t == nil || t.mask == nil || text == "" {
 		return text

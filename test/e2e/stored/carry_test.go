@@ -21,7 +21,11 @@ func (w *world) wantToCarryOn(stored []*unstructured.Unstructured) {
 	w.wantTakenOverAsItWas(stored)
 	w.wantHealingFromTheKeptRender()
 	w.wantTheHookAdopted(as[v1alpha1.FleetApp](w.T, stored, "migrating"))
+	words := w.generatedWords()
 	w.wantTheRolloutAndItsHistory(as[v1alpha1.FleetSet](w.T, stored, "shop"))
+	if now := w.generatedWords(); now != words || now[0] == now[1] {
+		w.T.Errorf("the generated values were %q, and are %q after a release and a rollback", words, now)
+	}
 	for _, name := range []string{"flotilla-identity", "flotilla-gossip"} {
 		var now corev1.Secret
 		e2e.Must(w.T, w.Get(w.Hub, name, &now))
@@ -71,6 +75,16 @@ func (w *world) wantHealingFromTheKeptRender() {
 		w.T.Errorf("the Secret held %q, and is back with %q", secret.Data["word"], healed.Data["word"])
 	}
 	w.wantNone("hook for a repair", w.Requests("member").For("configmaps", "").Writes())
+}
+
+// generatedWords returns what the chart has made up for dev and for prod.
+func (w *world) generatedWords() (words [2]string) {
+	for i, namespace := range []string{"dev", "prod"} {
+		var secret corev1.Secret
+		e2e.Must(w.T, w.onMember(namespace).Get(w.member, "made-up", &secret))
+		words[i] = string(secret.Data["word"])
+	}
+	return words
 }
 
 func (w *world) wantTheHookAdopted(was *v1alpha1.FleetApp) {

@@ -18,7 +18,7 @@ type rotation struct {
 	only []string
 	// open says that it has not been superseded, and first that no render has been kept for it yet.
 	open, first bool
-	done []string
+	done        []string
 }
 
 func rotationOf(state *State) rotation {
