@@ -24,7 +24,7 @@ func Act(before v1alpha1.FleetSetStatus, action v1alpha1.FleetActionSpec, now ti
 }
 
 func act(status *v1alpha1.FleetSetStatus, action v1alpha1.FleetActionSpec, who v1alpha1.Record) error {
-	if action.Release != "" && action.Release != status.Release {
+	if action.Release != "" && action.Release != status.Release && !standsFor(status, action) {
 		return fmt.Errorf("release %s is not the one being rolled out, which is %s", action.Release, cmp.Or(status.Release, "none"))
 	}
 	switch action.Action {
@@ -37,11 +37,7 @@ func act(status *v1alpha1.FleetSetStatus, action v1alpha1.FleetActionSpec, who v
 	case v1alpha1.ActionRetry:
 		retry(status)
 	case v1alpha1.ActionRollback:
-		to, err := rollbackTarget(status, action.To)
-		if err == nil {
-			rollBack(status, to, who)
-		}
-		return err
+		return rollBackByHand(status, action.To, who)
 	case v1alpha1.ActionConfirm:
 		return confirm(status, action.Deletion, who)
 	case v1alpha1.ActionPin:
@@ -56,8 +52,27 @@ func act(status *v1alpha1.FleetSetStatus, action v1alpha1.FleetActionSpec, who v
 	return nil
 }
 
+// standsFor reports whether an action may name its release although that is not the one being rolled out.
+func standsFor(status *v1alpha1.FleetSetStatus, action v1alpha1.FleetActionSpec) bool {
+	if action.Action == v1alpha1.ActionApprove {
+		return slices.ContainsFunc(status.Steps, func(s v1alpha1.StepStatus) bool {
+			return s.Name == action.Step && slices.Contains(s.SameIn, action.Release)
+		})
+	}
+	return action.Release == Subject(status, action.Action)
+}
+
+// Subject is the release that an action is about. After a rollback a retry tries the newest again,
+// not the one that the apps have returned to.
+func Subject(status *v1alpha1.FleetSetStatus, action v1alpha1.Action) string {
+	if action == v1alpha1.ActionRetry && status.Rollback != nil {
+		return status.LatestRelease
+	}
+	return status.Release
+}
+
 func abort(status *v1alpha1.FleetSetStatus, who v1alpha1.Record) error {
-	if status.Release == status.CompletedRelease {
+	if status.Release == status.CompletedRelease || status.Rollback != nil {
 		return errors.New("no release is being rolled out; to undo the last one, roll back")
 	}
 	status.Aborted = &who
@@ -69,6 +84,7 @@ func abort(status *v1alpha1.FleetSetStatus, who v1alpha1.Record) error {
 
 func retry(status *v1alpha1.FleetSetStatus) {
 	if status.Rollback != nil {
+		forgetUnlessLatest(status)
 		begin(status, status.LatestRelease)
 	}
 	if r := record(status, status.Release); r != nil && r.Outcome == v1alpha1.OutcomeAborted {
@@ -77,35 +93,8 @@ func retry(status *v1alpha1.FleetSetStatus) {
 	status.Aborted = nil
 	for i := range status.Steps {
 		forgetFailure(&status.Steps[i])
+		status.Steps[i].KeptBack = nil
 	}
-}
-
-// rollbackTarget accepts only a release that every step has proved: a rollback passes no gate.
-func rollbackTarget(status *v1alpha1.FleetSetStatus, to string) (string, error) {
-	if to == "" && status.CompletedRelease != status.Release {
-		to = status.CompletedRelease
-	}
-	if to == "" {
-		past := false
-		for _, r := range slices.Backward(status.History) {
-			if past && r.Outcome == v1alpha1.OutcomeCompleted {
-				return r.Name, nil
-			}
-			past = past || r.Name == status.Release
-		}
-		return "", errors.New("no earlier release has completed, so there is none to roll back to")
-	}
-	switch r := record(status, to); {
-	case r == nil:
-		return "", fmt.Errorf("release %s is not in the history", to)
-	case r.CompletedAt == nil:
-		return "", fmt.Errorf("release %s never completed, so it cannot pass the gates as a rollback", to)
-	case to == status.Release:
-		return "", fmt.Errorf("release %s is the current one", to)
-	case to == status.LatestRelease:
-		return "", fmt.Errorf("release %s is the newest: retry it", to)
-	}
-	return to, nil
 }
 
 func confirm(status *v1alpha1.FleetSetStatus, id string, who v1alpha1.Record) error {
@@ -136,13 +125,8 @@ func waive(status *v1alpha1.FleetSetStatus, action v1alpha1.FleetActionSpec, who
 		switch s := &status.Steps[i]; {
 		case s.Name != action.Step:
 			names = append(names, s.Name)
-		case action.Action == v1alpha1.ActionApprove && s.Phase == v1alpha1.StepCompleted:
-			return fmt.Errorf("step %s has completed release %s; a newer commit has to be read first (flotilla set refresh)", s.Name, status.Release)
-		case action.Action == v1alpha1.ActionApprove && s.Approved != nil:
-			return fmt.Errorf("%s has already approved release %s for step %s", s.Approved.User, status.Release, s.Name)
 		case action.Action == v1alpha1.ActionApprove:
-			s.Approved = &who
-			return nil
+			return approve(status, i, action, who)
 		case strings.TrimSpace(action.Reason) == "":
 			return errors.New("skipping a step needs a reason")
 		default:

@@ -21,6 +21,10 @@ func (p *pass) backward() {
 	open := true
 	for i, s := range slices.Backward(p.steps) {
 		status := s.status
+		if status.Spared {
+			p.spare(s)
+			continue
+		}
 		status.CompletedRelease, s.fallback = p.Status.Release, p.Status.Release
 		status.HealthySince, status.Analysis, status.Verified = nil, nil, s.changed == 0 && len(s.apps) > 0
 		p.fill(s, false)
@@ -37,16 +41,23 @@ func (p *pass) backward() {
 		m, waiting := p.giveBack(s, all, left)
 		if status.Phase = v1alpha1.StepCompleted; waiting {
 			status.Phase, open = v1alpha1.StepProgressing, s.skipped
-			p.waitFor(i, &wait{reason: "RollingBack", app: m.Name, message: fmt.Sprintf(
+			p.waitFor(i, &wait{reason: v1alpha1.WaitRollingBack, app: m.Name, message: fmt.Sprintf(
 				"app %s is returning to %s: %s", m.Name, p.Status.Release, cmp.Or(m.app.Cause, "no status yet"))})
 			p.Status.Phase = v1alpha1.RolloutRollingBack
 		}
 	}
 	if p.Status.WaitingFor == nil {
 		p.Status.Phase = v1alpha1.RolloutRolledBack
-		p.Status.WaitingFor = &v1alpha1.Wait{Reason: "RolledBack", Message: fmt.Sprintf(
+		p.Status.WaitingFor = &v1alpha1.Wait{Reason: v1alpha1.WaitRolledBack, Message: fmt.Sprintf(
 			"release %s was rolled back to %s%s; it waits for a change of the source, or a retry", p.Status.Rollback.From, p.Status.Release, byWhom(&p.Status.Rollback.Record))}
 	}
+}
+
+// spare leaves a step's apps on what they have.
+func (p *pass) spare(s *step) {
+	s.status.Phase = v1alpha1.StepUnchanged
+	p.fill(s, false)
+	p.rename(s, slices.Concat(s.apps, s.joiners))
 }
 
 // giveBack moves a step's apps, and returns one that the step waits for. StartedAt is the time of

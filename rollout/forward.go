@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -14,13 +15,17 @@ import (
 // forward opens each step whose earlier steps all prove the release now.
 func (p *pass) forward() {
 	open := true
+	var renderers []string
 	for i, s := range p.steps {
+		s.renderers = renderers
+		s.status.Unchanged = s.status.Unchanged && !s.hasWork()
+		p.keepBack(s)
 		p.verify(s)
 		shut := p.entry(i)
 		p.runTimeout(s, open && shut == nil)
 		trouble := s.trouble()
-		if failure := s.failure(); failure != "" && p.failure == "" {
-			p.failure = "step " + s.spec.Name + ": " + failure
+		if failure := s.failure(); failure != "" {
+			p.failed, p.failure = append(p.failed, i), cmp.Or(p.failure, "step "+s.spec.Name+": "+failure)
 		}
 		mayStart := open && shut == nil && (s.skipped || !s.halted() || !rolling(p.in.Strategy))
 		if open {
@@ -30,7 +35,7 @@ func (p *pass) forward() {
 		if mayStart {
 			p.start(s)
 			if s.healthy() || s.skipped || !rolling(p.in.Strategy) {
-				p.Delete = append(p.Delete, s.leaving...)
+				p.remove(i)
 			}
 		}
 
@@ -51,14 +56,20 @@ func (p *pass) forward() {
 			}
 			open = s.skipped && p.Status.Paused == nil && p.Status.Aborted == nil
 		}
+		renderers = union(renderers, s.status.Renderers)
 	}
 	p.finish()
+	p.waitForLeavers()
 }
 
 func (p *pass) complete(s *step) {
 	s.status.Phase, s.status.Group, s.status.StartedAt = v1alpha1.StepCompleted, nil, nil
 	// A skip is for one release: the next must not inherit a soak that never ran.
 	s.status.Verified = len(s.apps) > 0 && (s.status.Verified || !s.gated())
+	if s.status.Unchanged {
+		s.status.Phase = v1alpha1.StepUnchanged
+	}
+	s.noteRenderers()
 	s.status.CompletedRelease = ""
 	if len(s.apps) > 0 {
 		s.status.CompletedRelease = p.Status.Release
@@ -71,14 +82,14 @@ func (p *pass) finish() {
 	laterProof := false
 	for _, s := range slices.Backward(p.steps) {
 		idle := !slices.ContainsFunc(s.apps, func(m member) bool { return m.changed || m.app.State == Pending })
-		if s.status.Phase != v1alpha1.StepCompleted && (!s.skipped || !idle || !laterProof) {
+		if !s.status.Phase.Passed() && (!s.skipped || !idle || !laterProof) {
 			return
 		}
 		laterProof = laterProof || s.proved > 0
 	}
 	if !laterProof && len(p.Unmatched) > 0 {
 		p.Status.Phase = v1alpha1.RolloutBlocked
-		p.Status.WaitingFor = &v1alpha1.Wait{Reason: "NoStepMatches", Message: "no step selects any of the apps; check the steps' matchExpressions and the template's labels"}
+		p.Status.WaitingFor = &v1alpha1.Wait{Reason: v1alpha1.WaitNoStepMatches, Message: "no step selects any of the apps; check the steps' matchExpressions and the template's labels"}
 		return
 	}
 	p.Status.Phase, p.Status.WaitingFor, p.Status.Aborted = v1alpha1.RolloutCompleted, nil, nil
@@ -98,36 +109,37 @@ func (p *pass) finish() {
 // entry returns what keeps a step from starting apps, besides the steps before it.
 func (p *pass) entry(index int) *wait {
 	s := p.steps[index]
-	hasWork := func(s *step) bool { return s.changed > 0 || len(s.leaving) > 0 }
-	// An approval also guards the steps behind it, whether or not its own apps change.
-	workAhead := slices.ContainsFunc(p.steps[index:], hasWork)
 	joinerWaits := slices.ContainsFunc(s.joiners, func(m member) bool { return m.changed && m.app.Release != "" })
 	switch {
-	case p.Status.Paused != nil && (hasWork(s) || joinerWaits):
-		return &wait{reason: "Paused", message: "paused" + byWhom(p.Status.Paused), blocked: true}
-	case p.Status.Aborted != nil && (hasWork(s) || joinerWaits):
-		return &wait{reason: "Aborted", message: "aborted" + byWhom(p.Status.Aborted), blocked: true}
+	case p.Status.Paused != nil && (s.hasWork() || joinerWaits):
+		return &wait{reason: v1alpha1.WaitPaused, message: "paused" + byWhom(p.Status.Paused) + wouldDelete(s), blocked: true}
+	case p.Status.Aborted != nil && (s.hasWork() || joinerWaits):
+		return &wait{reason: v1alpha1.WaitAborted, message: "aborted" + byWhom(p.Status.Aborted) + wouldDelete(s), blocked: true}
+	case s.kept > 0 && rolling(p.in.Strategy):
+		return s.keptBack()
 	case s.skipped:
 		return nil
-	case s.needsPerson() && s.status.Approved == nil && workAhead:
-		return &wait{reason: "Approval", message: "approval of release " + p.Status.Release, blocked: true, entry: true}
-	case len(s.spec.Windows) == 0 || !hasWork(s) && !joinerWaits:
+	case p.unapproved(index):
+		message := "approval of release " + p.Status.Release + wouldDelete(p.steps[index:p.guardsUpTo(index)]...)
+		return &wait{reason: v1alpha1.WaitApproval, message: message, blocked: true, entry: true}
+	case len(s.spec.Windows) == 0 || !s.hasWork() && !joinerWaits:
 		return nil
 	}
 	calendar, err := window.Parse(s.spec.Windows)
 	if err != nil {
-		return &wait{reason: "InvalidSpec", message: "windows" + err.Error(), blocked: true}
+		return &wait{reason: v1alpha1.WaitInvalidSpec, message: "windows" + err.Error(), blocked: true}
 	}
 	opens := calendar.NextOpen(p.in.Now)
 	if opens.Equal(p.in.Now) {
 		return nil
 	}
-	closed := &wait{reason: "Window", message: "a window, and none is in sight", blocked: true, entry: true, joinersOnly: !hasWork(s)}
+	closed := &wait{reason: v1alpha1.WaitWindow, message: "a window, and none is in sight", blocked: true, entry: true, joinersOnly: !s.hasWork()}
 	p.wakeAt(p.in.Now.Add(time.Hour))
 	if !opens.IsZero() {
 		closed.message = "its window, which opens at " + opens.UTC().Format(time.RFC3339)
 		p.wakeAt(opens)
 	}
+	closed.message += wouldDelete(s)
 	return closed
 }
 
@@ -135,7 +147,7 @@ func (p *pass) entry(index int) *wait {
 func (p *pass) runTimeout(s *step, open bool) {
 	timeout, status := s.spec.Timeout.Value(), s.status
 	inFlight := slices.ContainsFunc(s.apps, func(m member) bool { return m.affected && !m.changed && !m.waived && !m.steady() })
-	held := func(m member) bool { return m.app.HeldBy != "" && !m.proved() }
+	held := func(m member) bool { return (m.app.HeldBy != "" || s.unprovedRenderer(m)) && !m.proved() }
 	if slices.ContainsFunc(s.apps, held) && !slices.ContainsFunc(s.apps, func(m member) bool { return !m.changed && !m.steady() && !m.waived && !held(m) }) {
 		open, inFlight = false, false
 	}

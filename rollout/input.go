@@ -10,7 +10,9 @@ import (
 
 // Input is all that a decision depends on. Plan changes none of it.
 type Input struct {
-	Now      time.Time
+	Now time.Time
+	// Set is the set's name, for messages.
+	Set      string
 	Strategy *v1alpha1.Strategy
 	// Status is the last Decision's.
 	Status v1alpha1.FleetSetStatus
@@ -21,8 +23,19 @@ type Input struct {
 	Releases map[string][]Target
 	// Apps holds the state of the apps, by name. One that is absent has no release yet.
 	Apps map[string]App
-	// Leaving lists the apps that are to be deleted once their step has the release.
-	Leaving []Target
+	// Dependencies are the sets that must be healthy on a cluster before an app there changes.
+	Dependencies Dependencies
+	// Leaving lists the set's apps that Latest does not hold, sorted by name.
+	Leaving []Leaver
+	// Roster is a digest of the names of Latest's apps. It is needed only while there are Leaving.
+	Roster string
+	// Guard, unless it is nil, makes a large deletion wait for a confirmation.
+	Guard *Guard
+	// HoldDeletions, if set, is why no app may be deleted now.
+	HoldDeletions string
+	// Dismantle says that the set is being taken away, and that Latest has no apps for that reason.
+	// They go step by step, through the gates, and no guard, rollback or abort keeps them.
+	Dismantle bool
 	// Measurements are the results that have come in since the last Decision.
 	Measurements []Measurement
 	// NoRollback, if set, is why the last completed release cannot be restored.
@@ -57,6 +70,12 @@ type App struct {
 	// Release and Digest are what the app has been given.
 	Release, Digest string
 	State           State
+	// Cluster is where the release would put the app. It is needed only with Dependencies.
+	Cluster *v1alpha1.FleetCluster
+	// Renderer is the build of flotilla that renders the app, if that is known.
+	Renderer string
+	// RendererHeld is set while that build does not deploy what the app has been given, for want of a proof.
+	RendererHeld bool
 	// Confirmed is set when State was reported for Release itself, by a live owner of the cluster
 	// that has re-checked it. Only then is Healthy a proof.
 	Confirmed bool
@@ -70,6 +89,24 @@ type App struct {
 	Pinned bool
 	// Unpinned is set while the app still runs a hotfix that has been lifted.
 	Unpinned bool
+}
+
+// Leaver is an app that its set no longer holds.
+type Leaver struct {
+	Name   string
+	Labels map[string]string
+	// Step names the step in which the app was last given a release, if that is known.
+	Step string
+	// Deployed is set if the app has ever been given a release.
+	Deployed bool
+	// Unregistered is set if its cluster is no longer registered, so that its deletion leaves its objects.
+	Unregistered bool
+	// HeldBy, if set, is why the app cannot be deleted now. Awaits is the same for a cause that will pass by itself.
+	HeldBy, Awaits string
+	// Deleting is set once its deletion has begun. Cause then says what that waits for, and Stuck
+	// that it will not end by itself.
+	Deleting, Stuck bool
+	Cause           string
 }
 
 // Measurement is one run of a check over a step's apps.

@@ -20,18 +20,21 @@ func Plan(in Input) Decision {
 	}
 	_, stored := in.Releases[status.Release]
 	newer := status.Release != in.Latest
-	if !stored || newer && status.Rollback == nil && policy.OnNewRelease != v1alpha1.NewReleaseFinish {
-		begin(status, in.Latest)
+	if !stored || newer && (in.Dismantle || status.Rollback == nil && policy.OnNewRelease != v1alpha1.NewReleaseFinish) {
+		advance(&in, status)
+	}
+	if in.Dismantle {
+		retry(status)
 	}
 
 	p := decide(&in, status)
 	if p.yields() {
-		begin(&p.Status, in.Latest)
+		advance(&in, &p.Status)
 		p = decide(&in, &p.Status)
 	}
 	if policy.OnFailure == v1alpha1.FailureRollback && p.failure != "" && p.canRollBack() {
 		if in.NoRollback == "" {
-			rollBack(&p.Status, p.Status.CompletedRelease, v1alpha1.Record{Reason: p.failure, At: metav1.NewTime(in.Now)})
+			rollBackFailure(&p.Status, p.failed, v1alpha1.Record{Reason: p.failure, At: metav1.NewTime(in.Now)})
 			p = decide(&in, &p.Status)
 		} else if wait := p.Status.WaitingFor; wait != nil {
 			wait.Message += "; no rollback: " + in.NoRollback
@@ -45,22 +48,28 @@ func Plan(in Input) Decision {
 type pass struct {
 	Decision
 	in    *Input
+	specs []v1alpha1.Step
 	steps []*step
-	// failure is why the release has failed, if it has.
+	// failed holds the indexes of the steps that the release has made fail, and failure says why the first did.
+	failed  []int
 	failure string
+	// guarded is set while the guard holds the deletions.
+	guarded bool
 	// unreturned is set while a rollback has apps left to move.
 	unreturned bool
 }
 
 func decide(in *Input, status *v1alpha1.FleetSetStatus) *pass {
-	p := &pass{in: in, Decision: Decision{Status: *status.DeepCopy()}}
+	p := &pass{in: in, specs: Steps(in.Strategy), Decision: Decision{Status: *status.DeepCopy()}}
 	p.Status.WaitingFor = nil
 	p.sort()
+	p.sortLeavers()
 	if p.Status.Rollback != nil {
 		p.backward()
 	} else {
 		p.forward()
 	}
+	p.waitForGuard()
 	for _, s := range p.steps {
 		p.Status.Proved += s.status.Proved
 	}
@@ -85,7 +94,7 @@ func (p *pass) yields() bool {
 	}
 	begun := false
 	for _, s := range p.steps {
-		if s.trouble() != nil {
+		if s.trouble() != nil || s.kept > 0 {
 			return true
 		}
 		begun = begun || slices.ContainsFunc(s.apps, func(m member) bool { return m.affected && !m.changed })
@@ -97,41 +106,6 @@ func (p *pass) canRollBack() bool {
 	s := &p.Status
 	_, stored := p.in.Releases[s.CompletedRelease]
 	return stored && s.CompletedRelease != s.Release && s.Rollback == nil && s.Paused == nil && s.Aborted == nil
-}
-
-// begin makes release the one that is rolled out, and forgets what was decided about the last.
-func begin(status *v1alpha1.FleetSetStatus, release string) {
-	if last := record(status, status.Release); last != nil && last.Outcome == "" {
-		last.Outcome = v1alpha1.OutcomeSuperseded
-	}
-	if next := record(status, release); next != nil && next.Outcome != v1alpha1.OutcomeCompleted {
-		next.Outcome = ""
-	}
-	status.Release, status.Aborted, status.Rollback = release, nil, nil
-	for i := range status.Steps {
-		s := &status.Steps[i]
-		s.Approved, s.Skipped, s.Group = nil, nil, nil
-		forgetFailure(s)
-	}
-}
-
-func rollBack(status *v1alpha1.FleetSetStatus, to string, why v1alpha1.Record) {
-	if from := record(status, status.Release); from != nil {
-		from.Outcome = v1alpha1.OutcomeRolledBack
-	}
-	begin(status, to)
-	status.CompletedRelease = to
-	status.Rollback = &v1alpha1.Rollback{From: status.LatestRelease, Record: why}
-	for i := range status.Steps {
-		status.Steps[i].CompletedRelease = to
-	}
-}
-
-func forgetFailure(s *v1alpha1.StepStatus) {
-	if s.Failure != "" {
-		s.HealthySince, s.Analysis = nil, nil
-	}
-	s.Failure, s.StartedAt = "", nil
 }
 
 func record(status *v1alpha1.FleetSetStatus, release string) *v1alpha1.ReleaseRecord {

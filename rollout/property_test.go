@@ -31,7 +31,7 @@ type run struct {
 }
 
 func TestNoEarlyWriteAndEveryRolloutEnds(t *testing.T) {
-	var gives, rollbacks int
+	var gives, rollbacks, deletions, carried int
 	for seed := range *seeds {
 		r := newRun(seed)
 		err := r.storm(150)
@@ -43,10 +43,11 @@ func TestNoEarlyWriteAndEveryRolloutEnds(t *testing.T) {
 			strategy, _ := json.Marshal(r.Strategy)
 			t.Fatalf("seed %d: %v\n%s\n%s", seed, err, strategy, strings.Join(log[max(len(log)-25, 0):], "\n"))
 		}
-		gives, rollbacks = gives+r.lateGives, rollbacks+r.rollbacks
+		gives, rollbacks, deletions, carried = gives+r.lateGives, rollbacks+r.rollbacks, deletions+r.deletions, carried+r.carried
 	}
-	if gives < 1000 || rollbacks < 50 {
-		t.Errorf("the runs are too tame to show much: %d moves behind a gate, %d in a rollback", gives, rollbacks)
+	if gives < 1000 || rollbacks < 50 || deletions < 200 || carried < 10 {
+		t.Errorf("the runs are too tame to show much: %d moves behind a gate, %d in a rollback, %d deletions, %d moves on the approval of an earlier release",
+			gives, rollbacks, deletions, carried)
 	}
 }
 
@@ -77,6 +78,14 @@ func newRun(seed uint64) *run {
 		policy.Steps = append(policy.Steps, r.randomStep(env))
 	}
 	r.Strategy = &v1alpha1.Strategy{Type: v1alpha1.StrategyRollingSync, RollingSync: policy}
+	r.Strategy.DeletionOrder = pick(r, v1alpha1.DeleteAllAtOnce, v1alpha1.DeleteReverse)
+	r.Guard = pick(r, nil, &rollout.Guard{MaxCount: 1})
+	if r.random.IntN(4) == 0 {
+		r.base = map[string]rollout.App{"dev": baseStates["healthy"], "staging": baseStates["healthy"], "prod": baseStates["healthy"]}
+	}
+	for _, name := range names {
+		r.builds[name] = "a"
+	}
 	r.commit(func(string) bool { return true })
 	return r
 }
@@ -119,7 +128,9 @@ func (r *run) event() {
 	note := func(args ...any) { r.log = append(r.log, strings.TrimSpace(fmt.Sprintln(args...))) }
 	app, step := pick(r, r.names()...), r.random.IntN(len(envs))
 	steps := r.Strategy.RollingSync.Steps
-	switch n := r.random.IntN(100); {
+	switch n := r.random.IntN(115); {
+	case n >= 100:
+		note(r.rareEvent(app, envs[step]))
 	case n < 4:
 		all := r.random.IntN(2) == 0
 		r.commit(func(string) bool { return all || r.random.IntN(3) == 0 })
@@ -145,16 +156,18 @@ func (r *run) event() {
 		r.joined++
 		name := fmt.Sprintf("%s-a-j%d", envs[step], r.joined)
 		r.join(name)
+		r.builds[name] = "a"
 		note("join", name)
 	case n < 80 && len(r.names()) > 1:
 		r.leave(app)
 		note("leave", app)
 	case n < 81:
 		steps[step] = r.randomStep(steps[step].Name)
-		r.edited[steps[step].Name] = true
+		r.edited[steps[step].Name], r.stepsEditedAt = true, r.tick()
 		note("edit step", steps[step].Name)
 	case n < 82:
 		steps[0], steps[step] = steps[step], steps[0]
+		r.stepsEditedAt = r.tick()
 		note("swap the first step and", steps[0].Name)
 	case n < 83:
 		state := r.Apps[app]
@@ -171,11 +184,42 @@ func (r *run) event() {
 	}
 }
 
+// rareEvent changes one environment, takes an app away, or changes what the set does not control.
+func (r *run) rareEvent(app, env string) string {
+	switch n := r.random.IntN(15); {
+	case n < 5:
+		r.commit(func(name string) bool { return strings.HasPrefix(name, env) })
+		return "commit " + r.Latest + " for " + env
+	case n < 6 && len(r.names()) > 1:
+		r.remove(app)
+		return "commit " + r.Latest + " without " + app
+	case n < 8 && len(r.names()) > 1:
+		r.unlabel(app)
+		return "unlabel " + app
+	case n < 9:
+		r.builds[app] = pick(r, "a", "b")
+		r.report(app, r.Apps[app].State)
+		return app + " is served by build " + r.builds[app]
+	case n < 11 && r.base != nil:
+		state := pick(r, "healthy", "healthy", "behind", "failed")
+		r.base[env] = baseStates[state]
+		return "the dependency is " + state + " on " + env
+	}
+	r.endDeletions()
+	return "the deletions end"
+}
+
+func (r *run) endDeletions() {
+	for name := range r.deleting {
+		r.gone(name)
+	}
+}
+
 func (r *run) do(action v1alpha1.Action, step string) error {
-	release := r.Status.Release
+	before := r.Status
 	err := r.act(v1alpha1.FleetActionSpec{Action: action, Step: step, Reason: "test"})
 	if err == nil {
-		r.acted(action, release, step)
+		r.acted(r.fleet, &before, action, step)
 	}
 	return err
 }
@@ -191,8 +235,8 @@ func (r *run) measureAll(problem string) {
 // plan makes one decision. In a failover only some of it is carried out, and the next owner finds
 // only what had to be stored.
 func (r *run) plan(failover bool) error {
-	d := rollout.Plan(r.Input)
-	r.log = append(r.log, fmt.Sprintf("    %s %s %v %v", d.Status.Release, d.Status.Phase, d.Give, d.Status.WaitingFor))
+	d := r.fleet.plan()
+	r.log = append(r.log, fmt.Sprintf("    %s %s %v %v %v", d.Status.Release, d.Status.Phase, d.Give, d.Delete, d.Status.WaitingFor))
 	if err := r.judge(r.fleet, d); err != nil {
 		return err
 	}
@@ -207,7 +251,10 @@ func (r *run) plan(failover bool) error {
 	}
 	r.Measurements, r.due = nil, d.Measure
 	if failover {
-		d.Give, r.due = d.Give[:r.random.IntN(len(d.Give)+1)], nil
+		d.Give, d.Delete, r.due = d.Give[:r.random.IntN(len(d.Give)+1)], d.Delete[:r.random.IntN(len(d.Delete)+1)], nil
+	}
+	for _, name := range d.Delete {
+		r.delete(name)
 	}
 	for _, move := range d.Give {
 		if r.give(move) {
@@ -220,14 +267,21 @@ func (r *run) plan(failover bool) error {
 // calm ends the faults, and does what the rollout asks of people.
 func (r *run) calm() error {
 	r.log = append(r.log, "calm")
-	answers := map[string]v1alpha1.Action{
-		"Approval": v1alpha1.ActionApprove, "StepEmpty": v1alpha1.ActionConfirm,
-		"Aborted": v1alpha1.ActionRetry, "StepFailed": v1alpha1.ActionRetry, "RolledBack": v1alpha1.ActionRetry,
+	answers := map[v1alpha1.WaitReason]v1alpha1.Action{
+		v1alpha1.WaitApproval: v1alpha1.ActionApprove, v1alpha1.WaitStepEmpty: v1alpha1.ActionConfirm, v1alpha1.WaitDeletionGuard: v1alpha1.ActionConfirm,
+		v1alpha1.WaitAborted: v1alpha1.ActionRetry, v1alpha1.WaitStepFailed: v1alpha1.ActionRetry, v1alpha1.WaitRolledBack: v1alpha1.ActionRetry,
+	}
+	for name := range r.builds {
+		r.builds[name] = "b"
+	}
+	for env := range r.base {
+		r.base[env] = baseStates["healthy"]
 	}
 	if err := r.do(v1alpha1.ActionResume, ""); err != nil {
 		return err
 	}
 	for range 300 {
+		r.endDeletions()
 		for _, name := range slices.Sorted(maps.Keys(r.Apps)) {
 			r.report(name, rollout.Healthy)
 		}
@@ -243,6 +297,9 @@ func (r *run) calm() error {
 		}
 		behind := slices.ContainsFunc(r.names(), func(name string) bool { return r.Apps[name].Release != r.Latest })
 		if r.Status.Phase == v1alpha1.RolloutCompleted && !behind {
+			if slices.ContainsFunc(r.Leaving, func(l rollout.Leaver) bool { return l.Deployed }) {
+				return fmt.Errorf("it has completed, and these have yet to go: %v", r.Leaving)
+			}
 			return nil
 		}
 	}

@@ -94,6 +94,17 @@ func (s *scenario) setUp(verb, rest string) bool {
 		parse(text, &steps[slices.IndexFunc(steps, func(step v1alpha1.Step) bool { return step.Name == name })])
 	case "policy":
 		parse(rest, s.Strategy.RollingSync)
+	case "strategy":
+		parse(rest, s.Strategy)
+	case "guard":
+		s.Guard = rollout.NewGuard(nil, false)
+	case "together":
+		// The events between the commas happen before the next decision.
+		for line := range strings.SplitSeq(rest, ", ") {
+			if verb, rest, _ := strings.Cut(line, " "); !s.setUp(verb, rest) {
+				s.event(verb, strings.Fields(rest))
+			}
+		}
 	case "deployed":
 		// The first release goes everywhere without a word.
 		s.commit(func(string) bool { return true })
@@ -120,9 +131,55 @@ func (s *scenario) event(verb string, args []string) {
 	case "commit":
 		s.commit(func(app string) bool { return len(args) == 0 || slices.Contains(args, app) })
 	case "remove":
-		s.commit(func(string) bool { return false })
-		s.Leaving = append(s.Leaving, s.target(s.Latest, args[0]))
-		s.Releases[s.Latest] = slices.DeleteFunc(s.Releases[s.Latest], func(t rollout.Target) bool { return t.Name == args[0] })
+		s.remove(args...)
+	case "dismantle":
+		s.remove(slices.Collect(maps.Keys(s.Apps))...)
+		s.Dismantle = true
+	case "unlabel":
+		for _, app := range args {
+			s.unlabel(app)
+		}
+	case "gone":
+		for _, app := range args {
+			s.gone(app)
+		}
+	case "stuck":
+		s.stuck[args[0]] = true
+	case "hold-deletions":
+		s.HoldDeletions = strings.Join(args, " ")
+	case "build":
+		for _, app := range args[1:] {
+			s.builds[app] = args[0]
+			s.report(app, s.Apps[app].State)
+		}
+	case "base":
+		if s.base == nil {
+			s.base = map[string]rollout.App{}
+		}
+		for _, env := range args[1:] {
+			s.base[env] = baseStates[args[0]]
+		}
+	case "stored-by-the-first-version":
+		s.Status.Removal = nil
+		for i, step := range s.Status.Steps {
+			step.ChangedIn, step.Unchanged, step.SameIn, step.KeptBack, step.Leaving, step.LeavingApps = "", false, nil, nil, 0, nil
+			if step.Approved != nil {
+				step.Approved = &v1alpha1.Approval{Record: step.Approved.Record}
+			}
+			s.Status.Steps[i] = step
+		}
+	case "phases":
+		var phases []string
+		for _, step := range s.Status.Steps {
+			phases = append(phases, step.Name+" "+string(step.Phase))
+		}
+		s.say("%s; %s", strings.Join(phases, ", "), rollout.Summary(&s.Status))
+	case "Approve":
+		// The step may be followed by the release and the removal that the approver saw.
+		args = append(args, "", "")
+		if err := s.act(v1alpha1.FleetActionSpec{Action: v1alpha1.ActionApprove, Step: args[0], Release: args[1], Deletion: args[2]}); err != nil {
+			s.say("refused: %v", err)
+		}
 	case "healthy", "pending", "failed", "unreachable":
 		for _, app := range args {
 			s.report(app, states[verb])
@@ -164,7 +221,7 @@ func (s *scenario) event(verb string, args []string) {
 // settle plans until nothing moves. An app that is only renamed confirms that at once.
 func (s *scenario) settle(aloud bool) {
 	for range 20 {
-		d := rollout.Plan(s.Input)
+		d := s.plan()
 		s.Status, s.Measurements = d.Status, nil
 		moved := map[string][]string{}
 		for _, move := range d.Give {
@@ -177,7 +234,9 @@ func (s *scenario) settle(aloud bool) {
 		}
 		if len(d.Delete) > 0 {
 			moved["delete"] = d.Delete
-			s.Leaving = slices.DeleteFunc(s.Leaving, func(t rollout.Target) bool { return slices.Contains(d.Delete, t.Name) })
+		}
+		for _, app := range d.Delete {
+			s.delete(app)
 		}
 		for _, what := range slices.Sorted(maps.Keys(moved)) {
 			if aloud {

@@ -35,7 +35,7 @@ func (p *pass) start(s *step) {
 // Apps that are unsettled on an older release go first. They hold a slot already, so a release that
 // replaces a broken one is never kept out by it.
 func (p *pass) admit(s *step, members []member, room int, excused func(member) bool) {
-	limit := s.limit()
+	limit := s.limit(len(s.apps))
 	inFlight := countOf(members, func(m member) bool { return m.unsettled() && !excused(m) })
 	onRelease := countOf(members, func(m member) bool { return m.unsettled() && !excused(m) && !m.changed })
 	for _, unsettled := range []bool{true, false} {
@@ -55,15 +55,15 @@ func (p *pass) admit(s *step, members []member, room int, excused func(member) b
 // held: the app must wait for something outside the set. An app that is being filled as a joiner
 // is held as well, so that no decision moves it twice.
 func (p *pass) held(s *step, m member) bool {
-	return m.app.HeldBy != "" && !s.skipped && p.Status.Rollback == nil || p.fills(s, m)
+	return (m.app.HeldBy != "" || s.unprovedRenderer(m)) && !s.skipped && p.Status.Rollback == nil || m.kept || p.fills(s, m)
 }
 
-// limit is maxUpdate. A step that waited for a person goes on one app at a time.
-func (s *step) limit() int {
+// limit is maxUpdate of total apps. A step that waited for a person goes on one app at a time.
+func (s *step) limit(total int) int {
 	if s.spec.MaxUpdate == nil {
 		return math.MaxInt
 	}
-	return max(share(*s.spec.MaxUpdate, len(s.apps), 1), 1)
+	return max(share(*s.spec.MaxUpdate, total, 1), 1)
 }
 
 // group returns the apps that may move: those of one value of the groupBy label, if that is set.
@@ -114,8 +114,7 @@ func (p *pass) fills(s *step, m member) bool {
 	if !m.app.Unpinned && (!m.Joined || m.app.Release != "") || !rolling(p.in.Strategy) {
 		return false
 	}
-	_, found := slices.BinarySearchFunc(p.in.Releases[s.fallback], m.Name, func(t Target, name string) int { return cmp.Compare(t.Name, name) })
-	return found
+	return find(p.in.Releases[s.fallback], m.Name) != nil
 }
 
 // fill gives the clusters that joined the release that their step last completed.

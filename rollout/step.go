@@ -17,6 +17,8 @@ type member struct {
 	// affected: the release gives the app something other than the last completed one did.
 	affected bool
 	waived   bool
+	// kept: what the release would give the app has been rolled back or aborted.
+	kept bool
 }
 
 func (m member) steady() bool { return !m.changed && m.app.State == Healthy }
@@ -30,13 +32,27 @@ func (m member) down() bool {
 // unsettled: the app has some release, this or an older one, and is not healthy on it.
 func (m member) unsettled() bool { return m.app.Release != "" && m.app.State != Healthy }
 
+// leaver is an app in the step that is to delete it.
+type leaver struct {
+	Leaver
+	// kept: its deletion has been rolled back or aborted.
+	kept bool
+}
+
 // step is one step's apps and memory.
 type step struct {
 	spec   *v1alpha1.Step
 	status *v1alpha1.StepStatus
 	// apps hold the gate; joiners do not.
-	apps, joiners   []member
-	leaving, pinned []string
+	apps, joiners []member
+	pinned        []string
+	leaving       []leaver
+	// doomed counts the leavers that wait for the step's gates, and strays those of them that no step selects.
+	doomed, strays int
+	// kept counts the apps and leavers that status.KeptBack holds.
+	kept int
+	// renderers are the builds that the earlier steps have proved.
+	renderers []string
 	// Counts of apps.
 	changed, steady, proved, waived int
 	// fallback is the release for a cluster that joins, or empty.
@@ -44,19 +60,32 @@ type step struct {
 	skipped  bool
 }
 
+// align returns one status for each step. What is remembered of a step follows its selector.
+func align(specs []v1alpha1.Step, remembered []v1alpha1.StepStatus) []v1alpha1.StepStatus {
+	statuses, left := make([]v1alpha1.StepStatus, len(specs)), slices.Clone(remembered)
+	for i := range specs {
+		status, selector := &statuses[i], selectorText(specs[i].MatchExpressions)
+		if j := slices.IndexFunc(left, func(r v1alpha1.StepStatus) bool { return r.Selector == selector }); j >= 0 {
+			*status = left[j]
+			left = slices.Delete(left, j, j+1)
+		}
+		status.Name, status.Selector = specs[i].Name, selector
+	}
+	// An edit of a selector is no retry.
+	for _, edited := range left {
+		if i := slices.IndexFunc(statuses, func(s v1alpha1.StepStatus) bool { return s.Name == edited.Name }); i >= 0 && statuses[i].KeptBack == nil {
+			statuses[i].KeptBack, statuses[i].Spared = edited.KeptBack, edited.Spared
+		}
+	}
+	return statuses
+}
+
 // sort puts each app of the release in its step.
 func (p *pass) sort() {
-	specs, remembered := Steps(p.in.Strategy), p.Status.Steps
-	p.Status.Steps = make([]v1alpha1.StepStatus, len(specs))
+	specs := p.specs
+	p.Status.Steps = align(specs, p.Status.Steps)
 	for i := range specs {
-		s := &step{spec: &specs[i], status: &p.Status.Steps[i]}
-		selector := selectorText(s.spec.MatchExpressions)
-		if j := slices.IndexFunc(remembered, func(r v1alpha1.StepStatus) bool { return r.Selector == selector }); j >= 0 {
-			*s.status = remembered[j]
-			remembered = slices.Delete(remembered, j, j+1)
-		}
-		s.status.Name, s.status.Selector, s.skipped = s.spec.Name, selector, s.status.Skipped != nil
-		p.steps = append(p.steps, s)
+		p.steps = append(p.steps, &step{spec: &specs[i], status: &p.Status.Steps[i], skipped: p.Status.Steps[i].Skipped != nil})
 	}
 
 	targets, completed := p.in.Releases[p.Status.Release], p.in.Releases[p.Status.CompletedRelease]
@@ -75,6 +104,9 @@ func (p *pass) sort() {
 			continue
 		}
 		m := member{Target: target, app: app, changed: app.Digest != target.Digest}
+		if m.changed && app.HeldBy == "" {
+			app.HeldBy = p.in.Dependencies.Hold(app.Cluster, app.Release == "" && target.Joined)
+		}
 		m.given = !m.changed && app.Release == p.Status.Release
 		for len(completed) > 0 && completed[0].Name < target.Name {
 			completed = completed[1:]
@@ -86,25 +118,18 @@ func (p *pass) sort() {
 			s.apps = append(s.apps, m)
 		}
 	}
-	for _, target := range p.in.Leaving {
-		// One that no step selects goes with the last.
-		index := StepOf(specs, target.Labels)
-		if index < 0 {
-			index = len(specs) - 1
-		}
-		p.steps[index].leaving = append(p.steps[index].leaving, target.Name)
-	}
 	earlierCompleted := true
 	for _, s := range p.steps {
 		// A step that has completed nothing borrows the set's last release, unless that would pass
 		// an earlier step or an approval by.
-		if s.fallback = s.status.CompletedRelease; s.fallback == "" && earlierCompleted && !s.needsPerson() {
+		if s.fallback = s.status.CompletedRelease; s.fallback == "" && earlierCompleted && !needsApproval(s.spec) {
 			s.fallback = p.Status.CompletedRelease
 		}
 		s.count()
 		earlierCompleted = earlierCompleted && (len(s.apps)+len(s.pinned) == 0 || s.status.CompletedRelease != "")
-		s.status.HadApps = rolling(p.in.Strategy) && (s.status.HadApps || len(s.apps) > 0)
+		s.status.HadApps = rolling(p.in.Strategy) && !p.in.Dismantle && (s.status.HadApps || len(s.apps) > 0)
 	}
+	p.voidWidenedApprovals()
 }
 
 func (s *step) count() {
@@ -135,6 +160,9 @@ func (s *step) count() {
 		s.proved += one(m.proved())
 		s.waived += one(m.waived)
 	}
+	if s.changed > 0 || len(s.apps) == 0 || s.skipped {
+		status.Renderers = nil
+	}
 }
 
 // healthy: every app runs what the release gives it and works, or is excused.
@@ -143,9 +171,8 @@ func (s *step) healthy() bool { return s.steady+s.waived == len(s.apps) }
 // lost: the step had apps, and has none.
 func (s *step) lost() bool { return s.status.HadApps && len(s.apps) == 0 }
 
-func (s *step) needsPerson() bool {
-	return s.spec.Approval || s.spec.MaxUpdate != nil && share(*s.spec.MaxUpdate, 1, 1) == 0
-}
+// hasWork: the step has apps to change or to delete.
+func (s *step) hasWork() bool { return s.changed > 0 || s.doomed > 0 }
 
 func one(b bool) int {
 	if b {

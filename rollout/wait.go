@@ -12,21 +12,27 @@ import (
 
 // wait is what holds one step.
 type wait struct {
-	reason, message, app string
+	reason       v1alpha1.WaitReason
+	message, app string
 	// blocked: it will not end by itself soon.
 	blocked bool
 	// entry: the message names a gate before the step, and reads after "waits for".
 	entry bool
 	// joinersOnly: it holds only apps that hold no gate.
 	joinersOnly bool
+	// removal: it is a deletion under way, for which the later steps' changes do not wait.
+	removal bool
 }
 
 // waitOf returns the one thing that keeps a step from passing, or nil.
 func (p *pass) waitOf(s *step, trouble, shut *wait) *wait {
 	switch {
+	case trouble != nil && trouble.reason == v1alpha1.WaitStepEmpty && len(s.leaving) > 0:
+		// The step has not lost its apps until they are gone.
+		return cmp.Or(shut, p.leaving(s), trouble)
 	case trouble != nil && (shut == nil || shut.entry || s.halted()):
 		return trouble
-	case shut != nil && !shut.joinersOnly && (shut.entry || s.changed > 0 || len(s.leaving) > 0):
+	case shut != nil && !shut.joinersOnly && (shut.entry || s.hasWork()):
 		return shut
 	}
 	return cmp.Or(trouble, p.progress(s))
@@ -41,7 +47,7 @@ func failedHere(m member) bool { return m.down() && !m.waived && m.app.State == 
 
 // failure is why the release is to blame for the step's halt, if it is.
 func (s *step) failure() string {
-	if s.skipped {
+	if s.skipped || s.status.Unchanged || s.status.KeptBack != nil {
 		return ""
 	}
 	if m, ok := first(s.apps, func(m member) bool { return failedHere(m) && m.affected }); ok {
@@ -56,33 +62,39 @@ func (s *step) failure() string {
 // trouble returns what is wrong with a step, or nil.
 func (s *step) trouble() *wait {
 	if m, ok := first(s.apps, failedHere); ok {
-		return &wait{reason: "AppFailed", app: m.Name, message: fmt.Sprintf("app %s failed: %s", m.Name, m.app.Cause), blocked: true}
+		return &wait{reason: v1alpha1.WaitAppFailed, app: m.Name, message: fmt.Sprintf("app %s failed: %s", m.Name, m.app.Cause), blocked: true}
 	}
 	if s.status.Failure != "" {
-		return &wait{reason: "StepFailed", message: s.status.Failure, blocked: true}
+		return &wait{reason: v1alpha1.WaitStepFailed, message: s.status.Failure, blocked: true}
 	}
 	if len(s.apps) == 0 && len(s.pinned) > 0 {
-		return &wait{reason: "Pinned", app: s.pinned[0], message: "all its apps are pinned, and prove no release; run flotilla rollout unpin", blocked: true}
+		return &wait{reason: v1alpha1.WaitPinned, app: s.pinned[0], message: "all its apps are pinned, and prove no release; run flotilla rollout unpin", blocked: true}
 	}
 	if s.lost() {
-		return &wait{reason: "StepEmpty", message: "it has lost all its apps; change its selector, or run flotilla set confirm", blocked: true}
+		return &wait{reason: v1alpha1.WaitStepEmpty, message: "it has lost all its apps; change its selector, or run flotilla set confirm", blocked: true}
 	}
 	if m, ok := first(s.apps, func(m member) bool { return m.down() && !m.waived }); ok {
-		return &wait{reason: "ClusterUnreachable", app: m.Name, message: fmt.Sprintf("app %s is out of reach: %s", m.Name, m.app.Cause), blocked: true}
+		return &wait{reason: v1alpha1.WaitClusterUnreachable, app: m.Name, message: fmt.Sprintf("app %s is out of reach: %s", m.Name, m.app.Cause), blocked: true}
 	}
 	return nil
 }
 
 // progress returns what a step without trouble has yet to do, or nil.
 func (p *pass) progress(s *step) *wait {
-	if m, ok := first(s.apps, func(m member) bool { return m.given && !m.proved() && !m.waived }); ok {
-		return &wait{reason: "AppProgressing", app: m.Name, message: fmt.Sprintf("app %s: %s", m.Name, cmp.Or(m.app.Cause, "no status yet"))}
+	if m, ok := first(s.apps, func(m member) bool { return m.given && !m.proved() && !m.waived && !s.unprovedRenderer(m) }); ok {
+		return &wait{reason: v1alpha1.WaitAppProgressing, app: m.Name, message: fmt.Sprintf("app %s: %s", m.Name, cmp.Or(m.app.Cause, "no status yet"))}
+	}
+	if s.kept > 0 && !slices.ContainsFunc(s.apps, func(m member) bool { return m.changed && !m.kept }) {
+		return s.keptBack()
+	}
+	if m, ok := first(s.apps, s.unprovedRenderer); ok {
+		return s.rendererWait(m)
 	}
 	if m, ok := first(s.apps, func(m member) bool { return m.changed && m.app.HeldBy != "" && !s.skipped }); ok {
-		return &wait{reason: "AppHeld", app: m.Name, message: fmt.Sprintf("app %s: %s", m.Name, m.app.HeldBy)}
+		return &wait{reason: v1alpha1.WaitAppHeld, app: m.Name, message: fmt.Sprintf("app %s: %s", m.Name, m.app.HeldBy)}
 	}
 	if m, ok := first(s.apps, func(m member) bool { return !m.given && !m.waived }); ok {
-		return &wait{reason: "AppProgressing", app: m.Name, message: fmt.Sprintf("app %s is taking the release", m.Name)}
+		return &wait{reason: v1alpha1.WaitAppProgressing, app: m.Name, message: fmt.Sprintf("app %s is taking the release", m.Name)}
 	}
 	if s.status.Verified || !s.gated() || s.skipped {
 		return nil
@@ -95,7 +107,7 @@ func (p *pass) progress(s *step) *wait {
 		}
 		elapsed := max(p.in.Now.Sub(s.status.HealthySince.Time), 0).Truncate(grain)
 		p.wakeAt(s.status.HealthySince.Add(elapsed + grain))
-		return &wait{reason: "Soak", message: fmt.Sprintf("soak, %s of %s", short(elapsed), short(soak))}
+		return &wait{reason: v1alpha1.WaitSoak, message: fmt.Sprintf("soak, %s of %s", short(elapsed), short(soak))}
 	}
 	var checks []string
 	for i, check := range s.status.Analysis {
@@ -106,7 +118,7 @@ func (p *pass) progress(s *step) *wait {
 		}
 		checks = append(checks, text)
 	}
-	return &wait{reason: "Analysis", message: "analysis " + strings.Join(checks, "; ")}
+	return &wait{reason: v1alpha1.WaitAnalysis, message: "analysis " + strings.Join(checks, "; ")}
 }
 
 // waitFor makes a step's wait the rollout's.
@@ -118,7 +130,10 @@ func (p *pass) waitFor(index int, w *wait) {
 		message = w.message
 	case w.entry:
 		message = "step " + name + " waits for " + w.message
-	case index+1 < len(p.steps) && p.Status.Rollback == nil && p.Status.CompletedRelease != p.Status.Release:
+	case w.reason == v1alpha1.WaitStepFailed:
+		message = "step " + name + " failed: " + w.message
+	// What is wrong is told from the step where it is, not from the one that it keeps waiting.
+	case !w.blocked && index+1 < len(p.steps) && p.Status.Rollback == nil && p.Status.CompletedRelease != p.Status.Release && !w.removal:
 		message = fmt.Sprintf("step %s waits for %s: %s", p.steps[index+1].spec.Name, name, w.message)
 	}
 	p.Status.WaitingFor = &v1alpha1.Wait{Step: name, App: w.app, Reason: w.reason, Message: message}

@@ -2,7 +2,7 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// FleetApproval lets one release into one step. The right to create it is the right to approve.
+// FleetApproval lets what one release gives a step into that step. The right to create it is the right to approve.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
@@ -43,10 +43,14 @@ type FleetApprovalSpec struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Step string `json:"step"`
-	// Release must be the one being rolled out.
+	// Release must be the one being rolled out, or an earlier one that gives the step the same.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Release string `json:"release"`
+	// Removal, if set, must be the set's status.removal.id while the step has apps to delete; "none"
+	// approves no deletion. Unset covers the deletions that the status showed when the approval was made.
+	// +kubebuilder:validation:MaxLength=63
+	Removal string `json:"removal,omitempty"`
 	// Reason is kept in the set's history.
 	// +kubebuilder:validation:MaxLength=256
 	Reason string `json:"reason,omitempty"`

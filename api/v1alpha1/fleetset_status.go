@@ -78,6 +78,8 @@ type FleetSetStatus struct {
 	Pins []Pin `json:"pins,omitempty"`
 	// Deletion is a deletion of apps that the guard has held.
 	Deletion *GuardedDeletion `json:"deletion,omitempty"`
+	// Removal is there while apps are leaving the set. Each step lists its own.
+	Removal *Removal `json:"removal,omitempty"`
 	// History lists the stored releases, oldest first.
 	History []ReleaseRecord `json:"history,omitempty"`
 	// Actions lists the last 20 actions and approvals that took effect, oldest first.
@@ -111,7 +113,12 @@ const (
 	StepProgressing StepPhase = "Progressing"
 	StepBlocked     StepPhase = "Blocked"
 	StepCompleted   StepPhase = "Completed"
+	// StepUnchanged means that the release gives the step nothing new, and that its apps are healthy.
+	StepUnchanged StepPhase = "Unchanged"
 )
+
+// Passed reports whether the step lets the release go on.
+func (p StepPhase) Passed() bool { return p == StepCompleted || p == StepUnchanged }
 
 // StepStatus is one step's progress, and what the rollout must remember of it.
 type StepStatus struct {
@@ -145,12 +152,62 @@ type StepStatus struct {
 	Analysis []CheckStatus `json:"analysis,omitempty"`
 	// Verified says that soak and analysis have passed for what the step's apps now run.
 	Verified bool `json:"verified,omitempty"`
-	// Failure is a timeout or a failed analysis. It stays until a retry or a newer release.
+	// Failure is a timeout or a failed analysis. It stays until a retry, or until the step's content changes.
 	Failure string `json:"failure,omitempty"`
-	// Approved says who approved the step.
-	Approved *Record `json:"approved,omitempty"`
+	// Approved says who approved the step's content. It stands until that content changes.
+	Approved *Approval `json:"approved,omitempty"`
 	// Skipped says who skipped the step.
 	Skipped *Record `json:"skipped,omitempty"`
+	// ChangedIn is the release that last changed the step's content, which is what its apps would get.
+	ChangedIn string `json:"changedIn,omitempty"`
+	// Unchanged says that the step had passed with this content before the release began.
+	Unchanged bool `json:"unchanged,omitempty"`
+	// SameIn names at most 10 earlier releases that an approval of the step may name, because they give it the same.
+	SameIn []string `json:"sameIn,omitempty"`
+	// KeptBack keeps content that was rolled back or aborted out of the step.
+	KeptBack *KeptBack `json:"keptBack,omitempty"`
+	// Spared says that the rollback leaves the step alone, because its content came with another release than what failed.
+	Spared bool `json:"spared,omitempty"`
+	// Leaving counts the step's apps that the set no longer holds, until they are gone.
+	Leaving int32 `json:"leaving,omitempty"`
+	// LeavingApps names at most 20 of them.
+	LeavingApps []string `json:"leavingApps,omitempty"`
+	// Renderers are the builds of flotilla under which the step has proved its content.
+	Renderers []string `json:"renderers,omitempty"`
+}
+
+// HasFailed reports whether the step holds the rollout by a failure of its own.
+func (s *StepStatus) HasFailed() bool {
+	return s.Phase == StepBlocked && (s.Failed > 0 || s.Failure != "")
+}
+
+// Approval is a person's word that a step may take its content.
+type Approval struct {
+	Record `json:",inline"`
+	// Release is the one that was approved.
+	Release string `json:"release,omitempty"`
+	// Partial says that something has come since which needs another approval: a deletion, or a
+	// change in a later step that this approval guards. The step's own apps go on.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// KeptBack is content that a step does not take again, until that changes or someone retries.
+type KeptBack struct {
+	// Release holds the content.
+	Release string `json:"release"`
+	// Aborted says that the release was aborted. Otherwise it was rolled back.
+	Aborted bool `json:"aborted,omitempty"`
+	Record  `json:",inline"`
+}
+
+// Removal is the deletion of the apps that have left a set.
+type Removal struct {
+	// ID changes whenever another app is to be deleted. An approval may name it.
+	ID string `json:"id"`
+	// Since is when ID last changed.
+	Since metav1.Time `json:"since"`
+	// Roster stands for the apps that remain.
+	Roster string `json:"roster,omitempty"`
 }
 
 // CheckStatus counts a check's measurements.
@@ -255,7 +312,7 @@ type Wait struct {
 	// App is the app that holds the step, if one does.
 	App string `json:"app,omitempty"`
 	// Reason is the kind of wait, in one word.
-	Reason string `json:"reason"`
+	Reason WaitReason `json:"reason"`
 	// Message says what is waited for.
 	Message string `json:"message"`
 	// Since is when the wait began.

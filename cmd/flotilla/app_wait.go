@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -84,7 +83,7 @@ func (g appGoal) judge(app *v1alpha1.FleetApp) (awaited string, err error) {
 		return fmt.Sprintf("at %s, waiting for %s", abbreviate(revisions, ","), g.revision), nil
 	case ready.Status == metav1.ConditionTrue:
 		return "", nil
-	case slices.Contains([]string{v1alpha1.ReasonRenderFailed, v1alpha1.ReasonSyncFailed, string(v1alpha1.HealthDegraded)}, ready.Reason):
+	case v1alpha1.AppFailed(ready.Reason), ready.Reason == string(v1alpha1.HealthDegraded):
 		return "", failure
 	}
 	return ready.Reason + ": " + ready.Message, nil

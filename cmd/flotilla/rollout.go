@@ -14,10 +14,10 @@ func newRolloutCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "rollout", Short: "Steer and follow a set's rollout"}
 	hub := addHubFlags(cmd)
 	cmd.AddCommand(
-		newActionCommand(hub, v1alpha1.ActionApprove, "Let the current release into a step that waits for approval"),
+		newActionCommand(hub, v1alpha1.ActionApprove, "Let a step take what the current release gives it, and delete the apps that have left it"),
 		newActionCommand(hub, v1alpha1.ActionPause, "Start no more apps, on this release or a newer one"),
 		newActionCommand(hub, v1alpha1.ActionResume, "Go on after a pause"),
-		newActionCommand(hub, v1alpha1.ActionAbort, "Give this release to no more apps; a newer one rolls out as usual"),
+		newActionCommand(hub, v1alpha1.ActionAbort, "Give this release to no more apps; a step goes on when a newer one changes it"),
 		newActionCommand(hub, v1alpha1.ActionRetry, "Try a release again that failed, was aborted or was rolled back"),
 		newActionCommand(hub, v1alpha1.ActionSkip, "Waive a step's gates for the current release, in an emergency"),
 		newActionCommand(hub, v1alpha1.ActionRollback, "Return the apps to a completed release, the last step first"),

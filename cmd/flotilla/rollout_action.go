@@ -16,6 +16,7 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet"
+	"flotilla.dev/flotilla/rollout"
 )
 
 // answerTimeout outlasts a failover, and the check of a rollback's sources.
@@ -78,11 +79,14 @@ func newActionCommand(hub *hubFlags, action v1alpha1.Action, short string) *cobr
 		}
 		spec.Set = set.Name
 		if forRelease && spec.Release == "" {
-			spec.Release = set.Status.Release
+			spec.Release = rollout.Subject(&set.Status, action)
 		}
 		deletion := set.Status.Deletion
 		if action == v1alpha1.ActionConfirm && spec.Deletion == "" && deletion != nil {
 			spec.Deletion = deletion.ID
+		}
+		if action == v1alpha1.ActionApprove {
+			spec.Deletion = rollout.ShownRemoval(&set.Status)
 		}
 		object, list := actionObject(set.Namespace, spec)
 		if dryRun {
@@ -99,8 +103,11 @@ func newActionCommand(hub *hubFlags, action v1alpha1.Action, short string) *cobr
 		if spec.Release != "" {
 			done += ", for release " + describeRelease(&set.Status, spec.Release)
 		}
-		if spec.Deletion != "" && deletion != nil {
+		if action == v1alpha1.ActionConfirm && deletion != nil {
 			done += fmt.Sprintf("; %d apps will be deleted: %s", deletion.Count, strings.Join(deletion.Apps, ", "))
+		}
+		if i := slices.IndexFunc(set.Status.Steps, func(s v1alpha1.StepStatus) bool { return s.Name == spec.Step }); i >= 0 && set.Status.Steps[i].Leaving > 0 {
+			done += "; the step deletes " + listSome(set.Status.Steps[i].LeavingApps, set.Status.Steps[i].Leaving)
 		}
 		_, err = fmt.Fprintln(out, plain(done))
 		return err
@@ -116,7 +123,7 @@ func actionObject(namespace string, spec v1alpha1.FleetActionSpec) (client.Objec
 		return &v1alpha1.FleetAction{TypeMeta: kind, ObjectMeta: object, Spec: spec}, &v1alpha1.FleetActionList{}
 	}
 	kind.Kind = "FleetApproval"
-	approval := v1alpha1.FleetApprovalSpec{Set: spec.Set, Step: spec.Step, Release: spec.Release, Reason: spec.Reason, User: spec.User}
+	approval := v1alpha1.FleetApprovalSpec{Set: spec.Set, Step: spec.Step, Release: spec.Release, Removal: spec.Deletion, Reason: spec.Reason, User: spec.User}
 	return &v1alpha1.FleetApproval{TypeMeta: kind, ObjectMeta: object, Spec: approval}, &v1alpha1.FleetApprovalList{}
 }
 

@@ -81,7 +81,7 @@ func (g *rolloutGoal) judge(set *v1alpha1.FleetSet) (done bool, message string, 
 	if status.ObservedGeneration != set.Generation || status.ObservedRefresh != set.Annotations[v1alpha1.AnnotationRefresh] {
 		return false, "the set is reading its spec and sources", nil
 	}
-	if status.Phase == v1alpha1.RolloutError && (wait.Reason == v1alpha1.ReasonInvalidSpec || wait.Reason == v1alpha1.ReasonNotPermitted) {
+	if status.Phase == v1alpha1.RolloutError && wait.Reason.BadInput() {
 		return true, "", errors.New(plain(wait.Message))
 	}
 	if revision != "" && (g.release == "" || g.release != status.LatestRelease) {
@@ -101,7 +101,7 @@ func (g *rolloutGoal) judge(set *v1alpha1.FleetSet) (done bool, message string, 
 	switch {
 	case status.Phase == v1alpha1.RolloutCompleted && status.Release == status.LatestRelease:
 		return true, "release " + status.Release + " is complete", nil
-	case status.Phase == v1alpha1.RolloutRolledBack, slices.Contains([]string{"AppFailed", "StepFailed", "Aborted"}, wait.Reason):
+	case wait.Reason.Failure():
 		return true, "", errors.New(plain(wait.Message))
 	}
 	return false, wait.Message, nil

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/rollout"
 )
 
 func newStatusCommand() *cobra.Command {
@@ -73,7 +74,7 @@ func printStatus(w io.Writer, set *v1alpha1.FleetSet) error {
 	line("Set", set.Name)
 	line("Phase", string(cmp.Or(status.Phase, "Unknown")))
 	if status.Release != "" {
-		line("Release", fmt.Sprintf("%s, proved by %d of %d apps", describeRelease(status, status.Release), status.Proved, status.Apps))
+		line("Release", describeRelease(status, status.Release)+", "+rollout.Summary(status))
 	}
 	if status.LatestRelease != status.Release {
 		line("Newest", describeRelease(status, status.LatestRelease))
@@ -99,10 +100,11 @@ func printStatus(w io.Writer, set *v1alpha1.FleetSet) error {
 	fmt.Fprintln(w)
 	rows := [][]string{{"STEP", "PHASE", "UPDATED", "PROVED", "FAILED", "NOTE"}}
 	for _, step := range status.Steps {
-		rows = append(rows, []string{
-			step.Name, string(step.Phase), fmt.Sprintf("%d/%d", step.Updated, step.Apps), fmt.Sprintf("%d/%d", step.Proved, step.Apps),
-			fmt.Sprint(step.Failed), stepNote(&step),
-		})
+		updated, proved := fmt.Sprintf("%d/%d", step.Updated, step.Apps), fmt.Sprintf("%d/%d", step.Proved, step.Apps)
+		if step.Phase == v1alpha1.StepUnchanged || step.Unchanged && step.Phase == v1alpha1.StepWaiting && status.Rollback == nil {
+			updated, proved = "-", "unchanged"
+		}
+		rows = append(rows, []string{step.Name, string(step.Phase), updated, proved, fmt.Sprint(step.Failed), stepNote(&step)})
 	}
 	return printTable(w, rows)
 }
@@ -137,10 +139,28 @@ func describeRecord(r *v1alpha1.Record) string {
 	return text
 }
 
+// listSome lists names, which are the first of count.
+func listSome(names []string, count int32) string {
+	if more := int(count) - len(names); more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
+	}
+	return strings.Join(names, ", ")
+}
+
 func stepNote(step *v1alpha1.StepStatus) string {
 	var notes []string
-	if step.Approved != nil {
-		notes = append(notes, "approved "+describeRecord(step.Approved))
+	switch approval := step.Approved; {
+	case approval == nil:
+	case !approval.Partial:
+		notes = append(notes, "approved "+describeRecord(&approval.Record))
+	case !step.Phase.Passed():
+		notes = append(notes, "approved in part "+describeRecord(&approval.Record))
+	}
+	if kept := step.KeptBack; kept != nil {
+		notes = append(notes, "kept back from "+kept.Release+" "+describeRecord(&kept.Record))
+	}
+	if step.Leaving > 0 {
+		notes = append(notes, "to delete: "+listSome(step.LeavingApps, step.Leaving))
 	}
 	if step.Skipped != nil {
 		notes = append(notes, "skipped "+describeRecord(step.Skipped))

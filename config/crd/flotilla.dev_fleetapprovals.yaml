@@ -38,8 +38,8 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: FleetApproval lets one release into one step. The right to create
-          it is the right to approve.
+        description: FleetApproval lets what one release gives a step into that step.
+          The right to create it is the right to approve.
         properties:
           apiVersion:
             description: |-
@@ -66,9 +66,16 @@ spec:
                 maxLength: 256
                 type: string
               release:
-                description: Release must be the one being rolled out.
+                description: Release must be the one being rolled out, or an earlier
+                  one that gives the step the same.
                 maxLength: 63
                 minLength: 1
+                type: string
+              removal:
+                description: |-
+                  Removal, if set, must be the set's status.removal.id while the step has apps to delete; "none"
+                  approves no deletion. Unset covers the deletions that the status showed when the approval was made.
+                maxLength: 63
                 type: string
               set:
                 description: Set is the FleetSet, in this namespace.

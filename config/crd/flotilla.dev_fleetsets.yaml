@@ -4461,6 +4461,25 @@ spec:
               release:
                 description: Release is the one that is being rolled out, or is complete.
                 type: string
+              removal:
+                description: Removal is there while apps are leaving the set. Each
+                  step lists its own.
+                properties:
+                  id:
+                    description: ID changes whenever another app is to be deleted.
+                      An approval may name it.
+                    type: string
+                  roster:
+                    description: Roster stands for the apps that remain.
+                    type: string
+                  since:
+                    description: Since is when ID last changed.
+                    format: date-time
+                    type: string
+                required:
+                - id
+                - since
+                type: object
               revisions:
                 description: |-
                   Revisions is what the sources last resolved to, at most 20 of them. They are newer than the
@@ -4547,14 +4566,23 @@ spec:
                         type: object
                       type: array
                     approved:
-                      description: Approved says who approved the step.
+                      description: Approved says who approved the step's content.
+                        It stands until that content changes.
                       properties:
                         at:
                           description: At is when.
                           format: date-time
                           type: string
+                        partial:
+                          description: |-
+                            Partial says that something has come since which needs another approval: a deletion, or a
+                            change in a later step that this approval guards. The step's own apps go on.
+                          type: boolean
                         reason:
                           description: Reason is why.
+                          type: string
+                        release:
+                          description: Release is the one that was approved.
                           type: string
                         user:
                           description: User is who decided it. It is empty when flotilla
@@ -4567,6 +4595,10 @@ spec:
                       description: Apps counts the apps that the step selects.
                       format: int32
                       type: integer
+                    changedIn:
+                      description: ChangedIn is the release that last changed the
+                        step's content, which is what its apps would get.
+                      type: string
                     completedRelease:
                       description: CompletedRelease is the last release that the step
                         proved. A cluster that joins gets it.
@@ -4577,7 +4609,7 @@ spec:
                       type: integer
                     failure:
                       description: Failure is a timeout or a failed analysis. It stays
-                        until a retry or a newer release.
+                        until a retry, or until the step's content changes.
                       type: string
                     group:
                       description: Group is the value of the groupBy label whose apps
@@ -4591,6 +4623,42 @@ spec:
                       description: HealthySince is when the soak began.
                       format: date-time
                       type: string
+                    keptBack:
+                      description: KeptBack keeps content that was rolled back or
+                        aborted out of the step.
+                      properties:
+                        aborted:
+                          description: Aborted says that the release was aborted.
+                            Otherwise it was rolled back.
+                          type: boolean
+                        at:
+                          description: At is when.
+                          format: date-time
+                          type: string
+                        reason:
+                          description: Reason is why.
+                          type: string
+                        release:
+                          description: Release holds the content.
+                          type: string
+                        user:
+                          description: User is who decided it. It is empty when flotilla
+                            did.
+                          type: string
+                      required:
+                      - at
+                      - release
+                      type: object
+                    leaving:
+                      description: Leaving counts the step's apps that the set no
+                        longer holds, until they are gone.
+                      format: int32
+                      type: integer
+                    leavingApps:
+                      description: LeavingApps names at most 20 of them.
+                      items:
+                        type: string
+                      type: array
                     name:
                       description: Name is the step's name, or else its number, counted
                         from 1.
@@ -4602,6 +4670,18 @@ spec:
                       description: Proved counts the apps that prove the release now.
                       format: int32
                       type: integer
+                    renderers:
+                      description: Renderers are the builds of flotilla under which
+                        the step has proved its content.
+                      items:
+                        type: string
+                      type: array
+                    sameIn:
+                      description: SameIn names at most 10 earlier releases that an
+                        approval of the step may name, because they give it the same.
+                      items:
+                        type: string
+                      type: array
                     selector:
                       description: Selector is the step's selector as text. What is
                         remembered of a step follows its selector.
@@ -4623,10 +4703,18 @@ spec:
                       required:
                       - at
                       type: object
+                    spared:
+                      description: Spared says that the rollback leaves the step alone,
+                        because its content came with another release than what failed.
+                      type: boolean
                     startedAt:
                       description: StartedAt is when the step's timeout began to run.
                       format: date-time
                       type: string
+                    unchanged:
+                      description: Unchanged says that the step had passed with this
+                        content before the release began.
+                      type: boolean
                     updated:
                       description: Updated counts the apps that have been given the
                         release.

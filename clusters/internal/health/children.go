@@ -21,8 +21,10 @@ func ready(conditions []metav1.Condition) metav1.Condition {
 // childApp is Healthy only once the child has deployed its own spec, so that a wave can wait for it.
 func childApp(app *v1alpha1.FleetApp) v1alpha1.HealthStatus {
 	status, c := app.Status, ready(app.Status.Conditions)
-	failures := []string{v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonRenderFailed, v1alpha1.ReasonSyncFailed}
-	held := []string{v1alpha1.ReasonWritesSuspended, v1alpha1.ReasonOvertaken, v1alpha1.ReasonKeepingCluster, v1alpha1.ReasonRenderChanged}
+	held := []string{
+		v1alpha1.ReasonWritesSuspended, v1alpha1.ReasonOvertaken, v1alpha1.ReasonKeepingCluster, v1alpha1.ReasonRenderChanged,
+		v1alpha1.ReasonAwaitingConfirmation, v1alpha1.ReasonAwaitingSuccessor,
+	}
 	automated := app.Spec.Release != nil || app.Spec.SyncPolicy != nil && app.Spec.SyncPolicy.Automated != nil
 	switch {
 	case status.ObservedGeneration < app.Generation || app.Operation != nil:
@@ -31,7 +33,7 @@ func childApp(app *v1alpha1.FleetApp) v1alpha1.HealthStatus {
 		return healthy
 	case c.Reason == v1alpha1.ReasonSyncing:
 		return progressing(c.Message)
-	case slices.Contains(failures, c.Reason) || status.Health.Status == v1alpha1.HealthDegraded:
+	case v1alpha1.AppFailed(c.Reason) || status.Health.Status == v1alpha1.HealthDegraded:
 		return degraded(c.Message)
 	case slices.Contains(held, c.Reason):
 		return suspended(c.Message)
@@ -45,9 +47,8 @@ func childApp(app *v1alpha1.FleetApp) v1alpha1.HealthStatus {
 
 func childSet(set *v1alpha1.FleetSet) v1alpha1.HealthStatus {
 	status, c := set.Status, ready(set.Status.Conditions)
-	failed := status.Aborted != nil || slices.ContainsFunc(status.Steps, func(step v1alpha1.StepStatus) bool {
-		return step.Phase == v1alpha1.StepBlocked && (step.Failed > 0 || step.Failure != "")
-	})
+	failed := status.Aborted != nil || slices.ContainsFunc(status.Steps, func(step v1alpha1.StepStatus) bool { return step.HasFailed() }) ||
+		status.WaitingFor != nil && status.WaitingFor.Reason.Failure()
 	switch phase := status.Phase; {
 	case status.ObservedGeneration < set.Generation:
 		return progressing(notSeen)

@@ -13,6 +13,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/brake"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/member"
+	"flotilla.dev/flotilla/fleet/internal/render"
 )
 
 // registration returns the cache's own copy of the session's FleetCluster, or nil.
@@ -88,7 +89,7 @@ func (p *pass) barred(state clusters.State) *problem {
 		return &problem{v1alpha1.ReasonWaitingForDependencies, fmt.Sprintf(
 			"cluster %s has been rebuilt; the app is deployed once the sets that %s depends on are healthy there", p.session.Name, hub.SetOf(p.app))}
 	}
-	return nil
+	return unprovedRenderer(p.app, render.Build())
 }
 
 // mayRequestHeld returns why a hold refuses the app's request, or nil.

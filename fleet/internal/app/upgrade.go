@@ -2,6 +2,8 @@ package app
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/app/operation"
@@ -13,6 +15,17 @@ func (p *pass) noteRenderer() {
 	if t := p.target; t != nil {
 		operation.Reproduced(&p.progress, t.Digests, render.Build())
 	}
+}
+
+// unprovedRenderer says so if a set's app has yet to deploy its release, and the earlier steps have
+// proved only what other builds render. The set cannot rule that out: a cluster may change hands.
+func unprovedRenderer(app *v1alpha1.FleetApp, build string) *problem {
+	proved, release := app.Annotations[v1alpha1.AnnotationProvedRenderers], app.Spec.Release
+	if proved == "" || release == nil || release.Digest == app.Status.SyncedDigest || slices.Contains(strings.Split(proved, ","), build) {
+		return nil
+	}
+	return &problem{v1alpha1.ReasonUnprovedRenderer, fmt.Sprintf(
+		"the earlier steps have proved release %s as build %s of flotilla renders it, and build %s serves this cluster; it is deployed once they have proved that too", release.Name, proved, build)}
 }
 
 // renderChanged says so if another build of flotilla deployed these same inputs, and this one

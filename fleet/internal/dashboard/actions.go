@@ -34,6 +34,8 @@ type Request struct {
 	Step    string          `json:"step,omitempty"`
 	To      string          `json:"to,omitempty"`
 	Reason  string          `json:"reason,omitempty"`
+	// Removal means what it does in a FleetApproval.
+	Removal string `json:"removal,omitempty"`
 	// For is how long a suspension lasts, such as "4h". Empty is until it is lifted.
 	For string `json:"for,omitempty"`
 }
@@ -114,7 +116,7 @@ func (r Request) object(set types.NamespacedName, user string) (client.Object, *
 	}
 	if r.Action == v1alpha1.ActionApprove {
 		approval := &v1alpha1.FleetApproval{ObjectMeta: metadata, Spec: v1alpha1.FleetApprovalSpec{
-			Set: set.Name, Step: r.Step, Release: r.Release, Reason: r.Reason, User: user,
+			Set: set.Name, Step: r.Step, Release: r.Release, Removal: r.Removal, Reason: r.Reason, User: user,
 		}}
 		return approval, &approval.Status
 	}

@@ -117,9 +117,9 @@ func (j journal) advance(before, next *v1alpha1.FleetSetStatus) journal {
 	case next.Release != release:
 	case next.Aborted != nil:
 		return j.once(v1alpha1.Notification{Event: v1alpha1.EventAborted, Message: why(next.Aborted)})
-	case wait.Reason == "AppFailed" || wait.Reason == "StepFailed":
+	case wait.Reason.Failure():
 		return j.once(v1alpha1.Notification{Event: v1alpha1.EventFailed, Step: wait.Step, Message: wait.Message})
-	case wait.Reason == "Approval":
+	case wait.Reason == v1alpha1.WaitApproval:
 		return j.once(v1alpha1.Notification{Event: v1alpha1.EventWaitingForApproval, Step: wait.Step, Message: wait.Message})
 	}
 	return j
@@ -138,7 +138,7 @@ func (j journal) reverse(before, next *v1alpha1.FleetSetStatus) journal {
 // badInput returns why a set gives no release, unless that is an outage, which passes by itself.
 func badInput(status *v1alpha1.FleetSetStatus) string {
 	wait := status.WaitingFor
-	if status.Phase == v1alpha1.RolloutError && wait != nil && (wait.Reason == v1alpha1.ReasonInvalidSpec || wait.Reason == v1alpha1.ReasonNotPermitted) {
+	if status.Phase == v1alpha1.RolloutError && wait != nil && wait.Reason.BadInput() {
 		return excerpt.Head(wait.Message, maxMessage)
 	}
 	return ""

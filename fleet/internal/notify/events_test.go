@@ -12,7 +12,7 @@ import (
 type status = v1alpha1.FleetSetStatus
 
 func waits(release, step, reason string) status {
-	return status{Release: release, Phase: v1alpha1.RolloutBlocked, WaitingFor: &v1alpha1.Wait{Step: step, Reason: reason, Message: reason}}
+	return status{Release: release, Phase: v1alpha1.RolloutBlocked, WaitingFor: &v1alpha1.Wait{Step: step, Reason: v1alpha1.WaitReason(reason), Message: reason}}
 }
 
 func moving(release string) status { return waits(release, "dev", "AppProgressing") }

@@ -89,7 +89,7 @@ func (p *Projects) markAbandoned(ctx context.Context, namespace string) error {
 	for i := range sets.Items {
 		if set := sets.Items[i].DeepCopy(); unknown(&set.Status.Conditions, set.Generation) {
 			set.Status.Phase = v1alpha1.RolloutError
-			set.Status.WaitingFor = &v1alpha1.Wait{Reason: v1alpha1.ReasonNotPermitted, Message: message, Since: now}
+			set.Status.WaitingFor = &v1alpha1.Wait{Reason: v1alpha1.WaitNotPermitted, Message: message, Since: now}
 			errs = append(errs, p.patchStatus(ctx, &sets.Items[i], set))
 		}
 	}

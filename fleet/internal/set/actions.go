@@ -55,6 +55,7 @@ func (r *runner) actions(ctx context.Context) ([]action, error) {
 		if a := &approvals.Items[i]; a.Spec.Set == r.name {
 			a = a.DeepCopy()
 			spec := v1alpha1.FleetActionSpec{Action: v1alpha1.ActionApprove, Step: a.Spec.Step, Release: a.Spec.Release, Reason: a.Spec.Reason, User: a.Spec.User}
+			spec.Deletion = cmp.Or(a.Spec.Removal, rollout.SeenRemoval(&r.set.Status, a.CreationTimestamp.Time))
 			all = append(all, action{a, spec, &a.Status})
 		}
 	}
@@ -121,11 +122,11 @@ func (r *runner) carryOut(ctx context.Context, w *world, a action) (refusal, err
 		return refusal, err
 	}
 	status.Actions = append(status.Actions[max(len(status.Actions)+1-actionsInStatus, 0):], v1alpha1.ActionRecord{
-		UID: a.GetUID(), Action: a.spec.Action, Release: r.set.Status.Release, Step: a.spec.Step,
+		UID: a.GetUID(), Action: a.spec.Action, Release: rollout.Subject(&r.set.Status, a.spec.Action), Step: a.spec.Step,
 		Record: v1alpha1.Record{User: a.spec.User, Reason: a.spec.Reason, At: metav1.NewTime(now)},
 	})
 	// Whoever waits on the set must not take the old verdict for the new.
-	r.hold(&status, v1alpha1.RolloutProgressing, "Acting", fmt.Sprintf("%s by %s is taking effect", a.spec.Action, a.spec.User))
+	r.hold(&status, v1alpha1.RolloutProgressing, v1alpha1.WaitActing, fmt.Sprintf("%s by %s is taking effect", a.spec.Action, a.spec.User))
 	return nil, r.publish(ctx, status, true)
 }
 

@@ -89,7 +89,7 @@ func reportedState(app *v1alpha1.FleetApp) rollout.State {
 	if releaseOf(app) == "" || app.Status.ObservedGeneration != app.Generation {
 		return rollout.Pending
 	}
-	state, _ := judge(app)
+	state, _ := rollout.Reported(app)
 	return state
 }
 

@@ -14,45 +14,6 @@ import (
 	"flotilla.dev/flotilla/rollout"
 )
 
-// dependency is where a set that this one depends on stands.
-type dependency struct {
-	name string
-	// missing, if set, holds every cluster.
-	missing string
-	// unhealthy has an entry for each cluster that the set has apps on: why it is not healthy there, or "".
-	unhealthy map[string]string
-	// behind says, by cluster, that the set has a release on its way there. unread says that it
-	// has not read the commit that this set has. Neither holds a cluster that joins.
-	behind map[string]string
-	unread string
-}
-
-type dependencies []dependency
-
-// hold returns why an app on a cluster must wait, or "".
-func (all dependencies) hold(cluster *v1alpha1.FleetCluster, joining bool) string {
-	for _, d := range all {
-		if d.missing != "" {
-			return d.missing
-		}
-		if cluster == nil {
-			return "its cluster is not registered"
-		}
-		problem, present := d.unhealthy[cluster.Name]
-		switch {
-		case !present:
-			return fmt.Sprintf("set %s, which it depends on, has no app on cluster %s", d.name, cluster.DisplayName())
-		case problem != "":
-			return problem
-		case !joining && d.unread != "":
-			return d.unread
-		case !joining && d.behind[cluster.Name] != "":
-			return d.behind[cluster.Name]
-		}
-	}
-	return ""
-}
-
 // cleared returns app with the identity of the cluster on which its dependencies are healthy, or nil
 // if that annotation is to stay as it is. It makes a rebuilt cluster fill in order.
 func (w *world) cleared(app *v1alpha1.FleetApp) *v1alpha1.FleetApp {
@@ -62,7 +23,7 @@ func (w *world) cleared(app *v1alpha1.FleetApp) *v1alpha1.FleetApp {
 	identity := ""
 	if len(w.dependencies) > 0 {
 		cluster := w.clusterOf(app.Spec.Destination, app)
-		if cluster == nil || w.dependencies.hold(cluster, true) != "" {
+		if cluster == nil || w.dependencies.Hold(cluster, true) != "" {
 			return nil
 		}
 		identity = cluster.Status.Identity
@@ -71,43 +32,29 @@ func (w *world) cleared(app *v1alpha1.FleetApp) *v1alpha1.FleetApp {
 		return nil
 	}
 	cleared := *app
-	cleared.Annotations = merge(app.Annotations, nil, nil)
-	if cleared.Annotations[v1alpha1.AnnotationGivenCluster] = identity; identity == "" {
-		delete(cleared.Annotations, v1alpha1.AnnotationGivenCluster)
-	}
+	cleared.Annotations = annotated(app.Annotations, v1alpha1.AnnotationGivenCluster, identity)
 	return &cleared
 }
 
-func (r *runner) dependencies(ctx context.Context, w *world) (dependencies, error) {
-	var all dependencies
+func (r *runner) dependencies(ctx context.Context, w *world) (rollout.Dependencies, error) {
+	var all rollout.Dependencies
 	for _, name := range r.build.spec.DependsOn {
-		d := dependency{name: name, unhealthy: map[string]string{}, behind: map[string]string{}}
 		other := &v1alpha1.FleetSet{}
 		if err := r.Hub.Cache.Get(ctx, client.ObjectKey{Namespace: r.set.Namespace, Name: name}, other); apierrors.IsNotFound(err) {
-			d.missing = fmt.Sprintf("set %s, which it depends on, does not exist", name)
+			all = append(all, rollout.NewDependency(name, nil, nil, ""))
+			continue
 		} else if err != nil {
 			return nil, err
 		}
-		apps := r.Hub.AppsOf(r.set.Namespace, name)
-		// The set names its apps in its status before it makes them, so fewer means that some are to come.
-		if len(apps) < int(other.Status.Apps) {
-			d.missing = fmt.Sprintf("set %s, which it depends on, is still making its apps", name)
+		live := r.Hub.AppsOf(r.set.Namespace, name)
+		apps := make([]rollout.DependencyApp, 0, len(live))
+		for _, appName := range slices.Sorted(maps.Keys(live)) {
+			app := live[appName]
+			state := r.stateOf(w, app)
+			state.Cluster, state.Pinned = w.clusterOf(app.Spec.Destination, app), state.Release != baseOf(app)
+			apps = append(apps, rollout.DependencyApp{Name: appName, Labels: app.Labels, App: state})
 		}
-		d.unread = r.unread(other)
-		for _, appName := range slices.Sorted(maps.Keys(apps)) {
-			app := apps[appName]
-			cluster := w.clusterOf(app.Spec.Destination, app)
-			if cluster == nil || d.unhealthy[cluster.Name] != "" {
-				continue
-			}
-			d.unhealthy[cluster.Name] = ""
-			if state := r.stateOf(w, app); state.State != rollout.Healthy || !state.Confirmed {
-				d.unhealthy[cluster.Name] = fmt.Sprintf("it depends on set %s, whose app %s is not healthy: %s", name, app.Name, state.Cause)
-			} else if state.Release != other.Status.Release && state.Release == baseOf(app) && other.Status.Rollback == nil {
-				d.behind[cluster.Name] = fmt.Sprintf("it depends on set %s, whose app %s has yet to take release %s", name, app.Name, other.Status.Release)
-			}
-		}
-		all = append(all, d)
+		all = append(all, rollout.NewDependency(name, other, apps, r.unread(other)))
 	}
 	return all, nil
 }

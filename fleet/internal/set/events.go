@@ -10,6 +10,7 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/event"
+	"flotilla.dev/flotilla/rollout"
 )
 
 // tell reports a change that the hub has stored. A new owner goes on from the stored status.
@@ -54,7 +55,7 @@ func endings(before, after *v1alpha1.FleetSetStatus) []ending {
 // story turns a set's statuses into Events.
 type story struct {
 	// told holds the reasons that have blocked the rollout in its present wait.
-	told []string
+	told []v1alpha1.WaitReason
 }
 
 // next returns what happened between two statuses, in order. None is about a single app's progress.
@@ -87,13 +88,17 @@ func (s *story) next(before, after *v1alpha1.FleetSetStatus) []event.Event {
 			known := slices.ContainsFunc(before.Steps, func(was v1alpha1.StepStatus) bool {
 				return was.Name == step.Name && was.CompletedRelease == after.Release
 			})
-			if len(after.Steps) > 1 && step.CompletedRelease == after.Release && !known {
+			switch {
+			case len(after.Steps) == 1 || step.CompletedRelease != after.Release || known:
+			case step.Unchanged:
+				add(false, "StepUnchanged", after.Release, "leaves step %s unchanged", step.Name)
+			default:
 				add(false, "StepCompleted", after.Release, "has passed step %s", step.Name)
 			}
 		}
 	}
 	if completed {
-		add(false, "RolloutCompleted", after.Release, "is proved by %d of %d apps", after.Proved, after.Apps)
+		add(false, "RolloutCompleted", after.Release, "is %s", rollout.Summary(after))
 	}
 	if after.Phase == v1alpha1.RolloutRolledBack && (before.Phase != after.Phase || before.Release != after.Release) {
 		add(false, "RollbackCompleted", after.Release, "is restored")
@@ -123,7 +128,7 @@ func halted(phase v1alpha1.RolloutPhase) bool {
 // apps changes with each restart of a failing pod, and for a moment at each handoff of a cluster.
 func sameWait(a, b *v1alpha1.Wait) bool {
 	onApps := func(w *v1alpha1.Wait) bool {
-		return w.Reason == "AppProgressing" || w.Reason == "AppFailed" || w.Reason == v1alpha1.ReasonClusterUnreachable
+		return w.Reason == v1alpha1.WaitAppProgressing || w.Reason == v1alpha1.WaitAppFailed || w.Reason == v1alpha1.WaitClusterUnreachable
 	}
 	return a != nil && b != nil && a.Step == b.Step && (a.Reason == b.Reason || onApps(a) && onApps(b))
 }
@@ -136,24 +141,21 @@ func (s *story) newHold(before, after *v1alpha1.FleetSetStatus) *v1alpha1.Wait {
 	} else if halted(before.Phase) && !slices.Contains(s.told, was.Reason) {
 		s.told = append(s.told, was.Reason)
 	}
-	if wait == nil || !halted(after.Phase) || wait.Reason == "Aborted" || slices.Contains(s.told, wait.Reason) {
+	if wait == nil || !halted(after.Phase) || wait.Reason == v1alpha1.WaitAborted && after.Aborted != nil || slices.Contains(s.told, wait.Reason) {
 		return nil
 	}
 	return wait
 }
 
-// intendedHolds are the reasons for which someone has chosen to hold a rollout.
-var intendedHolds = []string{"Approval", "Window", "Paused", "Pinned"}
-
 func holdEvent(status *v1alpha1.FleetSetStatus, wait *v1alpha1.Wait) event.Event {
 	e := event.Event{
 		Subject: event.Subject{Release: status.Release, App: wait.App},
-		Warning: true, Reason: "RolloutBlocked", Message: wait.Reason + ": " + wait.Message,
+		Warning: true, Reason: "RolloutBlocked", Message: string(wait.Reason) + ": " + wait.Message,
 	}
 	switch {
 	case status.Phase == v1alpha1.RolloutError:
 		e.Reason = "RolloutError"
-	case slices.Contains(intendedHolds, wait.Reason):
+	case wait.Reason.Intended():
 		e.Warning, e.Reason = false, "RolloutWaiting"
 	}
 	return e

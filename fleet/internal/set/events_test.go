@@ -14,7 +14,9 @@ import (
 func TestEachTurnOfARolloutIsToldOnce(t *testing.T) {
 	type status = v1alpha1.FleetSetStatus
 	hold := func(phase v1alpha1.RolloutPhase, reason, app string) func(*status) {
-		return func(s *status) { s.Phase, s.WaitingFor = phase, &v1alpha1.Wait{Step: "prod", Reason: reason, App: app} }
+		return func(s *status) {
+			s.Phase, s.WaitingFor = phase, &v1alpha1.Wait{Step: "prod", Reason: v1alpha1.WaitReason(reason), App: app}
+		}
 	}
 	begin := func(s *status, release string) {
 		s.Release, s.Phase, s.WaitingFor = release, v1alpha1.RolloutProgressing, nil
@@ -46,7 +48,7 @@ func TestEachTurnOfARolloutIsToldOnce(t *testing.T) {
 		{hold(v1alpha1.RolloutBlocked, "AppFailed", "b"), "!RolloutBlocked r2"},
 		{func(s *status) { begin(s, "r3"); s.History[1].Outcome = v1alpha1.OutcomeSuperseded }, "RolloutSuperseded r2, RolloutStarted r3"},
 		{func(s *status) { s.History[2].Outcome = v1alpha1.OutcomeAborted }, "!RolloutAborted r3"},
-		{hold(v1alpha1.RolloutBlocked, "Aborted", ""), ""},
+		{func(s *status) { hold(v1alpha1.RolloutBlocked, "Aborted", "")(s); s.Aborted = &v1alpha1.Record{} }, ""},
 		{func(s *status) {
 			s.Phase, s.Release, s.Rollback, s.History[2].Outcome = v1alpha1.RolloutRollingBack, "r1", &v1alpha1.Rollback{}, v1alpha1.OutcomeRolledBack
 		}, "!RollbackStarted r3"},
@@ -77,7 +79,7 @@ func TestAnAppThatFlapsDoesNotRestartTheWait(t *testing.T) {
 		release, reason string
 		want            float64
 	}{{"r1", "AppFailed", 60}, {"r1", "AppProgressing", 120}, {"r1", "AppFailed", 180}, {"r2", "AppFailed", 60}, {"r2", "Soak", 60}} {
-		m.observe("shop", &v1alpha1.FleetSetStatus{Release: turn.release, WaitingFor: &v1alpha1.Wait{Reason: turn.reason, Since: metav1.NewTime(now)}})
+		m.observe("shop", &v1alpha1.FleetSetStatus{Release: turn.release, WaitingFor: &v1alpha1.Wait{Reason: v1alpha1.WaitReason(turn.reason), Since: metav1.NewTime(now)}})
 		now = now.Add(time.Minute)
 		families, err := registry.Gather()
 		if err != nil {

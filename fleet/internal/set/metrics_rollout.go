@@ -120,9 +120,9 @@ func (m *rolloutMetrics) Collect(out chan<- prometheus.Metric) {
 			send(resultsDesc, prometheus.CounterValue, float64(s.results[outcome]), string(outcome))
 		}
 		if s.wait != nil {
-			send(waitingDesc, prometheus.GaugeValue, max(0, m.now().Sub(s.wait.Since.Time).Seconds()), s.wait.Step, s.wait.Reason)
+			send(waitingDesc, prometheus.GaugeValue, max(0, m.now().Sub(s.wait.Since.Time).Seconds()), s.wait.Step, string(s.wait.Reason))
 		}
-		if i := slices.IndexFunc(s.steps, func(step v1alpha1.StepStatus) bool { return step.Phase != v1alpha1.StepCompleted }); i >= 0 {
+		if i := slices.IndexFunc(s.steps, func(step v1alpha1.StepStatus) bool { return !step.Phase.Passed() }); i >= 0 {
 			send(stepDesc, prometheus.GaugeValue, float64(i+1), s.steps[i].Name)
 		}
 		// A series that came twice would fail the whole scrape.

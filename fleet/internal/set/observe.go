@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -48,9 +47,10 @@ func (r *runner) observe(ctx context.Context, w *world, wanted []*release.Releas
 				state.Unpinned = !state.Pinned && state.Release != baseOf(app)
 			}
 			if state.HeldBy == "" && state.Digest != record.Given {
-				cluster := w.clusterOf(record.Spec.Destination, w.apps[record.Name])
-				state.HeldBy = cmp.Or(r.barred(w, record, cluster), w.dependencies.hold(cluster, state.Release == "" && record.Joined))
+				state.Cluster = w.clusterOf(record.Spec.Destination, w.apps[record.Name])
+				state.HeldBy = r.barred(w, record, state.Cluster)
 			}
+			state.Cluster = cmp.Or(state.Cluster, states[record.Name].Cluster)
 			states[record.Name] = state
 		}
 	}
@@ -75,77 +75,15 @@ func (r *runner) claimName(w *world, name string) {
 	}
 }
 
-// stateOf applies the proof rule to an app.
+// stateOf gathers the evidence on an app, and applies the proof rule.
 func (r *runner) stateOf(w *world, app *v1alpha1.FleetApp) rollout.App {
-	given, status := app.Spec.Release, &app.Status
-	if given == nil || given.Name == "" {
-		return rollout.App{Cause: "it has no release yet"}
-	}
-	state := rollout.App{Release: given.Name, Digest: app.Annotations[v1alpha1.AnnotationGiven]}
-	// What AllAtOnce gave and nobody synced has yet to pass the steps.
-	if !given.Sync && status.SyncedDigest != given.Digest && isRolling(r.build.spec) {
-		state.Digest = ""
-	}
 	cluster := w.clusterOf(app.Spec.Destination, app)
-	switch {
-	case cluster == nil:
-		state.State, state.Cause = rollout.Unreachable, "its cluster is not registered"
-		return state
-	case cluster.Status.Connection.State == v1alpha1.ConnectionDisconnected:
-		state.State, state.Cause = rollout.Unreachable, clip(fmt.Sprintf("cluster %s: %s", cluster.DisplayName(), cluster.Status.Connection.Message))
-		return state
-	}
-	reported := status.ObservedGeneration == app.Generation && status.Release == given.Name
-	renamed := r.apps.renamed[app.Name] == app.Generation && status.ObservedGeneration == app.Generation-1
-	rebuilt := status.ClusterIdentity != "" && status.ClusterIdentity != cluster.Status.Identity
-	if !reported && !renamed || rebuilt || app.Operation != nil {
-		state.Cause = "the owner of cluster " + cluster.DisplayName() + " has yet to report on it"
-		return state
-	}
-	state.State, state.Cause = judge(app)
-	if since := status.Health.LastTransitionTime; since != nil {
-		state.Since = since.Time
-	}
-	if suspended := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionSuspended); suspended != nil && suspended.Status == metav1.ConditionTrue {
-		state.Cause = clip(suspended.Message)
-		state.HeldBy = state.Cause
-	} else if doubt := r.doubt(cluster); doubt != "" {
-		state.Cause = doubt
-	} else {
-		state.Confirmed = reported
-	}
+	state := rollout.Observe(rollout.Evidence{
+		App: app, Cluster: cluster, OwnerLive: cluster != nil && r.Ring.Live(cluster.Status.Ownership),
+		Renamed: r.apps.renamed[app.Name] == app.Generation, Rolling: isRolling(r.build.spec),
+	})
+	state.Cause, state.HeldBy = clip(state.Cause), clip(state.HeldBy)
 	return state
-}
-
-// judge reads a status that describes what the app has been given.
-func judge(app *v1alpha1.FleetApp) (rollout.State, string) {
-	status := &app.Status
-	ready := cmp.Or(meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady), &metav1.Condition{})
-	running := status.OperationState != nil && !status.OperationState.Phase.Completed()
-	synced := status.SyncedDigest == app.Spec.Release.Digest && !running
-	switch {
-	case ready.Reason == v1alpha1.ReasonSyncFailed, ready.Reason == v1alpha1.ReasonRenderFailed, ready.Reason == v1alpha1.ReasonInvalidSpec:
-		return rollout.Failed, clip(ready.Message)
-	// Until its sync is over, an app may still show the ill health of the release that this one repairs.
-	case synced && status.Health.Status == v1alpha1.HealthDegraded:
-		return rollout.Failed, clip(cmp.Or(status.Health.Message, ready.Message))
-	case synced && status.Sync.Status == v1alpha1.SyncSynced && status.Health.Status == v1alpha1.HealthHealthy:
-		return rollout.Healthy, ""
-	}
-	return rollout.Pending, clip(ready.Message)
-}
-
-// doubt says why the statuses of a cluster's apps prove nothing, or is empty.
-func (c *Controller) doubt(cluster *v1alpha1.FleetCluster) string {
-	switch status := &cluster.Status; {
-	case !c.Ring.Live(status.Ownership):
-		return "cluster " + cluster.DisplayName() + " has no owner"
-	case status.Connection.State != v1alpha1.ConnectionConnected:
-		return "cluster " + cluster.DisplayName() + " is not connected"
-	case status.CheckedEpoch != status.Epoch:
-		return fmt.Sprintf("replica %s has yet to re-check cluster %s", status.Owner, cluster.DisplayName())
-	}
-	return ""
 }
 
 func isRolling(spec *v1alpha1.FleetSetSpec) bool {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -85,21 +86,20 @@ func (c *Controller) Preview(ctx context.Context, set *v1alpha1.FleetSet) (chang
 			add("Changed", record.Name, record.Labels, fields...)
 		}
 	}
-	removed, total := 0, 0
+	// The guard is asked as the set's owner would ask it, with what it remembers of a hold or a confirmation.
+	in := rollout.Input{Strategy: set.Spec.Strategy, Latest: "next", Releases: map[string][]rollout.Target{"next": built.Targets()}, Apps: map[string]rollout.App{}}
 	for name, live := range apps {
-		deployed := releaseOf(live) != ""
-		if deployed {
-			total++
-		}
-		if built.App(name) == nil && deletesApps(&set.Spec) {
-			add("Removed", name, live.Labels)
-			if deployed {
-				removed++
-			}
+		if live.DeletionTimestamp == nil {
+			in.Apps[name] = rollout.App{Release: releaseOf(live)}
 		}
 	}
+	addLeavers(&in, set, apps, built, func(l *rollout.Leaver) { add("Removed", l.Name, l.Labels) })
+	if stored := (&v1alpha1.FleetSet{}); in.Guard != nil && c.Hub.Cache.Get(ctx, client.ObjectKeyFromObject(set), stored) == nil {
+		in.Status.Deletion, in.Guard.Edited = stored.Status.Deletion, !equality.Semantic.DeepEqual(stored.Spec.SyncPolicy, set.Spec.SyncPolicy)
+	}
+	deletion := rollout.Plan(in).Status.Deletion
 	slices.SortFunc(changes, func(a, b Change) int { return cmp.Or(a.order-b.order, cmp.Compare(a.App, b.App)) })
-	return changes, guarded(set, removed, total), nil
+	return changes, deletion != nil && deletion.Confirmed == nil, nil
 }
 
 func changedFields(ctx context.Context, set *v1alpha1.FleetSet, live *v1alpha1.FleetApp, record *release.App) ([]string, error) {

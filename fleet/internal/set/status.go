@@ -21,7 +21,10 @@ import (
 	"flotilla.dev/flotilla/rollout"
 )
 
-const maxMessage = 1000
+const (
+	maxMessage = 1000
+	maxNames   = 20
+)
 
 // withHistory returns status with one record for each stored release.
 func (r *runner) withHistory(before v1alpha1.FleetSetStatus) (v1alpha1.FleetSetStatus, error) {
@@ -49,16 +52,12 @@ func (r *runner) report(w *world, decision rollout.Decision) v1alpha1.FleetSetSt
 
 	held := heldApps(w, decision.Unmatched)
 	problem := cmp.Or(b.err, r.rejected)
-	switch deletion := status.Deletion; {
-	case problem != nil:
+	if problem != nil {
 		r.hold(&status, v1alpha1.RolloutError, errorReason(problem, b.err != nil), clip(problem.Error()))
-	case deletion != nil && deletion.Confirmed == nil:
-		r.hold(&status, v1alpha1.RolloutBlocked, "DeletionGuard", fmt.Sprintf(
-			"%d apps would be deleted (%s); correct the set, or run flotilla set confirm %s", deletion.Count, some(deletion.Apps, 5), r.name))
 	}
-	reason, message := "Completed", fmt.Sprintf("%d of %d apps have proved release %s", status.Proved, status.Apps, status.Release)
+	reason, message := "Completed", fmt.Sprintf("release %s is %s", status.Release, rollout.Summary(&status))
 	if wait := status.WaitingFor; wait != nil {
-		reason, message = wait.Reason, wait.Message
+		reason, message = string(wait.Reason), wait.Message
 	}
 	ready := status.Phase == v1alpha1.RolloutCompleted
 	r.setCondition(&status, v1alpha1.ConditionReady, ready, reason, message)
@@ -82,16 +81,16 @@ func (r *runner) report(w *world, decision rollout.Decision) v1alpha1.FleetSetSt
 	return status
 }
 
-func errorReason(err error, building bool) string {
+func errorReason(err error, building bool) v1alpha1.WaitReason {
 	switch {
 	case errors.Is(err, source.ErrUnavailable):
-		return v1alpha1.ReasonSourceUnavailable
+		return v1alpha1.WaitSourceUnavailable
 	case errors.Is(err, project.ErrRefused):
-		return v1alpha1.ReasonNotPermitted
+		return v1alpha1.WaitNotPermitted
 	case building:
-		return v1alpha1.ReasonInvalidSpec
+		return v1alpha1.WaitInvalidSpec
 	}
-	return "HubError"
+	return v1alpha1.WaitHubError
 }
 
 func heldApps(w *world, unmatched []string) string {
@@ -106,7 +105,7 @@ func heldApps(w *world, unmatched []string) string {
 }
 
 // hold makes something outside the rollout the one thing that the set waits for.
-func (r *runner) hold(status *v1alpha1.FleetSetStatus, phase v1alpha1.RolloutPhase, reason, message string) {
+func (r *runner) hold(status *v1alpha1.FleetSetStatus, phase v1alpha1.RolloutPhase, reason v1alpha1.WaitReason, message string) {
 	since := metav1.NewTime(r.Hub.Now().Truncate(time.Second))
 	if before := r.set.Status.WaitingFor; before != nil && before.Reason == reason {
 		since = before.Since
@@ -128,9 +127,9 @@ func (r *runner) setCondition(status *v1alpha1.FleetSetStatus, kind string, hold
 // publishError shows an error that keeps the set from being decided at all.
 func (r *runner) publishError(ctx context.Context, err error) error {
 	status, message := *r.set.Status.DeepCopy(), clip(err.Error())
-	r.hold(&status, v1alpha1.RolloutError, "HubError", message)
-	r.setCondition(&status, v1alpha1.ConditionReady, false, "HubError", message)
-	r.setCondition(&status, v1alpha1.ConditionErrorOccurred, true, "HubError", message)
+	r.hold(&status, v1alpha1.RolloutError, v1alpha1.WaitHubError, message)
+	r.setCondition(&status, v1alpha1.ConditionReady, false, string(v1alpha1.WaitHubError), message)
+	r.setCondition(&status, v1alpha1.ConditionErrorOccurred, true, string(v1alpha1.WaitHubError), message)
 	return r.publish(ctx, status, true)
 }
 

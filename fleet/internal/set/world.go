@@ -23,16 +23,13 @@ type world struct {
 	// states is what the rollout was told of the apps.
 	states       map[string]rollout.App
 	releases     map[string]*release.Release
-	dependencies dependencies
+	dependencies rollout.Dependencies
 	// pinned holds the index of each pinned app's pin.
 	pinned map[string]int
 	// unwritable remembers Hub.MayWrite by cluster.
 	unwritable map[string]error
 	// conflicts says, of each name that the set wants and cannot have, who has it.
 	conflicts map[string]string
-	// leaving names the apps that the set no longer gives. gone names those of them that may be
-	// deleted and wait for no step: they have deployed nothing, or their cluster is not registered.
-	leaving, gone []string
 }
 
 // writable reports whether the set may create or update the app that a record describes.

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/hub"
@@ -27,6 +28,8 @@ const (
 type appWrite struct {
 	app    *v1alpha1.FleetApp
 	delete bool
+	// unasked is set for a deletion that is no person's word, so that the app's data must wait for one.
+	unasked bool
 	// rename is set when the app gets a release that changes nothing for it.
 	rename bool
 	// unchecked is set when the write does not make the app what its release says.
@@ -50,6 +53,7 @@ func (r *runner) appWrites(ctx context.Context, w *world, decision rollout.Decis
 	for _, write := range writes {
 		given[write.app.Name] = true
 	}
+	steps := rollout.Steps(r.build.spec.Strategy)
 	for _, move := range decision.Give {
 		given[move.App] = true
 		if record := w.releases[move.Release].App(move.App); len(writes) < writesPerPass && w.writable(record) {
@@ -57,18 +61,26 @@ func (r *runner) appWrites(ctx context.Context, w *world, decision rollout.Decis
 			if err != nil {
 				return nil, err
 			}
+			noteGates(write.app, w.apps[move.App], steps, &decision.Status, move.Release)
 			writes = append(writes, write)
 		}
 	}
-	writes = append(writes, r.deletions(w, slices.Concat(decision.Delete, w.gone), w.leaving)...)
+	writes = append(writes, r.removals(w, decision)...)
 
 	for i := 0; i < len(current.Apps) && len(writes) < writesPerPass; i++ {
 		record := &current.Apps[i]
 		live := w.apps[record.Name]
-		if given[record.Name] || !w.writable(record) {
+		if given[record.Name] && w.writable(record) {
 			continue
 		}
-		if cleared := w.cleared(live); cleared != nil {
+		if app := r.reprieved(live); app != nil {
+			writes = append(writes, appWrite{app: app, unchecked: true})
+			continue
+		}
+		if !w.writable(record) {
+			continue
+		}
+		if cleared := cmp.Or(w.cleared(live), rendererProved(live, w.states[record.Name], steps, &decision.Status)); cleared != nil {
 			writes = append(writes, appWrite{app: cleared, unchecked: true})
 			continue
 		}
@@ -96,8 +108,59 @@ func (r *runner) giving(ctx context.Context, s shaper, w *world, record *release
 	rename := live != nil && live.Annotations[v1alpha1.AnnotationGiven] == record.Given && live.Status.ObservedGeneration == live.Generation
 	app.Annotations[v1alpha1.AnnotationGiven] = record.Given
 	app.Annotations[v1alpha1.AnnotationGivenSpec] = hub.SpecDigest(&record.Spec)
+	delete(app.Annotations, v1alpha1.AnnotationProvedRenderers)
 	app.Spec.Release = &v1alpha1.AppRelease{Name: name, Revisions: record.Revisions, Digest: record.Digest, Sync: isRolling(r.build.spec)}
 	return appWrite{app: cmp.Or(w.cleared(app), app), rename: rename}, nil
+}
+
+// noteGates records on an app that is given a release what must outlast this decision. live may be nil.
+func noteGates(app, live *v1alpha1.FleetApp, steps []v1alpha1.Step, status *v1alpha1.FleetSetStatus, release string) {
+	step := rollout.StepOf(steps, app.Labels)
+	if step < 0 {
+		return
+	}
+	app.Annotations[v1alpha1.AnnotationGivenStep] = steps[step].Name
+	var before v1alpha1.AppRelease
+	if live != nil && live.Spec.Release != nil {
+		before = *live.Spec.Release
+	}
+	builds := ""
+	switch {
+	case before.Digest == app.Spec.Release.Digest:
+		app.Spec.Release.Rollback, builds = before.Rollback, live.Annotations[v1alpha1.AnnotationProvedRenderers]
+	case status.Rollback != nil:
+		app.Spec.Release.Rollback = before.Name != "" && before.Name == baseOf(live)
+	case release == status.Release:
+		builds = strings.Join(rollout.ProvedRenderers(status, step), ",")
+	}
+	app.Annotations = annotated(app.Annotations, v1alpha1.AnnotationProvedRenderers, builds)
+}
+
+// rendererProved returns an app that waits for a proof of its owner's build with that proof, or nil.
+func rendererProved(app *v1alpha1.FleetApp, state rollout.App, steps []v1alpha1.Step, status *v1alpha1.FleetSetStatus) *v1alpha1.FleetApp {
+	if !state.RendererHeld {
+		return nil
+	}
+	step := rollout.StepOf(steps, app.Labels)
+	builds := rollout.ProvedRenderers(status, step)
+	waived := step <= 0 || status.Rollback != nil || status.Steps[step].Skipped != nil
+	proof := strings.Join(builds, ",")
+	if !waived && !slices.Contains(builds, state.Renderer) || app.Annotations[v1alpha1.AnnotationProvedRenderers] == proof {
+		return nil
+	}
+	proved := *app
+	proved.Annotations = annotated(app.Annotations, v1alpha1.AnnotationProvedRenderers, proof)
+	return &proved
+}
+
+// annotated returns a copy of annotations with key set to value, or without it if that is empty.
+func annotated(annotations map[string]string, key, value string) map[string]string {
+	copied := make(map[string]string, len(annotations)+1)
+	maps.Copy(copied, annotations)
+	if copied[key] = value; value == "" {
+		delete(copied, key)
+	}
+	return copied
 }
 
 // write sends the writes. One that meets a newer object is dropped: that object's event brings a new pass.
@@ -143,7 +206,7 @@ func (r *runner) write(ctx context.Context, writes []appWrite) error {
 // send replaces the write's app with what the hub has stored.
 func (r *runner) send(ctx context.Context, write *appWrite) error {
 	if write.delete {
-		return r.deleteApp(ctx, write.app)
+		return r.deleteApp(ctx, write.app, write.unasked)
 	}
 	app := *write.app
 	if app.ResourceVersion != "" {
@@ -156,39 +219,4 @@ func (r *runner) send(ctx context.Context, write *appWrite) error {
 		write.app = stored
 	}
 	return err
-}
-
-// deleteApp honours preserveResourcesOnDeletion as the set has it now, even if the release that
-// brings it has not reached this app.
-func (r *runner) deleteApp(ctx context.Context, app *v1alpha1.FleetApp) error {
-	spec := &r.set.Spec
-	preserve := spec.SyncPolicy != nil && spec.SyncPolicy.PreserveResourcesOnDeletion && !slices.ContainsFunc(spec.Template.Metadata.Finalizers, isResourcesFinalizer)
-	if !preserve && slices.ContainsFunc(app.Finalizers, isResourcesFinalizer) {
-		var err error
-		if preserve, err = r.abandons(ctx, app); err != nil {
-			return err
-		}
-	}
-	if preserve && slices.ContainsFunc(app.Finalizers, isResourcesFinalizer) {
-		freed := *app
-		freed.Finalizers = slices.DeleteFunc(slices.Clone(app.Finalizers), isResourcesFinalizer)
-		var err error
-		if app, err = r.client.WriteApp(ctx, &freed); err != nil {
-			return err
-		}
-	}
-	err := r.client.Delete(ctx, app, client.Preconditions(metav1.Preconditions{UID: &app.UID, ResourceVersion: &app.ResourceVersion}))
-	if err == nil {
-		r.log.Info("deleted an app", "app", app.Namespace+"/"+app.Name, "cluster", app.Status.Cluster, "release", r.set.Status.Release)
-	}
-	return err
-}
-
-// abandons reports whether an app goes only because its cluster's registration or flotilla does.
-// Its objects then stay, even if the cluster is registered again before the app is gone.
-func (r *runner) abandons(ctx context.Context, app *v1alpha1.FleetApp) (bool, error) {
-	if r.set.DeletionTimestamp != nil {
-		return r.Hub.Uninstalling(ctx, &v1alpha1.FleetSet{}, r.set.Namespace)
-	}
-	return app.Status.Cluster != "" && r.Hub.Cluster(app.Status.Cluster) == nil, nil
 }

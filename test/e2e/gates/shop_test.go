@@ -125,9 +125,9 @@ func (s *shop) push(version string, values ...string) string {
 }
 
 // awaitWait waits until the set has read a commit, unless that is empty, and waits for a reason.
-func (s *shop) awaitWait(commit, reason string) *v1alpha1.FleetSet {
+func (s *shop) awaitWait(commit string, reason v1alpha1.WaitReason) *v1alpha1.FleetSet {
 	s.T.Helper()
-	return s.AwaitSet(s.name, "waits for "+reason, func(set *v1alpha1.FleetSet) bool {
+	return s.AwaitSet(s.name, "waits for "+string(reason), func(set *v1alpha1.FleetSet) bool {
 		status := set.Status
 		return status.ObservedGeneration == set.Generation && status.WaitingFor != nil && status.WaitingFor.Reason == reason &&
 			(commit == "" || len(status.Revisions) > 0 && status.Revisions[0].Revision == commit)

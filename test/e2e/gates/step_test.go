@@ -69,7 +69,7 @@ func TestInvalidManifestFailsOnceAndKeepsTheNextStepShut(t *testing.T) {
 	s.awaitWait(commit, "AppFailed")
 	refresh := s.RefreshSet("shop")
 	s.AwaitSet("shop", "has looked again", func(set *v1alpha1.FleetSet) bool { return set.Status.ObservedRefresh == refresh })
-	e2e.WantText(t, s.CLI("status", "shop"), "Blocked", "step prod waits for dev: app dev-1 failed", "no key has spaces")
+	e2e.WantText(t, s.CLI("status", "shop"), "Blocked", "step dev: app dev-1 failed", "no key has spaces")
 
 	if hooks := s.Requests("dev").For("jobs", "").Writes().Where(func(r sandbox.Request) bool { return r.Verb == "create" }); len(hooks) > 1 {
 		t.Errorf("the hook ran more than once:\n%s", hooks)

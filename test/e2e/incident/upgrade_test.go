@@ -1,7 +1,6 @@
 package incident_test
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -31,7 +30,7 @@ func replace(e *e2e.Env, replica *sandbox.Replica, build func() (string, error))
 func awaitApproval(e *e2e.Env, past string) string {
 	e.T.Helper()
 	return e.AwaitSet("shop", "waits for an approval", func(s *v1alpha1.FleetSet) bool {
-		return s.Status.Release != past && s.Status.WaitingFor != nil && strings.Contains(s.Status.WaitingFor.Reason, "Approval")
+		return s.Status.Release != past && s.Status.WaitingFor != nil && s.Status.WaitingFor.Reason == v1alpha1.WaitApproval
 	}).Status.Release
 }
 

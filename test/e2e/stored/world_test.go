@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -108,7 +107,7 @@ func (w *world) awaitApproval() *v1alpha1.FleetSet {
 }
 
 func waitsForApproval(s *v1alpha1.FleetSet) bool {
-	return s.Status.WaitingFor != nil && strings.Contains(s.Status.WaitingFor.Reason, "Approval")
+	return s.Status.WaitingFor != nil && s.Status.WaitingFor.Reason == v1alpha1.WaitApproval
 }
 
 func (w *world) awaitReason(app, reason string) *v1alpha1.FleetApp {

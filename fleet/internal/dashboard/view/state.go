@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/rollout"
 )
 
 // State is the one word by which an app, a cluster, a set or an object is shown.
@@ -40,10 +41,8 @@ type Verdict struct {
 // Counts says how many apps are in each state.
 type Counts map[State]int
 
-var failures = []string{
-	v1alpha1.ReasonSyncFailed, v1alpha1.ReasonRenderFailed, v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonHealFailed,
-	v1alpha1.ReasonUnknownCluster, v1alpha1.ReasonNotPermitted,
-}
+// obstacles keep an app from working although its release has not failed.
+var obstacles = []string{v1alpha1.ReasonHealFailed, v1alpha1.ReasonUnknownCluster, v1alpha1.ReasonNotPermitted}
 
 func ready(conditions []metav1.Condition) metav1.Condition {
 	return *cmp.Or(meta.FindStatusCondition(conditions, v1alpha1.ConditionReady), &metav1.Condition{})
@@ -62,7 +61,7 @@ func judgeApp(app *v1alpha1.FleetApp, set *v1alpha1.FleetSet) Verdict {
 	status, condition := &app.Status, ready(app.Status.Conditions)
 	health, operation := status.Health.Status, status.OperationState
 	switch {
-	case slices.Contains(failures, condition.Reason):
+	case v1alpha1.AppFailed(condition.Reason), slices.Contains(obstacles, condition.Reason):
 		return Verdict{Failed, condition.Message}
 	case health == v1alpha1.HealthDegraded:
 		return Verdict{Failed, cmp.Or(status.Health.Message, condition.Message)}
@@ -91,18 +90,8 @@ func judgeApp(app *v1alpha1.FleetApp, set *v1alpha1.FleetSet) Verdict {
 	return Verdict{State: Healthy}
 }
 
-// doubt says why the statuses of a cluster's apps may be out of date, or is empty. It tells nothing
-// that needs the right to read the cluster.
 func (w *World) doubt(cluster *v1alpha1.FleetCluster) string {
-	switch status := &cluster.Status; {
-	case !w.Live(status.Ownership):
-		return "cluster " + cluster.DisplayName() + " has no owner"
-	case status.Connection.State != v1alpha1.ConnectionConnected:
-		return "cluster " + cluster.DisplayName() + " is not connected"
-	case status.CheckedEpoch != status.Epoch:
-		return "the owner of cluster " + cluster.DisplayName() + " has yet to re-check it"
-	}
-	return ""
+	return rollout.Doubt(cluster, w.Live(cluster.Status.Ownership))
 }
 
 func (w *World) judgeCluster(cluster *v1alpha1.FleetCluster) Verdict {
@@ -124,7 +113,8 @@ func (w *World) judgeSet(set *v1alpha1.FleetSet) Verdict {
 	if status.WaitingFor != nil && status.Phase != v1alpha1.RolloutError {
 		message = status.WaitingFor.Message
 	}
-	failing := slices.ContainsFunc(status.Steps, func(s v1alpha1.StepStatus) bool { return s.Failed > 0 || s.Failure != "" })
+	failing := slices.ContainsFunc(status.Steps, func(s v1alpha1.StepStatus) bool { return s.HasFailed() }) ||
+		status.WaitingFor != nil && status.WaitingFor.Reason == v1alpha1.WaitRolledBack
 	switch {
 	case !w.Live(status.Ownership):
 		return Verdict{Unknown, "no replica serves this set, so its status may be out of date"}

@@ -78,9 +78,11 @@ export const handoffTable = handoffs => handoffs.length === 0 ? none('This serve
     `${o.kind}/${o.namespace}/${o.name}/${o.epoch}`, ago(o.at),
     o.kind === 'FleetSet' ? ['set ', link(setPath(o), o.name)] : ['cluster ', link(clusterPath(o.name), o.name)], o.from, o.to, o.epoch]));
 
+export const passed = step => step.phase === 'Completed' || step.phase === 'Unchanged';
+
 export function stepState(step) {
-  if (step.failure || step.failed > 0 && step.phase !== 'Completed') return 'Failed';
-  return { Completed: 'Healthy', Progressing: 'Progressing' }[step.phase] ?? 'Waiting';
+  if (step.failure || step.failed > 0 && !passed(step)) return 'Failed';
+  return { Completed: 'Healthy', Unchanged: 'Healthy', Progressing: 'Progressing' }[step.phase] ?? 'Waiting';
 }
 
 // holdup says for how long a rollout has waited, and for which app, cluster and replica.
@@ -93,6 +95,6 @@ export const rolloutCard = set => h('article.rollout', { key: setPath(set), clas
   h('header', h('h3', link(setPath(set), set.name)), h('code', set.release), phaseBadge(set)),
   h('ol.mini', (set.steps ?? []).map(step => h('li', { class: stepState(step) },
     h('.meter', { '--done': step.apps ? step.proved / step.apps : 0 }),
-    h('span', icon(stepState(step)), h('b', step.name), `${step.proved}/${step.apps}`)))),
+    h('span', icon(stepState(step)), h('b', step.name), step.phase === 'Unchanged' ? 'unchanged' : `${step.proved}/${step.apps}`)))),
   set.message && h('p.why', { title: set.message }, sentence(set.message)),
   h('p.meta', holdup(set) ?? `In ${set.namespace}`));

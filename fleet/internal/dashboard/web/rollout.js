@@ -2,7 +2,7 @@
 
 import { h } from './dom.js';
 import {
-  age, ago, appTable, badge, bar, card, count, describeCounts, heading, holdup, icon, link, none, notice, phaseBadge, sentence, short, stepState, table,
+  age, ago, appTable, badge, bar, card, count, describeCounts, heading, holdup, icon, link, none, notice, passed, phaseBadge, sentence, short, stepState, table,
 } from './parts.js';
 import { approveButton, canReturnTo, rollbackButton, steering, suspensionOf } from './steer.js';
 
@@ -14,10 +14,10 @@ export const rollout = {
     const { summary, status } = data;
     const steps = data.steps.map(step => ({ ...step, status: status.steps?.find(s => s.name === step.spec.name) ?? { phase: 'Waiting', proved: 0, apps: step.apps.total } }));
     const shown = steps.find(step => step.spec.name === page.query.get('step')) ??
-      steps.find(step => step.spec.name === status.waitingFor?.step) ?? steps.find(step => step.status.phase !== 'Completed') ?? steps.at(-1);
+      steps.find(step => step.spec.name === status.waitingFor?.step) ?? steps.find(step => !passed(step.status)) ?? steps.at(-1);
     return [
       heading([link('/sets', 'Rollouts'), ` / ${summary.namespace}`], [summary.name, phaseBadge(summary)], h('.actions', steering(data, page))),
-      h('p.subtitle', status.release ? ['Release ', h('code', status.release), ` · proved by ${status.proved} of ${count(status.apps, 'app')}`] : 'No release yet',
+      h('p.subtitle', status.release ? ['Release ', h('code', status.release), ` · ${proof(status)}`] : 'No release yet',
         status.owner && [' · owned by ', link('/shards', status.owner)]),
       standing(data),
       h('ol.pipeline', { key: 'pipeline' }, steps.map((step, i) => stage(step, i, step === shown, data, page))),
@@ -30,6 +30,11 @@ export const rollout = {
     ];
   },
 };
+
+function proof(status) {
+  const unchanged = status.rollback ? 0 : (status.steps ?? []).reduce((sum, step) => sum + (step.unchanged ? step.proved : 0), 0);
+  return `proved by ${status.proved - unchanged} of ${count(status.apps, 'app')}${unchanged > 0 ? `, ${unchanged} unchanged` : ''}`;
+}
 
 function standing({ summary, status }) {
   const by = record => `by ${record.user || 'flotilla'} ${age(record.at)} ago${record.reason ? `: ${record.reason}` : ''}`;
@@ -44,24 +49,30 @@ function standing({ summary, status }) {
 
 function stage({ spec, status, apps }, i, shown, data, page) {
   const state = stepState(status);
-  const needsApproval = spec.approval || spec.maxUpdate === 0 || spec.maxUpdate === '0%';
+  const needsApproval = spec.approval || spec.maxUpdate === 0 || spec.maxUpdate === '0%' ||
+    data.status.waitingFor?.reason === 'Approval' && data.status.waitingFor.step === spec.name;
   return h('li.stage', { key: spec.name, class: `${state} ${shown ? 'shown' : ''}` },
     h('header', h('h2', h('a', { href: `${page.path}?step=${encodeURIComponent(spec.name)}`, 'aria-current': shown && 'true' }, h('small', i + 1), spec.name)),
       badge(state, state === 'Failed' ? null : status.phase)),
-    h('p.progress', h('b', status.proved), ` of ${status.apps} proved`, status.group != null && ` · ${spec.groupBy} ${status.group}`),
+    h('p.progress', status.phase === 'Unchanged' ? [h('b', status.apps), ' unchanged'] : [h('b', status.proved), ` of ${status.apps} proved`],
+      status.group != null && ` · ${spec.groupBy} ${status.group}`),
     apps.total > 0 && [bar(apps.counts), h('p.meta', describeCounts(apps.counts))],
     h('ul.gates', gates(spec, status, needsApproval).filter(Boolean).map(([state, text]) => h('li', { class: state }, state ? icon(state) : h('span.icon'), h('span', text)))),
-    needsApproval && status.phase !== 'Completed' && !status.approved && !status.skipped && data.status.release && approveButton(data, page, spec.name));
+    needsApproval && !passed(status) && !approved(status) && !status.skipped && data.status.release && !data.status.rollback && approveButton(data, page, spec.name));
 }
+
+const approved = status => status.approved && !status.approved.partial;
 
 // gates gives each gate's state and words. A limit, which is never passed or failed, has no state.
 function gates(spec, status, needsApproval) {
-  const done = status.phase === 'Completed';
+  const done = passed(status);
   const verified = status.verified || done;
   return [
     status.failure && ['Failed', sentence(status.failure)],
     status.skipped && ['Suspended', `Skipped by ${status.skipped.user}: ${status.skipped.reason}`],
-    needsApproval && (status.approved ? ['Healthy', `Approved by ${status.approved.user}`] : done ? [null, 'Approval'] : ['Waiting', 'Needs approval']),
+    status.keptBack && ['Failed', `Kept back: release ${status.keptBack.release} was ${status.keptBack.aborted ? 'aborted' : 'rolled back'}`],
+    status.leaving && ['Waiting', `Deletes ${count(status.leaving, 'app')}: ${status.leavingApps.join(', ')}`],
+    needsApproval && (approved(status) ? ['Healthy', `Approved by ${status.approved.user}`] : done ? [null, 'Approval'] : ['Waiting', 'Needs approval']),
     spec.soak && (status.healthySince && !verified ? ['Progressing', `Soaking, ${age(status.healthySince)} of ${spec.soak}`] : [gateState(status), `Soak for ${spec.soak}`]),
     ...(spec.analysis ?? []).map(({ name }) => {
       const check = status.analysis?.find(c => c.name === name);
@@ -79,7 +90,7 @@ function gates(spec, status, needsApproval) {
 }
 
 // A step can complete without its soak and checks: by a skip, or in a rollback.
-const gateState = status => status.verified ? 'Healthy' : status.phase === 'Completed' ? null : 'Waiting';
+const gateState = status => status.verified ? 'Healthy' : passed(status) ? null : 'Waiting';
 
 function history(data, page) {
   const { status } = data;

@@ -11,14 +11,14 @@ export function steering(data, page) {
   const { status } = data;
   const { release } = status;
   const offer = (label, request, options) => button(data, page, label, request, options);
-  const troubled = status.aborted || status.rollback || status.steps?.some(step => stepState(step) === 'Failed');
+  const troubled = status.aborted || status.rollback || status.steps?.some(step => step.keptBack || stepState(step) === 'Failed');
   return [
-    troubled && offer('Retry', { action: 'Retry', release }, { effect: 'Clears the failure, and syncs the apps whose sync failed.' }),
+    troubled && offer('Retry', { action: 'Retry', release }, { effect: `Tries release ${status.rollback ? status.latestRelease : release} again: clears the failure, and syncs the apps whose sync failed.` }),
     status.paused
       ? offer('Resume', { action: 'Resume' }, { effect: 'The steps start apps again.', primary: true })
       : offer('Pause', { action: 'Pause' }, { effect: 'No more apps are started. Those in flight finish, and all go on healing.' }),
     release && release !== status.completedRelease && !status.aborted && !status.rollback &&
-      offer('Abort', { action: 'Abort', release }, { effect: `No more apps get ${release}. A newer release rolls out as usual.`, danger: true }),
+      offer('Abort', { action: 'Abort', release }, { effect: `No more apps get ${release}. A step goes on when a newer release changes it.`, danger: true }),
     rollbackTarget(status) && rollbackButton(data, page, rollbackTarget(status), 'Roll back'),
     suspensionOf(status) && suspensionOf(status).reason !== 'AppsSuspended'
       ? offer('Lift suspension', { action: 'Unsuspend' }, { effect: 'Syncs, healing and pruning go on at once.', right: 'unsuspend', preview: resumption })
@@ -35,8 +35,13 @@ function rollbackTarget(status) {
 export const rollbackButton = (data, page, to, label) => button(data, page, label, { action: 'Rollback', release: data.status.release, to },
   { verb: 'Roll back', effect: `Every app returns from ${data.status.release} to ${to}, the last step first, past all gates.`, danger: true });
 
-export const approveButton = (data, page, step) => button(data, page, 'Approve', { action: 'Approve', step, release: data.status.release },
-  { effect: `Release ${data.status.release}, and no other, may enter step ${step}.`, right: 'approve', primary: data.status.waitingFor?.reason === 'Approval' });
+function deletions(status, step) {
+  const apps = (status.steps ?? []).filter((_, i, all) => i >= all.findIndex(s => s.name === step)).flatMap(s => s.leavingApps ?? []);
+  return apps.length > 0 ? ` These apps are to be deleted: ${apps.join(', ')}.` : '';
+}
+
+export const approveButton = (data, page, step) => button(data, page, 'Approve', { action: 'Approve', step, release: data.status.release, removal: data.status.removal?.id ?? 'none' },
+  { effect: `What release ${data.status.release} gives step ${step}, and nothing else, may enter it.${deletions(data.status, step)}`, right: 'approve', primary: data.status.waitingFor?.reason === 'Approval' });
 
 function button(data, page, label, request, { right = 'steer', ...options }) {
   const allowed = data.may[right];

@@ -1,0 +1,12 @@
+package v1alpha1
+
+// AnnotationGivenStep on a set's app names the step in which it was last given a release. If the app
+// leaves the set, that step's gates hold its deletion even if the step no longer selects it.
+const AnnotationGivenStep = "flotilla.dev/given-step"
+
+// AnnotationProvedRenderers on a set's app lists, with commas, the builds of flotilla whose render of
+// its release an earlier step has proved. No other build begins to deploy that release.
+const AnnotationProvedRenderers = "flotilla.dev/proved-renderers"
+
+// ReasonUnprovedRenderer is the reason of an app that AnnotationProvedRenderers holds.
+const ReasonUnprovedRenderer = "UnprovedRenderer"

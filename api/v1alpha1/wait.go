@@ -1,0 +1,56 @@
+package v1alpha1
+
+// WaitReason says in one word what a rollout waits for.
+type WaitReason string
+
+// The reasons for which a step holds a rollout.
+const (
+	WaitAppProgressing     WaitReason = "AppProgressing"
+	WaitAppHeld            WaitReason = "AppHeld"
+	WaitAppFailed          WaitReason = "AppFailed"
+	WaitAppDeleting        WaitReason = "AppDeleting"
+	WaitClusterUnreachable WaitReason = ReasonClusterUnreachable
+	WaitStepFailed         WaitReason = "StepFailed"
+	WaitStepEmpty          WaitReason = "StepEmpty"
+	WaitApproval           WaitReason = "Approval"
+	WaitWindow             WaitReason = "Window"
+	WaitSoak               WaitReason = "Soak"
+	WaitAnalysis           WaitReason = "Analysis"
+	WaitPaused             WaitReason = "Paused"
+	WaitPinned             WaitReason = "Pinned"
+	WaitAborted            WaitReason = "Aborted"
+	WaitRollingBack        WaitReason = "RollingBack"
+	WaitRolledBack         WaitReason = "RolledBack"
+	WaitDeletionHeld       WaitReason = "DeletionHeld"
+	WaitUnprovedRenderer   WaitReason = ReasonUnprovedRenderer
+)
+
+// The reasons that concern the whole set.
+const (
+	WaitNoStepMatches     WaitReason = "NoStepMatches"
+	WaitDeletionGuard     WaitReason = "DeletionGuard"
+	WaitActing            WaitReason = "Acting"
+	WaitDeleting          WaitReason = "Deleting"
+	WaitInvalidSpec       WaitReason = ReasonInvalidSpec
+	WaitNotPermitted      WaitReason = ReasonNotPermitted
+	WaitSourceUnavailable WaitReason = ReasonSourceUnavailable
+	WaitHubError          WaitReason = "HubError"
+)
+
+// Failure reports whether the release has failed or has been called off, and so will not complete as it stands.
+func (r WaitReason) Failure() bool {
+	return r == WaitAppFailed || r == WaitStepFailed || r == WaitAborted || r == WaitRolledBack
+}
+
+// Intended reports whether someone has chosen to hold the rollout for this reason.
+func (r WaitReason) Intended() bool {
+	return r == WaitApproval || r == WaitWindow || r == WaitPaused || r == WaitPinned
+}
+
+// BadInput reports whether the set's spec or sources must be corrected. An outage passes by itself.
+func (r WaitReason) BadInput() bool { return r == WaitInvalidSpec || r == WaitNotPermitted }
+
+// AppFailed reports whether the reason of an app's Ready condition says that its render or its sync has failed.
+func AppFailed(reason string) bool {
+	return reason == ReasonInvalidSpec || reason == ReasonRenderFailed || reason == ReasonSyncFailed
+}

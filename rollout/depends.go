@@ -1,0 +1,88 @@
+package rollout
+
+import (
+	"fmt"
+	"slices"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+)
+
+// Dependency is where a set that another depends on stands.
+type Dependency struct {
+	name string
+	// missing, if set, holds every cluster.
+	missing string
+	// unhealthy has an entry for each cluster that the set has apps on: why it is not healthy there, or "".
+	unhealthy map[string]string
+	// behind says, by cluster, that the set has a release on its way there. unread says that it
+	// has not read the commit that the dependent set has. Neither holds a cluster that joins.
+	behind map[string]string
+	unread string
+}
+
+// DependencyApp is an app of a set that another depends on. Its Cluster is nil if that is not registered.
+type DependencyApp struct {
+	Name   string
+	Labels map[string]string
+	App
+}
+
+// NewDependency judges the set called name, which is nil if it does not exist, by its apps in the order
+// of their names. unread, if set, says that it has yet to read what the dependent set has read.
+func NewDependency(name string, set *v1alpha1.FleetSet, apps []DependencyApp, unread string) Dependency {
+	d := Dependency{name: name, unhealthy: map[string]string{}, behind: map[string]string{}, unread: unread}
+	switch {
+	case set == nil:
+		d.missing = fmt.Sprintf("set %s, which it depends on, does not exist", name)
+		return d
+	// The set names its apps in its status before it makes them, so fewer means that some are to come.
+	case len(apps) < int(set.Status.Apps):
+		d.missing = fmt.Sprintf("set %s, which it depends on, is still making its apps", name)
+		return d
+	}
+	status, specs := &set.Status, Steps(set.Spec.Strategy)
+	// Nothing is on its way to a step that is kept back, nor to those behind it.
+	keptFrom := slices.IndexFunc(status.Steps, func(s v1alpha1.StepStatus) bool { return s.KeptBack != nil && !s.KeptBack.Aborted })
+	for _, app := range apps {
+		if app.Cluster == nil || d.unhealthy[app.Cluster.Name] != "" {
+			continue
+		}
+		cluster := app.Cluster.Name
+		d.unhealthy[cluster] = ""
+		switch {
+		case app.State != Healthy || !app.Confirmed:
+			d.unhealthy[cluster] = fmt.Sprintf("it depends on set %s, whose app %s is not healthy: %s", name, app.Name, app.Cause)
+		case app.Release == status.Release || app.Pinned || status.Rollback != nil:
+		case keptFrom < 0 || StepOf(specs, app.Labels) < keptFrom:
+			d.behind[cluster] = fmt.Sprintf("it depends on set %s, whose app %s has yet to take release %s", name, app.Name, status.Release)
+		}
+	}
+	return d
+}
+
+// Dependencies are the sets that one depends on.
+type Dependencies []Dependency
+
+// Hold returns why an app on a cluster, which is nil if it is not registered, must wait, or "".
+func (all Dependencies) Hold(cluster *v1alpha1.FleetCluster, joining bool) string {
+	for _, d := range all {
+		if d.missing != "" {
+			return d.missing
+		}
+		if cluster == nil {
+			return "its cluster is not registered"
+		}
+		problem, present := d.unhealthy[cluster.Name]
+		switch {
+		case !present:
+			return fmt.Sprintf("set %s, which it depends on, has no app on cluster %s", d.name, cluster.DisplayName())
+		case problem != "":
+			return problem
+		case !joining && d.unread != "":
+			return d.unread
+		case !joining && d.behind[cluster.Name] != "":
+			return d.behind[cluster.Name]
+		}
+	}
+	return ""
+}
