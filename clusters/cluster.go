@@ -19,6 +19,7 @@ import (
 	"flotilla.dev/flotilla/clusters/internal/connect"
 	"flotilla.dev/flotilla/clusters/internal/engine"
 	"flotilla.dev/flotilla/clusters/internal/health"
+	"flotilla.dev/flotilla/clusters/internal/tombstone"
 )
 
 // Options say how to reach a cluster, and where to cache it.
@@ -46,12 +47,13 @@ type Options struct {
 
 // Cluster is a connection to one member cluster.
 type Cluster struct {
-	conn      *connect.Conn
-	cache     *cache.Cache
-	hubID     string
-	digestKey []byte
-	log       *slog.Logger
-	engine    *engine.Engine
+	conn       *connect.Conn
+	cache      *cache.Cache
+	hubID      string
+	digestKey  []byte
+	log        *slog.Logger
+	engine     *engine.Engine
+	tombstones *tombstone.Store
 	// health holds nil until rules are set, which is the Assessor of the built-in rules.
 	health atomic.Pointer[health.Assessor]
 
@@ -91,7 +93,7 @@ func Open(ctx context.Context, o Options) (c *Cluster, err error) {
 	}); err != nil {
 		return nil, fmt.Errorf("open the cache of cluster %s: %w", o.Name, err)
 	}
-	c.engine = newEngine(c)
+	c.engine, c.tombstones = newEngine(c), newTombstones(c, o.Namespaces)
 	c.start(context.WithoutCancel(ctx))
 
 	select {

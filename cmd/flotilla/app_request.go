@@ -61,6 +61,9 @@ func (a *awaitedOperation) judge(app *v1alpha1.FleetApp) (string, error) {
 		if a.state = op; op.Phase.Completed() && (app.Operation == nil || app.Generation > op.RequestGeneration) {
 			return "", nil
 		}
+		if op.RetryTransient && !op.Phase.Completed() && app.Status.Ledger.Failure != "" {
+			return "", fmt.Errorf("operation %d of app %s keeps failing, and is retried until that passes: %s", op.Number, app.Name, app.Status.Ledger.Failure)
+		}
 		return "operation " + describeOperation(op), nil
 	case app.Operation == nil:
 		return "", fmt.Errorf("the request to sync app %s was withdrawn", app.Name)

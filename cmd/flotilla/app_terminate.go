@@ -15,6 +15,7 @@ func newAppTerminateCommand(hub *hubFlags) *cobra.Command {
 		Use:   "terminate APP",
 		Short: "Stop an app's running operation, and delete its running hooks",
 		Long: `Stop an app's running operation, and delete its running hooks. What it has applied stays.
+That includes a hook which a newer commit is waiting for. The command returns once their pods have stopped.
 The operation ends as Failed, and is not repeated until the app's inputs change or someone syncs it.
 If no operation is running, a request to sync that has not started is withdrawn.`,
 		Example: "  flotilla app terminate shop-prod",
@@ -65,7 +66,7 @@ func (h appHandle) terminate(cmd *cobra.Command, timeout time.Duration) (result 
 		case now.Phase.Completed():
 			result = "Operation " + describeOperation(now)
 		default:
-			return fmt.Sprintf("stopping operation %d", op.Number), nil
+			return "stopping operation " + describeOperation(now), nil
 		}
 		return "", nil
 	})

@@ -16,7 +16,8 @@ func newRecoverCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "recover (APP... | --all) --use cluster|hub",
 		Short: "Let apps go on that have met the mark of a newer operation or of another hub",
-		Long: `Let apps go on that have met the mark of a newer operation or of another hub, as after a restore.
+		Long: `Let apps go on that have met the mark of a newer operation or of another hub, as after a restore,
+or whose cluster records a deletion that the hub does not know.
 --use cluster writes nothing: the app keeps what runs until its sources match that, or change.
 --use hub syncs the app as the hub has it, hooks included, which may take the cluster back in time.`,
 		Example: "  flotilla recover --all --use cluster --reason \"hub restored from Monday's backup\"",

@@ -115,10 +115,16 @@ func (p *pass) makeRoom(ctx context.Context, t *task, old *unstructured.Unstruct
 		return nil, waitFor(shortly, "app %s to finish with its hook %s, which has finalizer %s", other, t.key.Ref, v1alpha1.FinalizerHook)
 	}
 	// Applying over an old Job would run nothing, and pass off its result as new.
-	if !runsOnce(t.Ref) && !terminating(old) && (t.protected() || t.Cleanup&directive.BeforeCreation == 0 || !disposableHook(old)) {
-		return old, nil
-	}
-	if runsOnce(t.Ref) && !terminating(old) && p.hookHealth(old).Status == v1alpha1.HealthProgressing {
+	switch {
+	case terminating(old):
+	case !runsOnce(t.Ref):
+		if t.protected() || t.Cleanup&directive.BeforeCreation == 0 {
+			return old, nil
+		}
+		if verdict, err := hookVerdict(ctx, p.Engine, old, false); err != nil || verdict.Action != deletion.Delete {
+			return old, err
+		}
+	case p.hookHealth(old).Status == v1alpha1.HealthProgressing:
 		if err := p.awaitEnd(ctx, "the last run of hook "+t.key.Ref.String(), old); err != nil {
 			return nil, err
 		}
@@ -126,25 +132,11 @@ func (p *pass) makeRoom(ctx context.Context, t *task, old *unstructured.Unstruct
 	return nil, p.clear(ctx, old)
 }
 
-// disposableHook reports whether a hook may be deleted without a person's word.
-func disposableHook(hook *unstructured.Unstructured) bool {
-	asks, err := directive.Of(hook)
-	facts := deletion.Facts{Cause: deletion.HookCleanup, Ref: mark.Ref(hook), Options: asks.Over(directive.Options{})}
-	if err != nil {
-		facts.Forbidden = err.Error()
-	}
-	holdsData := deletion.IsClaim(facts.Ref) && deletion.Bound(hook) || deletion.IsVolume(facts.Ref) || deletion.IsStatefulSet(facts.Ref) && deletion.DeletesClaims(hook)
-	if holdsData && !deletion.Disposable(hook) {
-		facts.Data = "it holds data"
-	}
-	return deletion.Decide(facts).Action == deletion.Delete
-}
-
 // discardHook deletes a hook, unless it has to stay. A claim may be bound while this is under way.
 func (e *Engine) discardHook(ctx context.Context, hook *unstructured.Unstructured) error {
 	return e.persist(ctx, hook, func(hook *unstructured.Unstructured) error {
-		if !disposableHook(hook) {
-			return nil
+		if verdict, err := hookVerdict(ctx, e, hook, false); err != nil || verdict.Action != deletion.Delete {
+			return err
 		}
 		return e.remove(ctx, hook, metav1.DeletePropagationBackground)
 	})

@@ -70,8 +70,10 @@ func (p *pass) stopHook(ctx context.Context, result v1alpha1.ObjectResult) error
 			err = p.awaitEnd(ctx, subject(result), live)
 		}
 		switch {
-		case err == nil && (runsOnce(result.ObjectRef) || disposableHook(live)):
+		case err == nil && runsOnce(result.ObjectRef):
 			err = p.discard(ctx, live)
+		case err == nil:
+			err = p.discardHook(ctx, live)
 		case is[wait](err) && p.op.Begun == LeaveHooks:
 			return p.release(ctx, live)
 		}

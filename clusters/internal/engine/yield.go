@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"time"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -13,6 +15,8 @@ type Trace struct {
 	// Hub is empty for this hub.
 	Hub       string
 	Operation int64
+	// At is when flotilla last wrote to the object, by the cluster's clock. It is set in a Comparison.
+	At time.Time
 }
 
 // traceOn returns false for an object that is nil, unmarked, or another app's of this hub.
@@ -31,6 +35,12 @@ func (e *Engine) traceOn(app *App, live *unstructured.Unstructured) (Trace, bool
 
 func (c *comparison) noteTrace(live *unstructured.Unstructured) {
 	if trace, ok := c.traceOn(c.app, live); ok && c.app.Yields(trace) {
+		trace.At = live.GetCreationTimestamp().Time
+		for _, write := range live.GetManagedFields() {
+			if write.Manager == v1alpha1.FieldManager && write.Time != nil && write.Time.After(trace.At) {
+				trace.At = write.Time.Time
+			}
+		}
 		c.result.Yielded = append(c.result.Yielded, trace)
 	}
 }

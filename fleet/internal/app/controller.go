@@ -4,6 +4,7 @@ package app
 
 import (
 	"context"
+	"crypto/cipher"
 	"fmt"
 	"maps"
 	"slices"
@@ -50,6 +51,7 @@ type Controller struct {
 	events   *event.Recorder
 	homes    *homes
 	shelf    *shelf
+	specs    cipher.AEAD
 	// secrets counts the changes to the hub's Secrets, each of which may mend a failed fetch.
 	secrets atomic.Int64
 	// entries counts the apps being served.
@@ -72,6 +74,9 @@ func New(o Options) (*Controller, error) {
 	var err error
 	if c.shelf, err = newShelf(o.Dir); err != nil {
 		return nil, fmt.Errorf("prepare the store of renders: %w", err)
+	}
+	if c.specs, err = specCipher(o.Hub.DigestKey); err != nil {
+		return nil, fmt.Errorf("prepare the encryption of applied specs: %w", err)
 	}
 	c.metrics, c.events = newMetrics(c.served, o.MetricsPerApp), event.NewRecorder("FleetApp", o.Hub.Log, o.Hub.Now)
 	if o.Metrics != nil {

@@ -95,8 +95,8 @@ func removeFinalizer(ctx context.Context, hub client.Client, app *v1alpha1.Fleet
 	return nil
 }
 
-// leave forgets an app that is gone, or has gone to another cluster. Its objects stay, but a hook
-// that nobody will ever collect must not keep its finalizer.
+// leave forgets an app that is gone, or has gone to another cluster. Its objects stay, and a hook
+// that has begun runs on, but one that nobody will ever collect must not keep its finalizer.
 func (s *session) leave(ctx context.Context, e *entry) {
 	defer s.removeEntry(e)
 	op := e.started
@@ -105,7 +105,7 @@ func (s *session) leave(ctx context.Context, e *entry) {
 	}
 	p := &pass{entry: e, session: s}
 	call := clusterOperation(op)
-	call.Terminate = true
+	call.Terminate, call.Begun = true, clusters.LeaveHooks
 	call.Checkpoint = func(context.Context, clusters.Progress) error { return nil }
 	if _, err := s.Cluster.Sync(ctx, p.clusterApp(nil, nil), call); err != nil {
 		s.log.Warn("cannot stop the hooks of an app that has left", "app", e.key.String(), "error", err)

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/app/operation"
 	"flotilla.dev/flotilla/fleet/internal/event"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 )
@@ -25,10 +26,12 @@ func (p *pass) subject() event.Subject {
 func (p *pass) log() *slog.Logger { return p.subject().Log(p.session.controller.hub.Log) }
 
 // tellFailure writes an Event if the status that the hub has just stored ends an operation in
-// failure. A success gets none, which spares the hub one write for each app and commit.
+// failure, or is the first in which one that goes on retrying reads as failed. A success gets none, which spares the hub one write for each app and commit.
 func (p *pass) tellFailure(ctx context.Context, before *v1alpha1.OperationState) {
 	op := p.app.Status.OperationState
-	if op == nil || !op.Phase.Completed() || op.Phase == v1alpha1.OperationSucceeded {
+	failed := op != nil && op.Phase.Completed() && op.Phase != v1alpha1.OperationSucceeded
+	overdue := operation.Overdue(&p.app.Status) && before != nil && operation.Alarms(before) && !operation.Alarms(op)
+	if !failed && !overdue {
 		return
 	}
 	if before != nil && before.ID == op.ID && before.Phase.Completed() {

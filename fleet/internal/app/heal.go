@@ -100,20 +100,31 @@ func (h *healed) explain(d clusters.Drift) *problem {
 
 // heal repairs drift. It is no operation: it runs no hook, and needs no write to the hub.
 func (p *pass) heal(ctx context.Context) error {
-	if p.found.comparison == nil || !selfHeals(&p.app.Spec) || (len(p.found.comparison.Drifted) == 0 && len(p.heals) == 0) {
+	if !selfHeals(&p.app.Spec) || p.deleting() {
+		p.earlier.keep(nil)
+		return nil
+	}
+	report := findDrift(ctx, p)
+	if len(report.drifted) == 0 && len(p.heals) == 0 {
 		return nil
 	}
 	if p.heals == nil {
 		p.heals = heals{}
 	}
-	repair, waiting, until := p.heals.plan(p.found.comparison.Drifted, p.now())
+	repair, waiting, until := p.heals.plan(report.drifted, p.now())
 	if len(repair) > 0 && !p.held(project.Sync{}) {
 		if err := p.confirm(ctx, p.session.Hub); err != nil {
 			return err
 		}
-		p.heals.note(repair, p.repair(ctx, repair), p.now())
+		batches := map[remedy][]v1alpha1.ObjectRef{}
+		for _, ref := range repair {
+			batches[report.remedies[ref]] = append(batches[report.remedies[ref]], ref)
+		}
+		for with, refs := range batches {
+			p.heals.note(refs, p.repair(ctx, with, refs), p.now())
+		}
 		p.compare(ctx)
-		if repair, waiting, until = p.heals.plan(p.found.comparison.Drifted, p.now()); len(repair) > 0 {
+		if repair, waiting, until = p.heals.plan(findDrift(ctx, p).drifted, p.now()); len(repair) > 0 {
 			until = p.now()
 		}
 	}
@@ -123,18 +134,15 @@ func (p *pass) heal(ctx context.Context) error {
 }
 
 // repair returns why it failed, or nothing.
-func (p *pass) repair(ctx context.Context, refs []v1alpha1.ObjectRef) (failure string) {
+func (p *pass) repair(ctx context.Context, with remedy, refs []v1alpha1.ObjectRef) (failure string) {
 	call := clusters.Operation{
-		Heal: true, Request: v1alpha1.SyncOperation{Resources: refs},
+		Heal: true, Number: with.operation, Request: v1alpha1.SyncOperation{Resources: refs},
 		Checkpoint: func(ctx context.Context, progress clusters.Progress) error {
 			p.progress.Inventory = progress.Inventory
 			return p.save(ctx)
 		},
 	}
-	if last := p.progress.OperationState; last != nil {
-		call.ID, call.Number = last.ID, p.progress.Ledger.Operation
-	}
-	progress, err := p.session.Cluster.Sync(ctx, p.clusterApp(p.found.shown, nil), call)
+	progress, err := p.session.Cluster.Sync(ctx, healingApp(p, with.target), call)
 	if progress.Phase != "" {
 		p.progress.Inventory = progress.Inventory
 	}
@@ -143,7 +151,7 @@ func (p *pass) repair(ctx context.Context, refs []v1alpha1.ObjectRef) (failure s
 	} else if progress.Phase != v1alpha1.OperationSucceeded {
 		failure = progress.Message
 	}
-	failure = p.found.shown.redact(failure)
+	failure = with.target.redact(failure)
 	p.session.controller.metrics.healed(p.session.Name, failure == "")
 	p.log().Info("repaired drift", "objects", fmt.Sprint(refs), "failure", failure)
 	return failure

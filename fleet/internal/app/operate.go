@@ -16,6 +16,8 @@ const maxSteps = 10
 
 // operate carries out decisions until one of them is to wait.
 func (p *pass) operate(ctx context.Context) error {
+	noteDeployed(p)
+	releaseLateHooks(ctx, p)
 	for range maxSteps {
 		t, unrendered := p.operationTarget(ctx)
 		d := operation.Decide(&p.progress, p.facts(unrendered))
@@ -38,20 +40,36 @@ func (p *pass) operate(ctx context.Context) error {
 			}
 			p.begin(v1alpha1.OperationState{Operation: p.automatedRequest(d.Action)}, p.target)
 		case operation.StartDeletion:
-			p.beginDeletion()
+			if err = deleteAgain(ctx, p); err == nil {
+				p.beginDeletion()
+			}
 		case operation.Dequeue:
 			p.progress.OperationState.Queued = false
 		case operation.Halt, operation.Supersede:
-			operation.Stop(&p.progress, d)
+			operation.Stop(&p.progress, d, p.now())
 		case operation.Resume:
 			more, err = p.resume(ctx, t, unrendered)
 		}
-		if err != nil || !more {
+		if err != nil {
 			return err
+		}
+		if !more {
+			return p.heal(ctx)
 		}
 	}
 	p.wakeAt(p.now())
 	return nil
+}
+
+func releaseLateHooks(ctx context.Context, p *pass) {
+	running := ""
+	if operation.Active(&p.progress) {
+		running = p.progress.OperationState.ID
+	}
+	if err := p.session.Cluster.ReleaseLateHooks(ctx, p.clusterApp(nil, nil), running); err != nil {
+		p.log().Warn("cannot release a hook of an operation that has ended", "error", err)
+		p.wakeAt(p.now().Add(p.session.controller.poll))
+	}
 }
 
 // errObsolete says that the present spec does not give the inputs of the running operation.
@@ -92,6 +110,9 @@ func (p *pass) facts(unrendered error) operation.Facts {
 		Now: p.now(), Requested: p.app.Operation != nil, Deleting: p.deleting(), Automated: automated(spec),
 		Obsolete: errors.Is(unrendered, errObsolete), Terminate: p.app.Annotations[v1alpha1.AnnotationTerminate], Timeout: timeoutOf(spec),
 	}
+	if op := p.progress.OperationState; op != nil && op.RetryAt != nil && p.caps != nil && p.caps != p.triedWith {
+		f.Unblocked = operation.KindsArrived(op, p.caps.APIVersions)
+	}
 	if p.fresh() && p.renderChanged() == nil {
 		f.Target = &p.target.Digests
 		f.PruneDue = prunes(spec) && slices.ContainsFunc(p.found.comparison.Resources, func(r v1alpha1.ObjectStatus) bool { return r.RequiresPruning })
@@ -117,9 +138,15 @@ func (p *pass) begin(op v1alpha1.OperationState, t *target) {
 	if op.Operation.Recover == v1alpha1.RecoverHub && !operation.Options(op.Operation).DryRun {
 		p.acknowledge()
 	}
+	if release := p.spec.Release; release != nil && release.Rollback && p.progress.Ledger.Deployed != t.Output {
+		op.HelmEvent = v1alpha1.HelmRollback
+	}
+	op.RetryTransient = automated(p.spec) && operation.RetriesTransient(&op)
+	before := p.progress
 	operation.Begin(&p.progress, p.app.UID, op, t.Digests, p.now())
 	if !operation.Options(op.Operation).DryRun {
 		p.progress.Ledger.SyncedPins, p.progress.Ledger.DeleteHooks = t.pins, t.hasDeleteHooks()
+		noteApplying(p, t, &before)
 	}
 	p.lookout.drop()
 }

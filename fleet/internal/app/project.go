@@ -27,6 +27,7 @@ func (p *pass) noteGrant() error {
 		p.newest.drop()
 		p.other.drop()
 		p.synced.drop()
+		p.earlier.keep(nil)
 	}
 	p.grant = grant
 	return err

@@ -25,6 +25,9 @@ type entry struct {
 	cancelJobs context.CancelFunc
 	heals      heals
 	renderWait renderWait
+	earlier    earlierRenders
+	// triedWith is what the cluster served at the operation's last attempt.
+	triedWith *render.Capabilities
 	// grant is nil while the app's project refuses it.
 	grant *project.Grant
 	// observed says that the cluster must not be written to, and look is what dry runs last showed there.
@@ -239,7 +242,8 @@ func (p *pass) compare(ctx context.Context) {
 	}
 	p.found.comparison = &comparison
 	// A running operation may work on other revisions, and then knows better what the app holds.
-	if t == p.target && !operation.Active(&p.progress) {
+	// Until a change has succeeded, an object that only an earlier render has is still to be repaired.
+	if t == p.target && !operation.Active(&p.progress) && len(p.progress.Ledger.Applied) < 2 {
 		p.progress.Inventory = comparison.Inventory
 	}
 }

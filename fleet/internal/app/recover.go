@@ -21,8 +21,11 @@ func yields(ledger v1alpha1.Ledger) func(clusters.Trace) bool {
 	}
 }
 
-// acknowledge makes the marks that the comparison met part of the app's own past.
+// acknowledge makes the marks and the deletion that the pass has met part of the app's own past.
 func (p *pass) acknowledge() {
+	if stone := p.found.forgotten; stone != nil {
+		acknowledgeDeletion(&p.progress.Ledger, stone)
+	}
 	if p.found.comparison == nil {
 		return
 	}
@@ -36,8 +39,22 @@ func (p *pass) acknowledge() {
 	}
 }
 
-// overtaken holds an app whose objects were applied by an operation that the hub does not know.
+// overtaken holds an app whose objects were applied or deleted by an operation that the hub does not know.
 func (p *pass) overtaken(ctx context.Context) *problem {
+	if mayWrite(p) {
+		stone, err := forgottenDeletion(ctx, p)
+		if err != nil {
+			p.wakeAt(p.now().Add(patience))
+			return &problem{v1alpha1.ReasonStateUnknown, "cannot tell whether the app has been deleted from the cluster before: " + err.Error()}
+		}
+		if p.found.forgotten = stone; stone != nil {
+			what := "some of this app's objects were pruned from the cluster"
+			if stone.Whole {
+				what = "this app was deleted from the cluster"
+			}
+			return p.undecided("%s at %s, and the hub does not know that: it may have been restored from a backup", what, time.Unix(stone.At, 0).UTC().Format(time.RFC3339))
+		}
+	}
 	if p.found.comparison == nil || len(p.found.comparison.Yielded) == 0 {
 		return nil
 	}
@@ -58,6 +75,17 @@ func (p *pass) overtaken(ctx context.Context) *problem {
 	}
 	if i := slices.IndexFunc(traces, func(t clusters.Trace) bool { return slices.Contains(changed, t.Ref) }); i >= 0 {
 		return p.undecided("%s was applied by an earlier app of this name, and a sync would change it: the hub may have been restored from a backup", traces[i].Ref)
+	}
+	// Marks that are older than the hub's identity show that the hub has been restored from an export.
+	if len(changed) > 0 {
+		identity, err := p.session.controller.hub.IdentityMetadata(ctx)
+		if err != nil {
+			p.wakeAt(p.now().Add(patience))
+			return &problem{v1alpha1.ReasonStateUnknown, "cannot tell whether the hub has been restored: " + err.Error()}
+		}
+		if slices.ContainsFunc(traces, func(t clusters.Trace) bool { return t.At.Before(identity.CreationTimestamp.Time) }) && !deletedSince(ctx, p, identity.UID) {
+			return p.undecided("a sync would create or change %s, and the app's other objects were applied before the hub was restored", changed[0])
+		}
 	}
 	p.acknowledge()
 	return nil

@@ -36,7 +36,7 @@ func (p *pass) resume(ctx context.Context, t *target, unrendered error) (ended b
 			op.Message = "rendering the cluster's other apps, in case objects have moved between them"
 			return false, nil
 		case errors.Is(err, errNotKeepable):
-			p.note(ctx, t, v1alpha1.OperationError, err.Error())
+			p.note(ctx, t, clusters.Progress{Phase: v1alpha1.OperationError, Message: err.Error()})
 			return true, nil
 		case err != nil:
 			op.Message = err.Error()
@@ -49,6 +49,7 @@ func (p *pass) resume(ctx context.Context, t *target, unrendered error) (ended b
 		step = p.session.Cluster.Delete
 	}
 	call := clusterOperation(op)
+	call.Event, p.triedWith = operation.Event(&p.progress), p.caps
 	call.Background = deletesInBackground(p.app)
 	call.Checkpoint = func(ctx context.Context, progress clusters.Progress) error {
 		p.absorb(t, progress)
@@ -61,7 +62,7 @@ func (p *pass) resume(ctx context.Context, t *target, unrendered error) (ended b
 	if err != nil {
 		return false, err
 	}
-	p.note(ctx, t, progress.Phase, progress.Message)
+	p.note(ctx, t, progress)
 	if progress.RetryAfter > 0 {
 		p.wakeAt(p.now().Add(progress.RetryAfter))
 	}
@@ -97,13 +98,22 @@ func (p *pass) prepare(ctx context.Context, t *target) error {
 		}
 		p.keptKey = t.varyingKey
 	}
+	if len(p.progress.Inventory) > 0 && leavesNoMark(op, p.found.comparison) {
+		if err := putTombstone(ctx, p, op.Deletion); err != nil {
+			return err
+		}
+	}
 	return p.lookAhead(t, request)
 }
 
 func clusterOperation(op *v1alpha1.OperationState) clusters.Operation {
 	call := clusters.Operation{
 		ID: op.ID, Number: op.Number, Attempt: op.RetryCount, StartedAt: op.StartedAt.Time, Request: operation.Options(op.Operation),
-		Final: operation.Final(op), Terminate: op.Phase == v1alpha1.OperationTerminating,
+		Final: operation.Final(op), RetryTransient: op.RetryTransient, Alarm: operation.Alarms(op), Verify: op.Verify,
+		Terminate: op.Phase == v1alpha1.OperationTerminating,
+	}
+	if op.SupersededAt != nil {
+		call.Begun = clusters.AwaitHooks
 	}
 	if op.SyncResult != nil {
 		call.Results = op.SyncResult.Resources
@@ -122,11 +132,15 @@ func (p *pass) absorb(t *target, progress clusters.Progress) {
 		results[i].Message = budget.fit(t.redact(results[i].Message))
 	}
 	op.SyncResult.Resources, p.progress.Inventory = results, progress.Inventory
+	operation.NoteEvent(&p.progress, progress.Event)
+	operation.ForgetPruned(&p.progress)
 }
 
 // note records where the attempt stands. t is nil for an operation that needs no render.
-func (p *pass) note(ctx context.Context, t *target, phase v1alpha1.OperationPhase, message string) {
-	outcome := operation.Outcome{Phase: phase, Message: clip(t.redact(message)), HistoryLimit: historyLimitOf(&p.app.Spec)}
+func (p *pass) note(ctx context.Context, t *target, progress clusters.Progress) {
+	outcome := operation.Outcome{
+		Phase: progress.Phase, Message: clip(t.redact(progress.Message)), Transient: progress.Transient, HistoryLimit: historyLimitOf(&p.app.Spec),
+	}
 	if t != nil {
 		outcome.Output = t.Output
 	}

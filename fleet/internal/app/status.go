@@ -33,6 +33,8 @@ type findings struct {
 	unhealed *problem
 	// held is why nothing is written to the cluster for now.
 	held *problem
+	// forgotten is a deletion that the cluster knows of, and the hub does not.
+	forgotten *clusters.Tombstone
 	// suspended says who has suspended the app and why, or is empty.
 	suspended string
 	// released says that the app's finalizer is gone, and with it perhaps the app.
@@ -152,6 +154,8 @@ func unready(s *v1alpha1.FleetAppStatus, app *v1alpha1.FleetApp, f findings) *pr
 		return f.problem
 	case f.held != nil:
 		return f.held
+	case operation.Overdue(s):
+		return &problem{v1alpha1.ReasonSyncFailed, s.Ledger.Failure + "; this is retried until it passes"}
 	case operation.Active(s):
 		return &problem{v1alpha1.ReasonSyncing, op.Message}
 	case s.Ledger.Failure != "" && s.Ledger.Attempted == f.shown.Inputs:

@@ -36,6 +36,9 @@ func (im *Import) app(k key, from *object) {
 	types, _, _ := unstructured.NestedStringSlice(from.Object, "status", "sourceTypes")
 	usesPlugin = usesPlugin || slices.Contains(types, "Plugin")
 	im.noteChildren(k, from)
+	if problem := helmDifference(from.Object); problem != "" && !usesPlugin {
+		im.note(k, problem, adviceHelmHooks)
+	}
 
 	for _, owner := range from.GetOwnerReferences() {
 		set := key{"ApplicationSet", k.namespace, owner.Name}

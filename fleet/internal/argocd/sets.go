@@ -37,6 +37,9 @@ func (im *Import) set(k key, from *object) {
 		im.note(k, "a cutover has given it preserveResourcesOnDeletion, and removed its template's finalizers", adviceDisarmed)
 	}
 	im.noteAnnotations(k, typed.Spec.Template.Metadata.Annotations)
+	if template, _ := spec["template"].(map[string]any); usesHelm(template) && !im.readAppOf(k) {
+		im.note(k, "none of its apps was read, so it is not known whether their charts have hooks: "+helmLifecycle, adviceHelmHooks)
+	}
 	for _, need := range needs {
 		im.bring(k, need)
 	}

@@ -99,6 +99,8 @@ func TestAStuckOperationIsSupersededTerminatedOrTimedOut(t *testing.T) {
 	e.Patch(e.Hub, "shop", &v1alpha1.FleetApp{}, `{"spec": {"syncPolicy": {"timeout": null}}}`)
 	wantAbsent(e, "a", &corev1.ConfigMap{})
 
+	// A hook that cannot start makes way for a newer commit.
+	e.Member("dev").Kubelet.Override(e.Namespace, "stuck", kubelet.Missing)
 	e.CLI("app", "sync", "shop", "--async")
 	awaitHookRuns(e, "stuck", 3)
 	fix := e.Commit(gitserver.Files{"shop/hook.yaml": hook("fixed", "PreSync")})
@@ -133,7 +135,11 @@ func TestAnAppDeletedWithoutItsFinalizerKeepsItsObjectsAndFreesItsHook(t *testin
 	e.Commit(gitserver.Files{"shop/hook.yaml": hook("smoke", "PostSync"), "shop/web.yaml": deployment("web:1")})
 	e.Apply(strings.Replace(fleetApp("shop", automated), v1alpha1.FinalizerResources, "", 1))
 	awaitHookRuns(e, "smoke", 1)
+	awaitRunningPod(e, "smoke")
 	deleteApp(e, "shop")
-	awaitNoJobs(e)
+	job := hookRuns(e, "smoke")[0].Name
+	e2e.Await(e, e.Member("dev"), job, "is let go", func(j *batchv1.Job) bool { return len(j.Finalizers) == 0 })
+	releaseJob(e, "smoke")
+	e2e.Await(e, e.Member("dev"), job, "has run to its end", func(j *batchv1.Job) bool { return j.Status.Succeeded == 1 })
 	e2e.Must(t, e.Get(e.Member("dev"), "web", &appsv1.Deployment{}))
 }

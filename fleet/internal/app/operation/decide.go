@@ -36,7 +36,13 @@ type Facts struct {
 	Terminate string
 	// Timeout bounds an operation, retries included. Zero is no bound.
 	Timeout time.Duration
+	// Unblocked says that what the last attempt lacked has arrived, so its retry need not wait.
+	Unblocked bool
 }
+
+// longestHookWait is how long the hooks of a superseded operation may go on if the app has no timeout.
+// To stop a migration can lose data, whereas the wait is in the status and a person can end it.
+const longestHookWait = 24 * time.Hour
 
 // Action is the next thing to do.
 type Action int
@@ -62,7 +68,7 @@ const (
 	AwaitRetry
 	// Halt stops the operation, and leaves its inputs failed.
 	Halt
-	// Supersede stops the operation to make way for another.
+	// Supersede stops the operation to make way for another, once the hooks that have begun have finished.
 	Supersede
 )
 
@@ -109,7 +115,7 @@ func Decide(status *v1alpha1.FleetAppStatus, f Facts) Decision {
 
 func decideActive(op *v1alpha1.OperationState, f Facts) Decision {
 	if op.Phase == v1alpha1.OperationTerminating {
-		return Decision{Action: Resume}
+		return decideTerminating(op, f)
 	}
 	var deadline time.Time
 	if !op.Deletion {
@@ -120,13 +126,30 @@ func decideActive(op *v1alpha1.OperationState, f Facts) Decision {
 			return d
 		}
 	}
-	if op.RetryAt == nil || !f.Now.Before(op.RetryAt.Time) {
+	if op.RetryAt == nil || f.Unblocked || !f.Now.Before(op.RetryAt.Time) {
 		return Decision{Action: Resume, Wake: deadline}
 	}
 	if deadline.IsZero() || op.RetryAt.Time.Before(deadline) {
 		deadline = op.RetryAt.Time
 	}
 	return Decision{Action: AwaitRetry, Wake: deadline}
+}
+
+func decideTerminating(op *v1alpha1.OperationState, f Facts) Decision {
+	if op.SupersededAt == nil {
+		return Decision{Action: Resume}
+	}
+	deadline, bound := op.SupersededAt.Add(longestHookWait), fmt.Sprintf("%s (set spec.syncPolicy.timeout for another bound)", longestHookWait)
+	if f.Timeout > 0 {
+		deadline, bound = op.StartedAt.Add(f.Timeout), fmt.Sprintf("%s (spec.syncPolicy.timeout)", f.Timeout)
+	}
+	switch {
+	case f.Terminate == op.ID:
+		return Decision{Action: Halt, Why: whyStopped(op) + ", and terminated on request"}
+	case !f.Now.Before(deadline):
+		return Decision{Action: Halt, Why: whyStopped(op) + ", and timed out after " + bound}
+	}
+	return Decision{Action: Resume, Wake: deadline}
 }
 
 func interruption(op *v1alpha1.OperationState, f Facts, deadline time.Time) (Decision, bool) {
@@ -146,6 +169,8 @@ func interruption(op *v1alpha1.OperationState, f Facts, deadline time.Time) (Dec
 		return Decision{Action: Supersede, Why: "superseded by a newer revision"}, true
 	case f.Requested && op.RetryAt != nil:
 		return Decision{Action: Supersede, Why: "superseded by a sync by hand"}, true
+	case op.RetryTransient && op.RetryAt != nil && !f.Automated:
+		return Decision{Action: Halt, Why: "not retried, because automated sync is now off: " + op.Message}, true
 	case !deadline.IsZero() && !f.Now.Before(deadline):
 		return Decision{Action: Halt, Why: fmt.Sprintf("timed out after %s (spec.syncPolicy.timeout): %s", f.Timeout, op.Message)}, true
 	}

@@ -58,7 +58,7 @@ func (w *world) step(phase v1alpha1.OperationPhase) Decision {
 	case Dequeue:
 		w.status.OperationState.Queued = false
 	case Halt, Supersede:
-		Stop(&w.status, d)
+		Stop(&w.status, d, w.now)
 	case AwaitRetry:
 		w.now = d.Wake
 	case Resume:

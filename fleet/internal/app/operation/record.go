@@ -3,6 +3,7 @@ package operation
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -47,8 +48,11 @@ func Begin(status *v1alpha1.FleetAppStatus, app types.UID, op v1alpha1.Operation
 		op.SyncResult = &v1alpha1.SyncResult{}
 	}
 	status.OperationState = &op
+	chooseEvent(status)
 
 	ledger := &status.Ledger
+	// Unless the last sync is known to have ended well, it may have written what the cache has yet to see.
+	op.Verify = !op.Deletion && len(status.Inventory) > 0 && (ledger.Deployed == "" || op.RequestGeneration != 0 || op.HelmEvent == v1alpha1.HelmRollback)
 	// An operation that marks nothing must not make a newer mark look like its own.
 	if Options(op.Operation).DryRun || digests == (Digests{}) && !op.Deletion {
 		return
@@ -56,7 +60,7 @@ func Begin(status *v1alpha1.FleetAppStatus, app types.UID, op v1alpha1.Operation
 	ledger.Operation, ledger.Kept = max(ledger.Operation, op.Number), ""
 	switch {
 	case op.Deletion:
-		ledger.Attempted, ledger.Deployed, ledger.Failure = "", "", ""
+		ledger.Attempted, ledger.Deployed, ledger.Failure, ledger.Applied = "", "", "", nil
 	case Whole(&op):
 		ledger.Attempted, ledger.Deployed, ledger.Failure = digests.Inputs, "", ""
 	case ledger.Deployed != digests.Output && (ledger.Attempted != digests.Inputs || ledger.Deployed != ""):
@@ -76,7 +80,7 @@ func Keep(status *v1alpha1.FleetAppStatus, app *v1alpha1.FleetApp, digests Diges
 	Begin(status, app.UID, v1alpha1.OperationState{Operation: *app.Operation.DeepCopy(), RequestGeneration: app.Generation}, Digests{}, now)
 	end(status.OperationState, v1alpha1.OperationSucceeded, "what the cluster has is kept", now)
 	ledger := &status.Ledger
-	ledger.Attempted, ledger.Deployed, ledger.Failure, ledger.Kept = "", "", "", digests.Inputs
+	ledger.Attempted, ledger.Deployed, ledger.Failure, ledger.Kept, ledger.Applied = "", "", "", digests.Inputs, nil
 }
 
 // Reproduced notes that a build of flotilla has rendered these digests, if they are what is deployed.
@@ -86,14 +90,25 @@ func Reproduced(status *v1alpha1.FleetAppStatus, digests Digests, build string) 
 	}
 }
 
-// Stop carries out a decision to halt or supersede. The operation ends once its hooks are gone.
-func Stop(status *v1alpha1.FleetAppStatus, d Decision) {
+// Stop carries out a decision to halt or supersede. The operation ends once its hooks have.
+func Stop(status *v1alpha1.FleetAppStatus, d Decision, now time.Time) {
 	op := status.OperationState
 	op.Phase, op.Message, op.RetryAt, op.Queued = v1alpha1.OperationTerminating, d.Why, nil, false
-	if d.Action == Supersede && Whole(op) {
-		// These inputs did not fail, so they may be tried again if they come back.
-		status.Ledger.Attempted = ""
+	if op.SupersededAt = nil; d.Action != Supersede {
+		return
 	}
+	if op.SupersededAt = new(Seconds(now)); Whole(op) {
+		// These inputs did not fail, so they may be tried again if they come back.
+		status.Ledger.Attempted, status.Ledger.Failure = "", ""
+	}
+}
+
+// stillEnding joins, in a terminating operation's message, why it was stopped and what it waits for.
+const stillEnding = "; still ending: "
+
+func whyStopped(op *v1alpha1.OperationState) string {
+	why, _, _ := strings.Cut(op.Message, stillEnding)
+	return why
 }
 
 // Abandon forgets all that was done in a cluster that the app no longer deploys to.
@@ -109,6 +124,8 @@ func Abandon(status *v1alpha1.FleetAppStatus, why string, now time.Time) {
 type Outcome struct {
 	Phase   v1alpha1.OperationPhase
 	Message string
+	// Transient says that the attempt failed only for causes that can pass by themselves.
+	Transient bool
 	// Output is the digest of the render that the attempt worked on.
 	Output string
 	// Release and HistoryLimit are the app's, for the history.
@@ -122,19 +139,26 @@ func Record(status *v1alpha1.FleetAppStatus, o Outcome, now time.Time) {
 	op.RetryAt = nil
 	switch {
 	case op.Phase == v1alpha1.OperationTerminating:
-		if o.Phase.Completed() {
+		if op.Message = whyStopped(op); o.Phase.Completed() {
 			fail(status, v1alpha1.OperationFailed, op.Message, now)
+		} else if op.Message += stillEnding + o.Message; op.SupersededAt != nil {
+			op.Message += "; flotilla app terminate stops its hooks"
 		}
 	case !o.Phase.Completed():
-		op.Message = o.Message
+		if op.Message = o.Message; Overdue(status) && progressed(op) {
+			status.Ledger.Failure = ""
+		}
 	case o.Phase == v1alpha1.OperationSucceeded:
 		end(op, o.Phase, o.Message, now)
 		if Whole(op) {
 			succeed(status, o)
 		}
-	case Final(op):
+	case Final(op) && (!op.RetryTransient || !o.Transient):
 		fail(status, o.Phase, o.Message, now)
 	default:
+		if op.RetryTransient && op.RetryCount >= quietRetries {
+			status.Ledger.Failure = o.Message
+		}
 		at := now.Add(delay(op.Operation.Retry, op.RetryCount)).Truncate(time.Microsecond)
 		op.RetryCount++
 		op.RetryAt = &metav1.MicroTime{Time: at}
@@ -144,7 +168,9 @@ func Record(status *v1alpha1.FleetAppStatus, o Outcome, now time.Time) {
 
 func succeed(status *v1alpha1.FleetAppStatus, o Outcome) {
 	op := status.OperationState
-	status.Ledger.Deployed, status.Ledger.FormerHubs = o.Output, nil
+	ledger := &status.Ledger
+	ledger.Deployed, ledger.Failure, ledger.FormerHubs, ledger.Installation = o.Output, "", nil, v1alpha1.InstallationComplete
+	ledger.Applied = slices.DeleteFunc(slices.Clone(ledger.Applied), func(r v1alpha1.AppliedRender) bool { return r.Output != o.Output })
 	history := append(slices.Clone(status.History), v1alpha1.SyncRecord{
 		ID: op.Number, Revision: op.SyncResult.Revision, Revisions: op.SyncResult.Revisions,
 		Release: o.Release, DeployedAt: *op.FinishedAt,

@@ -1,0 +1,41 @@
+package clusters
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"flotilla.dev/flotilla/clusters/internal/tombstone"
+)
+
+// Tombstone is the cluster's own record of the last deletion by an app of some name.
+type Tombstone = tombstone.Tombstone
+
+// newTombstones keeps them in kube-system, or in the first namespace of a confined cluster.
+func newTombstones(c *Cluster, confinedTo []string) *tombstone.Store {
+	namespace := metav1.NamespaceSystem
+	if len(confinedTo) > 0 {
+		namespace = slices.Min(confinedTo)
+	}
+	configMaps := c.conn.Dynamic.Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(namespace)
+	return &tombstone.Store{ConfigMaps: configMaps, Name: "flotilla-deletions-" + c.hubID}
+}
+
+// Tombstone returns that of an app, which is "namespace/name", or nil. Only the first call sends a request.
+func (c *Cluster) Tombstone(ctx context.Context, app string) (*Tombstone, error) {
+	return c.tombstones.Get(ctx, app)
+}
+
+// PutTombstone records a deletion that is about to begin. If the cluster does not allow that, it logs
+// a warning and returns nil.
+func (c *Cluster) PutTombstone(ctx context.Context, app string, t Tombstone) error {
+	err := c.tombstones.Put(ctx, app, t)
+	if errors.Is(err, tombstone.ErrRefused) {
+		c.log.Warn("cannot record a deletion in the cluster, so a hub restored from before it would undo it", "app", app, "error", err)
+		return nil
+	}
+	return err
+}
