@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -36,6 +37,27 @@ func TestASecretCoversWholeHostsAndSegments(t *testing.T) {
 		parsed, _ := url.Parse(target)
 		if got := covers("https://*.example.com/team/", parsed); got != want {
 			t.Errorf("%s: %v", target, got)
+		}
+	}
+}
+
+func TestAPartialAnswerFailsTheMeasurement(t *testing.T) {
+	for envelope, want := range map[string]string{
+		`"isPartial": false`: "",
+		`"infos": ["PromQL info: metric might not be a counter"]`:                     "",
+		`"warnings": ["PromQL info: metric might not be a counter"]`:                  "",
+		`"warnings": ["PromQL info: a hint", "receive series from store-1: refused"]`: "store-1: refused",
+		`"warnings": ["PromQL warning: encountered a mix of histograms and floats"]`:  "may be partial",
+		`"warnings": ["results truncated due to limit"]`:                              "truncated",
+		`"isPartial": true`: "is partial",
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, `{"status": "success", %s, "data": {"resultType": "vector", "result": [{"metric": {}, "value": [1, "0"]}]}}`, envelope)
+		}))
+		check := v1alpha1.Check{Prometheus: &v1alpha1.PrometheusCheck{Address: server.URL, Query: "errors", Threshold: "< 1"}}
+		err := Measure(t.Context(), Request{Check: check, Subjects: []Subject{{App: "web"}}})
+		if server.Close(); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", envelope, err, want)
 		}
 	}
 }

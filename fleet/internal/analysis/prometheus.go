@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -24,9 +25,16 @@ func query(ctx context.Context, client *http.Client, p probe, threshold string) 
 	if err != nil {
 		return err
 	}
-	result, _, _, err := promv1.NewAPI(server).Query(ctx, p.query, time.Time{})
+	result, warnings, _, err := promv1.NewAPI(wholeAnswers{server}).Query(ctx, p.query, time.Time{})
 	if err != nil {
 		return err
+	}
+	// A warning says that a store did not answer, or that samples were dropped. Older servers also
+	// put their hints on style here.
+	for _, warning := range warnings {
+		if !strings.HasPrefix(warning, "PromQL info:") {
+			return fmt.Errorf("the answer may be partial, since the server warns: %.300s", warning)
+		}
 	}
 	var values []float64
 	switch result := result.(type) {
@@ -51,6 +59,20 @@ func query(ctx context.Context, client *http.Client, p probe, threshold string) 
 		}
 	}
 	return nil
+}
+
+// wholeAnswers refuses what VictoriaMetrics marks as partial, which it does with no warning.
+type wholeAnswers struct{ api.Client }
+
+func (c wholeAnswers) Do(ctx context.Context, request *http.Request) (*http.Response, []byte, error) {
+	response, body, err := c.Client.Do(ctx, request)
+	var answer struct {
+		IsPartial bool `json:"isPartial"`
+	}
+	if err == nil && json.Unmarshal(body, &answer) == nil && answer.IsPartial {
+		err = errors.New("the answer is partial, since some of the server's stores did not answer")
+	}
+	return response, body, err
 }
 
 func parseThreshold(text string) (func(float64) bool, error) {
