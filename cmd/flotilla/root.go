@@ -21,6 +21,7 @@ func newRootCommand() *cobra.Command {
 		newRecoverCommand(),
 		newDiffCommand(),
 		newRenderCommand(),
+		newHealthCommand(),
 		newGenerateCommand(),
 		newImportCommand(),
 		newCutoverCommand(),

@@ -63,6 +63,8 @@ type Conn struct {
 
 	lastContact atomic.Int64
 	multiplexed atomic.Bool
+	// skew is how far the server's clock is ahead, in nanoseconds.
+	skew atomic.Int64
 
 	mu    sync.Mutex
 	state State

@@ -86,6 +86,7 @@ func (c *Conn) guarded(next http.RoundTripper) roundTripFunc {
 		if err == nil {
 			c.lastContact.Store(time.Now().UnixNano())
 			c.multiplexed.Store(response.ProtoMajor > 1)
+			c.noteDate(response.Header.Get("Date"))
 		}
 		return response, err
 	}

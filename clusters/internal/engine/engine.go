@@ -47,6 +47,7 @@ type Engine struct {
 	troubles table[string, troubles]
 	// bindingModes goes by a claim's namespace and class.
 	bindingModes table[string, bindingMode]
+	sightings    sightings
 }
 
 // client returns the client for an object's kind. An empty version is the preferred one.

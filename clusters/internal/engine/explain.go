@@ -32,6 +32,8 @@ type incarnation struct {
 type trouble struct {
 	since, due time.Time
 	cause      string
+	// of is the state that cause was read for.
+	of v1alpha1.HealthStatus
 }
 
 type troubles map[incarnation]trouble
@@ -41,16 +43,8 @@ type inquiry struct {
 	*Engine
 	app         string
 	before, now troubles
-}
-
-func (e *Engine) healthOf(live *unstructured.Unstructured) v1alpha1.HealthStatus {
-	if e.awaitsConsumer(context.Background(), live) {
-		return v1alpha1.HealthStatus{Status: v1alpha1.HealthHealthy}
-	}
-	if e.Conn.HasStatus(live.GroupVersionKind()) {
-		return e.Health().OfReporting(live, time.Now())
-	}
-	return e.Health().Of(live)
+	// recheck, unless zero, is when some verdict may change although its object does not.
+	recheck time.Duration
 }
 
 func (e *Engine) inquire(app string) *inquiry {
@@ -59,49 +53,67 @@ func (e *Engine) inquire(app string) *inquiry {
 }
 
 func (q *inquiry) health(ctx context.Context, live *unstructured.Unstructured) v1alpha1.HealthStatus {
-	state := q.healthOf(live)
+	seen := q.observeHealth(ctx, live)
+	state := seen.HealthStatus
 	state.Message = clip(state.Message)
+	if seen.Wait > 0 {
+		q.recheckAfter(seen.Wait)
+		return state
+	}
+	if state.Status == v1alpha1.HealthUnknown {
+		// A script that could not be run may run again.
+		q.recheckAfter(explainEvery)
+	}
 	if state.Status != v1alpha1.HealthProgressing && state.Status != v1alpha1.HealthDegraded || terminating(live) || len(q.now) == explainLimit {
 		return state
 	}
 	key := incarnation{live.GetUID(), live.GetGeneration()}
 	t, known := q.before[key]
-	t = q.investigate(ctx, live, t, known, state.Status == v1alpha1.HealthDegraded)
+	t = q.investigate(ctx, live, state, t, known)
 	q.now[key] = t
 	state.Message = withCause(state.Message, t.cause)
 	return state
 }
 
-// close remembers the troubles, and returns when the next reading is due, or zero.
-func (q *inquiry) close() (next time.Duration) {
+func (q *inquiry) recheckAfter(wait time.Duration) {
+	if wait = max(wait, soon); q.recheck == 0 || wait < q.recheck {
+		q.recheck = wait
+	}
+}
+
+// close remembers the troubles, and returns when the next comparison is due, or zero.
+func (q *inquiry) close() time.Duration {
 	if len(q.now) == 0 {
 		q.troubles.delete(q.app)
-		return 0
+	} else {
+		q.troubles.set(q.app, q.now)
 	}
-	q.troubles.set(q.app, q.now)
-	next = explainEvery
 	for _, t := range q.now {
-		next = min(next, max(time.Until(t.due), soon))
+		q.recheckAfter(time.Until(t.due))
 	}
-	return next
+	return q.recheck
 }
 
 // stuck returns the message of an object for which an operation waits, with its cause once that is due.
 func (p *pass) stuck(ctx context.Context, live *unstructured.Unstructured, state v1alpha1.HealthStatus) string {
+	if p.observeHealth(ctx, live).Wait > 0 {
+		return state.Message
+	}
 	key := incarnation{live.GetUID(), live.GetGeneration()}
 	t, known := p.attempt.troubles.get(key)
-	t = p.investigate(ctx, live, t, known, false)
+	t = p.investigate(ctx, live, state, t, known)
 	p.attempt.troubles.set(key, t)
 	return withCause(clip(describe(state)), t.cause)
 }
 
 // investigate reads a trouble's cause if that is due. The readings grow rarer as the trouble lasts.
-func (e *Engine) investigate(ctx context.Context, live *unstructured.Unstructured, t trouble, known, urgent bool) trouble {
-	now := time.Now()
-	if !known {
-		t = trouble{since: now, due: now.Add(explainAfter)}
+// A cause is not carried over to another state for longer than the first reading takes, and to a failure not at all.
+func (e *Engine) investigate(ctx context.Context, live *unstructured.Unstructured, state v1alpha1.HealthStatus, t trouble, known bool) trouble {
+	now, changed := time.Now(), state != t.of
+	if !known || changed && t.due.Sub(now) > explainAfter {
+		t.since, t.due = now, now.Add(explainAfter)
 	}
-	if !now.Before(t.due) || !known && urgent {
+	if t.of = state; !now.Before(t.due) || changed && state.Status == v1alpha1.HealthDegraded {
 		t.cause = e.explain(ctx, live)
 		t.due = now.Add(min(max(now.Sub(t.since)/2, explainAfter), explainEvery))
 	}

@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -21,7 +22,9 @@ var podKind = schema.GroupKind{Kind: "Pod"}
 var builtIn = map[schema.GroupKind]judge{
 	podKind:                              typed(pod),
 	{Group: "batch", Kind: "Job"}:        job,
+	{Group: "batch", Kind: "CronJob"}:    cronJob,
 	{Kind: "Service"}:                    service,
+	{Kind: "PersistentVolume"}:           volume,
 	{Kind: "PersistentVolumeClaim"}:      claim,
 	{Kind: "ReplicationController"}:      workload,
 	{Group: "apps", Kind: "Deployment"}:  workload,
@@ -30,6 +33,7 @@ var builtIn = map[schema.GroupKind]judge{
 	{Group: "apps", Kind: "ReplicaSet"}:  workload,
 
 	{Group: "networking.k8s.io", Kind: "Ingress"}:                     addressed,
+	{Group: "policy", Kind: "PodDisruptionBudget"}:                    disruptionBudget,
 	{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}:           autoscaler,
 	{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}: definition,
 	{Group: "apiregistration.k8s.io", Kind: "APIService"}:             apiService,
@@ -70,6 +74,8 @@ func workload(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
 	switch {
 	case err != nil:
 		return unknown(err)
+	case result.Status == status.CurrentStatus && tooYoung(obj):
+		return progressing("not every pod has been ready for minReadySeconds")
 	case result.Status == status.CurrentStatus:
 		return healthy
 	case result.Status == status.FailedStatus && returning(obj):
@@ -78,6 +84,11 @@ func workload(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
 		return degraded(result.Message)
 	}
 	return progressing(result.Message)
+}
+
+// tooYoung covers what kstatus leaves out for a StatefulSet: a pod that is ready may not yet count as available.
+func tooYoung(obj *unstructured.Unstructured) bool {
+	return number(obj.Object, "spec", "minReadySeconds") > 0 && number(obj.Object, "status", "availableReplicas") < number(obj.Object, "spec", "replicas")
 }
 
 // returning reports whether a Deployment that missed its deadline has since been put back to a revision
@@ -105,6 +116,32 @@ func job(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
 	return progressing("the Job has not finished")
 }
 
+// cronJob is Degraded by a failed run only until the CronJob is changed, so that a fix need not wait for the next run.
+func cronJob(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
+	began, _ := time.Parse(time.RFC3339, text(obj.Object, "status", "lastScheduleTime"))
+	succeeded, _ := time.Parse(time.RFC3339, text(obj.Object, "status", "lastSuccessfulTime"))
+	written, _ := lastWrites(obj)
+	if began.After(latest(succeeded, written)) && len(list(obj.Object, "status", "active")) == 0 && !flag(obj.Object, "spec", "suspend") {
+		return degraded("its last run, of " + began.Format(time.RFC3339) + ", did not succeed")
+	}
+	return healthy
+}
+
+func volume(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
+	if text(obj.Object, "status", "phase") == "Failed" {
+		return degraded(cmp.Or(text(obj.Object, "status", "message"), "the volume could not be reclaimed"))
+	}
+	return healthy
+}
+
+// disruptionBudget takes a budget that allows no disruption as one that does its job.
+func disruptionBudget(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
+	if allowed := conditionOf(obj, "DisruptionAllowed"); allowed.is("False") && allowed.reason == "SyncFailed" {
+		return degraded(allowed.cause())
+	}
+	return standard(obj)
+}
+
 func service(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
 	if text(obj.Object, "spec", "type") != "LoadBalancer" {
 		return healthy
@@ -119,19 +156,35 @@ func addressed(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
 	return healthy
 }
 
+// Unbound is the built-in verdict on a claim that has no volume yet.
+var Unbound = progressing("the claim is not bound to a volume")
+
 func claim(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
 	switch text(obj.Object, "status", "phase") {
 	case "Bound":
-		return healthy
+		return resized(obj)
 	case "Lost":
 		return degraded("the claim has lost its volume")
 	}
-	return progressing("the claim is not bound to a volume")
+	return Unbound
+}
+
+// resized does not wait for FileSystemResizePending, which may last until a pod is restarted.
+func resized(claim *unstructured.Unstructured) v1alpha1.HealthStatus {
+	for _, kind := range []string{"ControllerResizeError", "NodeResizeError", "ModifyVolumeError"} {
+		if failed := conditionOf(claim, kind); failed.is("True") {
+			return degraded(failed.cause())
+		}
+	}
+	if conditionOf(claim, "Resizing").is("True") && !conditionOf(claim, "FileSystemResizePending").is("True") {
+		return progressing("the volume is being resized")
+	}
+	return healthy
 }
 
 // autoscaler takes missing metrics as no fault: new pods have none for a while after each rollout.
 func autoscaler(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
-	if able := conditionOf(obj, "AbleToScale"); able.is("False") && able.reason == "FailedGetScale" {
+	if able := conditionOf(obj, "AbleToScale"); able.is("False") && (able.reason == "FailedGetScale" || able.reason == "FailedUpdateScale") {
 		return degraded(able.cause())
 	}
 	if active := conditionOf(obj, "ScalingActive"); active.is("False") && (active.reason == "InvalidSelector" || active.reason == "AmbiguousSelector") {
@@ -144,6 +197,9 @@ func autoscaler(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
 func definition(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
 	if names := conditionOf(obj, "NamesAccepted"); names.status == "False" {
 		return degraded(names.reason + ": " + names.message)
+	}
+	if loose := conditionOf(obj, "NonStructuralSchema"); loose.status == "True" {
+		return degraded(loose.reason + ": " + loose.message)
 	}
 	if conditionOf(obj, "Established").status != "True" {
 		return progressing("the kind is not served yet")

@@ -24,6 +24,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(
 		cel.Variable("self", object), cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), ext.Strings(),
 		cel.Function("condition", cel.MemberOverload("object_condition", []*cel.Type{object, cel.StringType}, result, cel.BinaryBinding(celCondition))),
+		cel.Function("current", cel.MemberOverload("object_current", []*cel.Type{object, cel.DynType}, cel.BoolType, cel.BinaryBinding(celCurrent))),
 	)
 })
 
@@ -39,13 +40,20 @@ func celCondition(object, kind ref.Val) ref.Val {
 	})
 }
 
+// celCurrent is false for a part of the status, such as a nested condition, that names an earlier generation.
+func celCurrent(object, part ref.Val) ref.Val {
+	fields, _ := object.Value().(map[string]any)
+	dated, _ := part.Value().(map[string]any)
+	return types.Bool(!behind(dated, &unstructured.Unstructured{Object: fields}))
+}
+
 type compiledCheck struct {
 	check
 	when, message cel.Program
 }
 
 func (r *rule) compileChecks() (compiled []compiledCheck, err error) {
-	if len(r.Checks) == 0 {
+	if len(r.Checks) == 0 && !r.Conventions {
 		return nil, fmt.Errorf("%s has no checks", r.name)
 	}
 	allowed := []v1alpha1.HealthCode{v1alpha1.HealthHealthy, v1alpha1.HealthProgressing, v1alpha1.HealthSuspended, v1alpha1.HealthDegraded}

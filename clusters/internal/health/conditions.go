@@ -1,7 +1,10 @@
 package health
 
 import (
+	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -10,7 +13,9 @@ import (
 
 // condition is an entry of status.conditions. One that is absent has an empty status.
 type condition struct {
-	kind, status, reason, message string
+	kind, status, reason, message, severity string
+	// changed is its lastTransitionTime.
+	changed string
 	// stale says that it describes an earlier generation.
 	stale bool
 }
@@ -31,12 +36,52 @@ func (c condition) cause() string {
 }
 
 func conditionOf(obj *unstructured.Unstructured, kind string) condition {
-	fields := conditionFields(obj, kind)
-	return condition{kind, text(fields, "status"), text(fields, "reason"), text(fields, "message"), behind(fields, obj)}
+	c := newCondition(conditionFields(obj, kind), obj)
+	c.kind = kind
+	return c
+}
+
+func newCondition(fields map[string]any, obj *unstructured.Unstructured) condition {
+	c := condition{
+		kind: text(fields, "type"), status: text(fields, "status"), reason: text(fields, "reason"), message: text(fields, "message"),
+		severity: text(fields, "severity"), changed: text(fields, "lastTransitionTime"), stale: behind(fields, obj),
+	}
+	switch {
+	case fields["status"] == true || strings.EqualFold(c.status, "true"):
+		c.status = "True"
+	case fields["status"] == false || strings.EqualFold(c.status, "false"):
+		c.status = "False"
+	}
+	return c
+}
+
+// conditionsIn reads a list of conditions, or a map of them by type.
+func conditionsIn(value any, obj *unstructured.Unstructured) (conditions []condition) {
+	for _, entry := range entriesOf(value) {
+		if fields, ok := entry.(map[string]any); ok {
+			conditions = append(conditions, newCondition(fields, obj))
+		}
+	}
+	return conditions
+}
+
+func entriesOf(conditions any) []any {
+	byType, isMap := conditions.(map[string]any)
+	if !isMap {
+		entries, _ := conditions.([]any)
+		return entries
+	}
+	var entries []any
+	for _, kind := range slices.Sorted(maps.Keys(byType)) {
+		entry := map[string]any{"type": kind, "status": byType[kind]}
+		maps.Copy(entry, field[map[string]any](byType, kind))
+		entries = append(entries, entry)
+	}
+	return entries
 }
 
 func conditionFields(obj *unstructured.Unstructured, kind string) map[string]any {
-	for _, entry := range list(obj.Object, "status", "conditions") {
+	for _, entry := range entriesOf(field[any](obj.Object, "status", "conditions")) {
 		if fields, _ := entry.(map[string]any); text(fields, "type") == kind {
 			return fields
 		}
@@ -44,22 +89,40 @@ func conditionFields(obj *unstructured.Unstructured, kind string) map[string]any
 	return nil
 }
 
-// behind reports whether fields has an observedGeneration that is older than obj. Some controllers
-// write it as a string, and some leave it at zero.
-func behind(fields map[string]any, obj *unstructured.Unstructured) bool {
+// observedGeneration is zero if fields has none. Some controllers write it as a string.
+func observedGeneration(fields map[string]any) int64 {
 	observed, ok := fields["observedGeneration"].(int64)
 	if !ok {
 		observed, _ = strconv.ParseInt(text(fields, "observedGeneration"), 10, 64)
 	}
+	return observed
+}
+
+// behind reports whether fields has an observedGeneration that is older than obj. Some controllers leave it at zero.
+func behind(fields map[string]any, obj *unstructured.Unstructured) bool {
+	observed := observedGeneration(fields)
 	return observed > 0 && observed < obj.GetGeneration()
 }
 
-// standard judges by the conventions that any controller may follow.
-func standard(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
-	status, _ := obj.Object["status"].(map[string]any)
+// unlessOutdated returns state only if the status is of the object's present spec.
+func unlessOutdated(obj *unstructured.Unstructured, state v1alpha1.HealthStatus) v1alpha1.HealthStatus {
+	status := field[map[string]any](obj.Object, "status")
 	// A CRD gives -1 as the default to say that no controller has been there yet.
-	if behind(status, obj) || number(status, "observedGeneration") < 0 {
-		return unobserved(obj)
+	if !behind(status, obj) && observedGeneration(status) >= 0 {
+		return state
+	}
+	// Many controllers move the status's generation only on success, and date a failure in its condition.
+	if state.Status == v1alpha1.HealthDegraded && namesGeneration(status["conditions"], obj.GetGeneration()) {
+		return state
+	}
+	return unobserved(obj)
+}
+
+// standard judges the kinds of Kubernetes and flotilla that have no rule of their own. Their other
+// conditions and phases are known to say nothing of health.
+func standard(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
+	if state := unlessOutdated(obj, healthy); state != healthy {
+		return state
 	}
 	if stalled := conditionOf(obj, "Stalled"); stalled.is("True") {
 		return degraded(stalled.cause())

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,31 +19,34 @@ import (
 // maxRead bounds the pods or Events that one explanation reads.
 const maxRead = 500
 
-// Explain reads an unhealthy object's pods and Events, and returns the cause or "".
+// Explain reads an unhealthy object's pods and Events, and returns the present cause or "".
 func Explain(ctx context.Context, client dynamic.Interface, obj *unstructured.Unstructured) string {
-	if failure := conditionOf(obj, "ReplicaFailure"); failure.is("True") {
-		return failure.cause()
-	}
 	pods, err := podsOf(ctx, client, obj)
-	if err != nil {
+	failure := conditionOf(obj, "ReplicaFailure")
+	if err != nil && !failure.is("True") {
 		return "its pods cannot be read: " + err.Error()
 	}
-	if len(pods) == 0 {
-		return describe(warnings(ctx, client, obj))
+	// An Event outlives its fault. One from before the last change of the spec, or the last new pod, is over.
+	since, _ := lastWrites(obj)
+	// The newest pod is of the newest revision, unless that has none. Older ones may still show the fault that it fixes.
+	if len(pods) > 0 && (obj.GetKind() != "Deployment" || number(obj.Object, "status", "updatedReplicas") > 0) {
+		slices.SortFunc(pods, func(a, b corev1.Pod) int {
+			return cmp.Or(b.CreationTimestamp.Compare(a.CreationTimestamp.Time), strings.Compare(a.Name, b.Name))
+		})
+		revision := revisionOf(&pods[0])
+		since = latest(since, pods[0].CreationTimestamp.Time)
+		pods = slices.DeleteFunc(pods, func(p corev1.Pod) bool {
+			return revisionOf(&p) != revision || p.Status.Phase == corev1.PodSucceeded || podCondition(&p, corev1.PodReady).Status == corev1.ConditionTrue
+		})
+		if len(pods) > 0 {
+			p := &pods[max(0, slices.IndexFunc(pods, func(p corev1.Pod) bool { return containerTrouble(&p) != "" }))]
+			return fmt.Sprintf("pod %s: %s", p.Name, explainPod(ctx, client, p))
+		}
 	}
-	// The newest pod is of the newest revision. Older ones may still show the fault that it fixes.
-	slices.SortFunc(pods, func(a, b corev1.Pod) int {
-		return cmp.Or(b.CreationTimestamp.Compare(a.CreationTimestamp.Time), strings.Compare(a.Name, b.Name))
-	})
-	revision := revisionOf(&pods[0])
-	pods = slices.DeleteFunc(pods, func(p corev1.Pod) bool {
-		return revisionOf(&p) != revision || p.Status.Phase == corev1.PodSucceeded || podCondition(&p, corev1.PodReady).Status == corev1.ConditionTrue
-	})
-	if len(pods) == 0 {
-		return describe(warnings(ctx, client, obj))
+	if failure.is("True") {
+		return failure.cause()
 	}
-	p := &pods[max(0, slices.IndexFunc(pods, func(p corev1.Pod) bool { return containerTrouble(&p) != "" }))]
-	return fmt.Sprintf("pod %s: %s", p.Name, explainPod(ctx, client, p))
+	return describe(warnings(ctx, client, obj, since))
 }
 
 // revisionOf returns the hash by which a Deployment or a Rollout tells its revisions apart.
@@ -50,14 +54,28 @@ func revisionOf(p *corev1.Pod) string {
 	return p.Labels["pod-template-hash"] + p.Labels["rollouts-pod-template-hash"]
 }
 
+// podWarnings leaves out the Events of the stages that a pod has since passed.
+func podWarnings(ctx context.Context, client dynamic.Interface, p *corev1.Pod) []corev1.Event {
+	var since time.Time
+	for _, c := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
+		if c.State.Running != nil {
+			since = latest(since, c.State.Running.StartedAt.Time)
+		}
+	}
+	return slices.DeleteFunc(warnings(ctx, client, p, since), func(e corev1.Event) bool {
+		starting := slices.Contains([]string{"Failed", "FailedScheduling", "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox"}, e.Reason)
+		return starting && p.Status.Phase == corev1.PodRunning && containerTrouble(p) == "" || e.Reason == "FailedScheduling" && p.Spec.NodeName != ""
+	})
+}
+
 func explainPod(ctx context.Context, client dynamic.Interface, p *corev1.Pod) string {
 	for _, c := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
-		if !pulling(c.State.Waiting) {
+		if c.State.Waiting == nil || c.State.Waiting.Reason != "ImagePullBackOff" {
 			continue
 		}
 		// While the kubelet backs off, only an Event may still have the registry's answer.
-		for _, event := range warnings(ctx, client, p) {
-			if strings.HasPrefix(event.Message, "Failed to pull image") && strings.Contains(event.Message, c.Image) {
+		for _, event := range podWarnings(ctx, client, p) {
+			if strings.HasPrefix(event.Message, "Failed to pull image "+strconv.Quote(c.Image)) {
 				return pullFailure(c.State.Waiting.Reason, c.Image, event.Message)
 			}
 		}
@@ -68,7 +86,7 @@ func explainPod(ctx context.Context, client dynamic.Interface, p *corev1.Pod) st
 	if scheduled := podCondition(p, corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
 		return scheduled.Reason + ": " + scheduled.Message
 	}
-	if event := describe(warnings(ctx, client, p)); event != "" {
+	if event := describe(podWarnings(ctx, client, p)); event != "" {
 		return event
 	}
 	return fmt.Sprintf("%s, and not ready", cmp.Or(p.Status.Phase, corev1.PodPending))
@@ -102,8 +120,8 @@ func podSelector(obj *unstructured.Unstructured) string {
 	return parsed.String()
 }
 
-// warnings returns an object's Events of that type, newest first. Without leave to read them, there are none.
-func warnings(ctx context.Context, client dynamic.Interface, obj metav1.Object) []corev1.Event {
+// warnings returns an object's Events of that type since a time, newest first. Without leave to read them, there are none.
+func warnings(ctx context.Context, client dynamic.Interface, obj metav1.Object, since time.Time) []corev1.Event {
 	events, _ := read[corev1.Event](ctx, client, "events", cmp.Or(obj.GetNamespace(), metav1.NamespaceDefault), metav1.ListOptions{
 		FieldSelector: "type=Warning,involvedObject.uid=" + string(obj.GetUID()),
 	})
@@ -114,7 +132,7 @@ func warnings(ctx context.Context, client dynamic.Interface, obj metav1.Object) 
 		return cmp.Or(e.LastTimestamp.Time, e.EventTime.Time, e.CreationTimestamp.Time)
 	}
 	slices.SortStableFunc(events, func(a, b corev1.Event) int { return last(b).Compare(last(a)) })
-	return events
+	return slices.DeleteFunc(events, func(e corev1.Event) bool { return last(e).Before(since) })
 }
 
 func describe(events []corev1.Event) string {

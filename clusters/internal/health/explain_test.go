@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"regexp"
 	"testing"
+	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -100,6 +103,28 @@ func TestAStuckDeploymentNamesItsNewestPodsFault(t *testing.T) {
 
 	s.apply(workloadForm, "Deployment", "web:4")
 	s.await("apps/v1", "Deployment", v1alpha1.HealthHealthy, "^$")
+}
+
+func TestAnEventOfAnEarlierFaultIsNoCause(t *testing.T) {
+	s := newStage(t)
+	s.apply(workloadForm, "Deployment", "web:1-hang")
+	s.await("apps/v1", "Deployment", v1alpha1.HealthProgressing, "Running, and not ready")
+	s.warn("web:1-hang", "FailedScheduling", "0/3 nodes are available")
+	s.warn("web:1-hang", "FailedMount", "secret web not found")
+	s.await("apps/v1", "Deployment", v1alpha1.HealthProgressing, "Running, and not ready")
+
+	// The next revision gets no pod, so the pod that is left says nothing of it.
+	s.warn("web:1-hang", "Unhealthy", "Readiness probe failed: 503")
+	var web appsv1.Deployment
+	e2e.Must(t, s.cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: s.namespace, Name: "web"}, &web))
+	e2e.Must(t, s.cluster.Client.Create(t.Context(), &corev1.Event{
+		ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: "old"}, Type: corev1.EventTypeWarning, Reason: "ReplicaSetCreateError",
+		InvolvedObject: corev1.ObjectReference{Kind: "Deployment", Namespace: s.namespace, Name: "web", UID: web.UID},
+		LastTimestamp:  metav1.NewTime(time.Now().Add(-time.Minute)),
+	}))
+	e2e.Must(t, s.cluster.Client.Patch(t.Context(), &web, client.RawPatch(types.MergePatchType,
+		[]byte(`{"spec": {"paused": true, "template": {"spec": {"containers": [{"name": "web", "image": "web:2"}]}}}}`)), client.FieldOwner(v1alpha1.FieldManager)))
+	s.await("apps/v1", "Deployment", v1alpha1.HealthSuspended, "^$")
 }
 
 func TestAStatefulSetNamesItsCrashingPod(t *testing.T) {

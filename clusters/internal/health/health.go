@@ -4,9 +4,9 @@ package health
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -14,56 +14,72 @@ import (
 
 // Assessor judges objects. A nil Assessor uses the built-in and shipped rules. It is safe for concurrent use.
 type Assessor struct {
-	rules []*rule
+	rules   []*rule
+	scripts scripts
 	// unreadable is why an entry of the user's rules could not be read far enough to know its kinds.
 	unreadable error
 }
 
-// Of judges a live object. One with no notion of health is Healthy.
+var beingDeleted = progressing("it is being deleted")
+
+// Of judges an object by its fields alone. With no cluster to say whether its kind ever gets a status,
+// a custom resource that has neither that nor a rule is taken to wait for one.
 func (a *Assessor) Of(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
-	return a.of(obj, standard)
-}
-
-// statusPatience is how long a new custom resource may be without a status before it counts as
-// one that never gets any. Many CRDs declare a status that no controller writes.
-const statusPatience = 30 * time.Second
-
-// OfReporting is Of for an object whose kind declares a status. If no rule covers a new custom
-// resource, its controller is given time to write one.
-func (a *Assessor) OfReporting(obj *unstructured.Unstructured, now time.Time) v1alpha1.HealthStatus {
-	return a.of(obj, func(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
-		if len(field[map[string]any](obj.Object, "status")) == 0 && now.Sub(obj.GetCreationTimestamp().Time) < statusPatience {
-			return progressing("it is new, and no controller has given it a status yet")
-		}
-		return standard(obj)
-	})
-}
-
-// of leaves the custom kinds that no rule covers to otherwise.
-func (a *Assessor) of(obj *unstructured.Unstructured, otherwise judge) v1alpha1.HealthStatus {
-	if obj.GetDeletionTimestamp() != nil {
-		return progressing("it is being deleted")
+	state, by := a.judge(obj)
+	switch {
+	case obj.GetDeletionTimestamp() != nil && (by != byScript || state == healthy):
+		return beingDeleted
+	case by == byConvention && state == healthy && !HasStatus(obj):
+		return progressing(fmt.Sprintf("it has no status yet; in a cluster it is Healthy if its kind declares none, or if it gets none in %s", statusPatience))
 	}
+	return state
+}
+
+// basis is what a verdict rests on.
+type basis int
+
+const (
+	// byKind is for the kinds of Kubernetes and flotilla, and for rules that read no status.
+	byKind basis = iota
+	byRule
+	byScript
+	byConvention
+)
+
+func (a *Assessor) judge(obj *unstructured.Unstructured) (v1alpha1.HealthStatus, basis) {
 	kind := obj.GroupVersionKind().GroupKind()
-	if a != nil {
-		if r := ruleFor(a.rules, kind); r != nil {
-			return r.judge(obj)
-		}
+	own, known := builtIn[kind]
+	if !known && (scheme.Scheme.IsGroupRegistered(kind.Group) || kind.Group == v1alpha1.GroupVersion.Group) {
+		own = standard
 	}
-	if judge, ok := builtIn[kind]; ok {
-		return judge(obj)
-	}
-	if scheme.Scheme.IsGroupRegistered(kind.Group) {
-		return standard(obj)
-	}
-	// Going on without a rule that may be for this kind could open a gate.
-	if a != nil && a.unreadable != nil {
-		return unknown(a.unreadable)
+	state, by, covered := a.byUser(kind, obj)
+	switch {
+	case own != nil && covered:
+		return state, byKind
+	case covered:
+		return state, by
+	case own != nil:
+		return own(obj), byKind
+	case a != nil && a.unreadable != nil:
+		// Going on without a rule that may be for this kind could open a gate.
+		return unknown(a.unreadable), byKind
 	}
 	if r := ruleFor(shipped(), kind); r != nil {
-		return r.judge(obj)
+		return r.judge(obj), r.basis()
 	}
-	return otherwise(obj)
+	return conventional(obj), byConvention
+}
+
+// byUser applies the user's rules. A script that gives no status leaves the object to the others.
+func (a *Assessor) byUser(kind schema.GroupKind, obj *unstructured.Unstructured) (_ v1alpha1.HealthStatus, _ basis, covered bool) {
+	if a == nil {
+		return v1alpha1.HealthStatus{}, byKind, false
+	}
+	if r := ruleFor(a.rules, kind); r != nil {
+		return r.judge(obj), r.basis(), true
+	}
+	state := a.scripts.judge(kind, obj)
+	return state, byScript, state.Status != ""
 }
 
 // severity is Argo CD's order, best first.

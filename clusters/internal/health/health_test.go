@@ -13,8 +13,8 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 )
 
-// wantState checks one line in the form of testdata/builtin.txt.
-func wantState(t *testing.T, a *Assessor, line string) {
+// objectOf reads the object of a line in the form of testdata/builtin.txt, and returns the line's parts.
+func objectOf(t *testing.T, line string) (*unstructured.Unstructured, []string) {
 	t.Helper()
 	parts := append(strings.Split(strings.TrimSpace(line), " | "), "")
 	apiVersion, kind, _ := strings.Cut(parts[0], " ")
@@ -24,6 +24,13 @@ func wantState(t *testing.T, a *Assessor, line string) {
 	}
 	obj.SetGeneration(2)
 	obj.SetNamespace("shop")
+	return obj, parts
+}
+
+// wantState checks one such line.
+func wantState(t *testing.T, a *Assessor, line string) {
+	t.Helper()
+	obj, parts := objectOf(t, line)
 	got := a.Of(obj)
 	if string(got.Status) != parts[2] || !strings.Contains(got.Message, parts[3]) || (got.Message == "") != (got.Status == v1alpha1.HealthHealthy) {
 		t.Errorf("%s\n\tgot %s: %s", strings.TrimSpace(line), got.Status, got.Message)
@@ -31,7 +38,7 @@ func wantState(t *testing.T, a *Assessor, line string) {
 }
 
 func TestBuiltInAndShippedRules(t *testing.T) {
-	for _, file := range []string{"testdata/builtin.txt", "testdata/shipped.txt"} {
+	for _, file := range []string{"testdata/builtin.txt", "testdata/shipped.txt", "testdata/conventions.txt"} {
 		content, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)
@@ -74,7 +81,7 @@ rules:
 
 func TestUsersRulesComeFirst(t *testing.T) {
 	for _, content := range []string{userRules, "\ufeff# ours\r\n---\r\n" + strings.ReplaceAll(userRules, "\n", "\r\n")} {
-		a, err := New(map[string]string{"ours.yaml": content, "empty.yaml": "# none yet\n"})
+		a, err := New(Source{Data: map[string]string{"ours.yaml": content, "empty.yaml": "# none yet\n"}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -95,7 +102,7 @@ func TestUsersRulesComeFirst(t *testing.T) {
 }
 
 func TestARuleThatRunsAwayIsStopped(t *testing.T) {
-	a, _ := New(map[string]string{"ours.yaml": userRules})
+	a, _ := New(Source{Data: map[string]string{"ours.yaml": userRules}})
 	wantState(t, a, "example.com/v1 Database | status: {phase: Slow, list: ["+strings.Repeat("0,", 500)+"]} | Unknown | cost limit")
 }
 
@@ -111,12 +118,12 @@ func TestAFaultyRuleOpensNoGate(t *testing.T) {
 		{"[Database]", "[Database", "line", "Unknown"},
 		{"- {group: networking", "---\nversion: 1\nrules:\n- {group: networking", "several documents", "Unknown"},
 	} {
-		a, err := New(map[string]string{"ours.yaml": strings.Replace(userRules, c.old, c.new, 1)})
+		a, err := New(Source{Data: map[string]string{"ours.yaml": strings.Replace(userRules, c.old, c.new, 1)}})
 		if err == nil {
 			t.Errorf("%q is accepted", c.new)
 		}
 		wantState(t, a, "example.com/v1 Database | status: {phase: Running, size: 2} | Unknown | "+c.phrase)
-		wantState(t, a, "example.com/v1 Widget | spec: {} | "+c.others)
+		wantState(t, a, "example.com/v1 Widget | status: {phase: Ready} | "+c.others)
 		wantState(t, a, "v1 Service | spec: {} | Healthy")
 	}
 }
@@ -140,7 +147,7 @@ func TestOnlyANewCustomResourceWithoutStatusOrRuleIsWaitedFor(t *testing.T) {
 		obj := &unstructured.Unstructured{Object: map[string]any{
 			"apiVersion": c.apiVersion, "kind": c.kind, "status": c.status, "metadata": map[string]any{"creationTimestamp": created.Format(time.RFC3339)},
 		}}
-		if got := (&Assessor{}).OfReporting(obj, created.Add(c.age)); got.Status != c.want {
+		if got := (&Assessor{}).Observe(obj, Circumstances{Now: created.Add(c.age), KindHasStatus: true}); got.Status != c.want {
 			t.Errorf("%+v: got %+v", c, got)
 		}
 	}

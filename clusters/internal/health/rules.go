@@ -20,6 +20,17 @@ import (
 // ConfigMap is the name of the ConfigMap on the hub that holds users' rules.
 const ConfigMap = "flotilla-health-rules"
 
+// Source is the data of a ConfigMap of rules, or the like of it.
+type Source struct {
+	// Origin says where the data is, such as "the ConfigMap x". It is empty if the keys are files' names.
+	Origin string
+	Data   map[string]string
+}
+
+func (s Source) place(key string) string {
+	return strings.TrimSuffix(key+" of "+s.Origin, " of ")
+}
+
 // ruleFile is one entry of the ConfigMap.
 type ruleFile struct {
 	Version int     `json:"version"`
@@ -31,6 +42,8 @@ type rule struct {
 	Group  string   `json:"group"`
 	Kinds  []string `json:"kinds"`
 	Checks []check  `json:"checks"`
+	// Conventions leaves an object for which no check holds to the conventions, once it has a status.
+	Conventions bool `json:"conventions"`
 
 	name string
 	// compile runs on first use, so that a kind which no app has costs nothing.
@@ -43,24 +56,32 @@ type check struct {
 	Message string              `json:"message"`
 }
 
-// New returns the Assessor for the data of the ConfigMap. It returns one even with an error: the
-// objects that a faulty rule may be for then read Unknown, with that error as the cause.
-func New(data map[string]string) (*Assessor, error) {
+// New returns the Assessor for the user's rules. It returns one even with an error: the objects that
+// a faulty rule may be for then read Unknown, with that error as the cause.
+func New(sources ...Source) (*Assessor, error) {
 	a := &Assessor{}
 	var faults []error
-	for _, key := range slices.Sorted(maps.Keys(data)) {
-		rules, err := parseRules(key+" of the ConfigMap "+ConfigMap, data[key])
-		if err != nil {
-			a.unreadable = err
-			faults = append(faults, err)
+	for _, source := range sources {
+		for _, key := range slices.Sorted(maps.Keys(source.Data)) {
+			var err error
+			if holdsScripts(key) {
+				err = a.scripts.add(source.place(key), key, source.Data[key])
+			} else {
+				var rules []*rule
+				rules, err = parseRules(source.place(key), source.Data[key])
+				a.rules = append(a.rules, rules...)
+			}
+			if err != nil {
+				a.unreadable = err
+				faults = append(faults, err)
+			}
 		}
-		for _, r := range rules {
-			_, err := r.compile()
-			faults = append(faults, err)
-		}
-		a.rules = append(a.rules, rules...)
 	}
-	return a, errors.Join(faults...)
+	for _, r := range a.rules {
+		_, err := r.compile()
+		faults = append(faults, err)
+	}
+	return a, errors.Join(append(faults, a.scripts.arrange())...)
 }
 
 func parseRules(origin, content string) ([]*rule, error) {
@@ -107,14 +128,28 @@ func ruleFor(rules []*rule, kind schema.GroupKind) *rule {
 	return nil
 }
 
+func (r *rule) basis() basis {
+	if r.Conventions || slices.ContainsFunc(r.Checks, func(c check) bool {
+		return strings.Contains(c.When, "status") || strings.Contains(c.When, "condition(")
+	}) {
+		return byRule
+	}
+	return byKind
+}
+
 func (r *rule) judge(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
 	checks, err := r.compile()
 	if err != nil {
 		return unknown(err)
 	}
-	if status, _ := obj.Object["status"].(map[string]any); behind(status, obj) {
-		return unobserved(obj)
+	state := r.firstMatch(checks, obj)
+	if behind(field[map[string]any](obj.Object, "status"), obj) {
+		return unlessOutdated(obj, state)
 	}
+	return state
+}
+
+func (r *rule) firstMatch(checks []compiledCheck, obj *unstructured.Unstructured) v1alpha1.HealthStatus {
 	for i, c := range checks {
 		state, applies, err := c.run(obj)
 		if key, missing := strings.CutPrefix(fmt.Sprint(err), "no such key: "); missing {
@@ -124,6 +159,12 @@ func (r *rule) judge(obj *unstructured.Unstructured) v1alpha1.HealthStatus {
 		} else if applies {
 			return state
 		}
+	}
+	switch {
+	case r.Conventions && HasStatus(obj):
+		return conventional(obj)
+	case r.Conventions:
+		return progressing("no controller has given it a status yet")
 	}
 	return progressing("no check of " + r.name + " holds yet")
 }

@@ -80,13 +80,12 @@ type setting struct{ prefix, problem, advice string }
 
 // settings are tried in order, and the last takes the rest.
 var settings = []setting{
-	{"resource.customizations.health.", "Lua health checks do not run in flotilla", "write a CEL health rule for each kind whose status has no standard conditions"},
 	{"resource.customizations.ignoreDifferences.", "global diff rules are not applied", "fields that a source does not set are never drift; for others, add ignoreDifferences to the apps"},
 	{"resource.compareoptions", "global diff options are not applied", "fields that a source does not set are never drift; for others, add ignoreDifferences to the apps"},
 	{"resource.customizations.actions.", "Lua actions do not run in flotilla", "use kubectl"},
 	{"resource.customizations.ignoreResourceUpdates.", "", ""},
 	{"resource.customizations.knownTypeFields.", "", ""},
-	{"resource.customizations", "Lua health checks, actions and global diff rules are not applied", "write CEL health rules, and add ignoreDifferences to the apps"},
+	{"resource.customizations", "Lua actions and global diff rules are not applied", "add ignoreDifferences to the apps"},
 	{"resource.exclusions", "flotilla applies every kind that a source holds", "remove objects of the excluded kinds from the sources, or deny the kinds in a FleetProject"},
 	{"resource.inclusions", "flotilla applies every kind that a source holds", "list the allowed kinds in a FleetProject"},
 	{"configManagementPlugins", "config management plugins do not run in flotilla", advicePlugin},
@@ -106,7 +105,7 @@ func (im *Import) configMap(k key, from *object) {
 	}
 	switch k.name {
 	case "argocd-cm":
-		im.noteSettings(k, slices.Sorted(maps.Keys(data)))
+		im.noteSettings(k, im.carryHealthChecks(data))
 	case "argocd-ssh-known-hosts-cm", "argocd-tls-certs-cm":
 		im.keep(k, from)
 	case "argocd-rbac-cm":

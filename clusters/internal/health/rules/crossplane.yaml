@@ -14,15 +14,19 @@ rules:
 - group: apiextensions.crossplane.io
   kinds: [CompositeResourceDefinition]
   checks:
+  - when: self.condition('Offered').status == 'False'
+    status: Progressing
+    message: self.condition('Offered').cause
   - when: self.condition('Established').status == 'True'
     status: Healthy
   - status: Progressing
     message: self.condition('Established').cause
 - group: "*.crossplane.io"
   kinds: ["*"]
+  conventions: true
   checks: &managed
   # Only managed resources have forProvider. Compositions and provider settings report nothing.
-  - when: "!self.?spec.?forProvider.hasValue() && !self.?status.?conditions.hasValue()"
+  - when: "!self.?spec.?forProvider.hasValue() && size(self.?status.orValue({})) == 0"
     status: Healthy
   - when: self.condition('Synced').reason == 'ReconcilePaused'
     status: Suspended
@@ -34,11 +38,16 @@ rules:
   - when: self.?spec.?forProvider.hasValue() && self.condition('Synced').status != 'True'
     status: Progressing
     message: self.condition('Synced').cause
+  - when: self.condition('LastAsyncOperation').status == 'False'
+    status: Degraded
+    message: self.condition('LastAsyncOperation').cause
   # Ready is set by each provider, which need not move its observedGeneration.
-  - when: "self.status.conditions.exists(c, c.type == 'Ready') ? self.status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') : !has(self.spec.forProvider)"
+  - when: self.status.?conditions.orValue([]).exists(c, c.type == 'Ready' && c.status == 'True')
     status: Healthy
-  - status: Progressing
+  - when: self.?spec.?forProvider.hasValue()
+    status: Progressing
     message: self.condition('Ready').cause
 - group: "*.upbound.io"
   kinds: ["*"]
+  conventions: true
   checks: *managed
