@@ -1,12 +1,14 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 
+	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/install"
 	"flotilla.dev/flotilla/shard"
 )
@@ -49,7 +51,7 @@ func (i Installation) Apply(ctx context.Context, hub *rest.Config, wait bool, sa
 
 // Finding is the result of one check of an installation.
 type Finding struct {
-	// Check is crds, rbac, ring, clusters or sources.
+	// Check is crds, rbac, ring, clusters, sources or health.
 	Check string `json:"check"`
 	// Problem is empty if the check passed.
 	Problem string `json:"problem,omitempty"`
@@ -90,6 +92,14 @@ func Diagnose(ctx context.Context, hub *rest.Config, namespace, serviceAccount s
 		return install.Ring(overview.Replicas), err
 	})
 	check("clusters", doctor.Clusters)
-	check("sources", doctor.Sources)
+	apps, unlisted := doctor.Apps(ctx)
+	ofApps := func(run func(context.Context, []v1alpha1.FleetApp) ([]install.Problem, error)) func(context.Context) ([]install.Problem, error) {
+		return func(ctx context.Context) ([]install.Problem, error) {
+			problems, err := run(ctx, apps)
+			return problems, cmp.Or(unlisted, err)
+		}
+	}
+	check("sources", ofApps(doctor.Sources))
+	check("health", ofApps(doctor.Health))
 	return findings, nil
 }

@@ -47,7 +47,7 @@ func ServeUI(ctx context.Context, o UIOptions) error {
 	}
 	gate, key := signin.NewPersonal(o.Hub)
 	handler, err := dashboard.New(ctx, dashboard.Options{
-		Namespace: o.Namespace, Gate: gate, Watch: post.Watch, Current: post.Current, Live: post.Live, Kinds: hub.CountKinds,
+		Namespace: o.Namespace, Gate: gate, Watch: post.Watch, Current: post.Current, Live: post.Live, Doubt: post.Doubt, Kinds: hub.CountKinds,
 		Whole: func(_ context.Context, app *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) { return app, nil },
 		Reach: func(ctx context.Context, _ *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) (*rest.Config, error) {
 			options, err := memberOptions(ctx, hubClient, registry.Access{Hub: o.Hub, AllowExec: o.AllowExec}, cluster)

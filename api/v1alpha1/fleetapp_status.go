@@ -12,6 +12,8 @@ type FleetAppStatus struct {
 	Cluster string `json:"cluster,omitempty"`
 	// ClusterIdentity tells the cluster that the inventory describes from another of the same name.
 	ClusterIdentity string `json:"clusterIdentity,omitempty"`
+	// ControllerNamespace is where the replicas that serve the app have their Leases. It is set only for an app of another namespace.
+	ControllerNamespace string `json:"controllerNamespace,omitempty"`
 	// Renderer identifies the build of flotilla whose render this status describes.
 	Renderer string `json:"renderer,omitempty"`
 	// Release is the release that this status describes.

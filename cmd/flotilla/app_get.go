@@ -32,6 +32,7 @@ func newAppListCommand(hub *hubFlags) *cobra.Command {
 		if err := c.List(cmd.Context(), &list, client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: matching}); err != nil {
 			return fmt.Errorf("list the apps in namespace %s: %w", namespace, err)
 		}
+		markIfStale(cmd, hub, pointersTo(list.Items)...)
 		list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("FleetAppList"))
 		rows := [][]string{{"NAME", "CLUSTER", "SYNC", "HEALTH", "REVISION", "MESSAGE"}}
 		for i := range list.Items {
@@ -67,6 +68,7 @@ func newAppGetCommand(hub *hubFlags) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		markIfStale(cmd, hub, app)
 		return output.print(cmd.OutOrStdout(), app, func() error { return printApp(cmd.OutOrStdout(), app) })
 	}
 	return cmd

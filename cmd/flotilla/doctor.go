@@ -13,7 +13,8 @@ func newDoctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check an installation, and say what to fix",
-		Long: `Check the CRDs, the controller's rights, the ring, the clusters and the sources.
+		Long: `Check the CRDs, the controller's rights, the ring, the clusters, the sources, the health rules, and
+which kinds read Unknown for want of one. Each problem is told once, with some of the apps that have it.
 The exit status is 1 if there is a problem.`,
 		Example: "  flotilla doctor -n flotilla",
 		Args:    cobra.NoArgs,

@@ -1,32 +1,69 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
-	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/shard"
+	"flotilla.dev/flotilla/fleet"
 )
 
-// warnIfStale says so when a set's owner has gone silent. With no replica left, nobody can write that
-// into the status. It says nothing to a user who may not read the Leases, or in a team's namespace.
-func warnIfStale(cmd *cobra.Command, hub *hubFlags, set *v1alpha1.FleetSet) {
+// restartPatience is how long a wait gives the replicas to come back before it fails.
+const restartPatience = 15 * time.Second
+
+// statusDoubt says why an object's status cannot be trusted, or is empty. With no replica left,
+// nobody can write that into the status.
+func statusDoubt(ctx context.Context, hub *hubFlags, object client.Object) string {
 	config, namespace, err := hub.config()
+	if app, ok := object.(*v1alpha1.FleetApp); ok {
+		namespace = cmp.Or(app.Status.ControllerNamespace, namespace)
+	}
+	var doubt string
+	if err == nil {
+		doubt, err = fleet.StatusDoubt(ctx, config, namespace)
+	}
 	if err != nil {
+		return "cannot tell whether any replica runs: " + err.Error()
+	}
+	return doubt
+}
+
+// markIfStale makes objects of one namespace read Unknown unless some replica runs.
+func markIfStale[T client.Object](cmd *cobra.Command, hub *hubFlags, objects ...T) {
+	if len(objects) == 0 {
 		return
 	}
-	operator, err := shard.NewOperator(config, namespace)
+	if doubt := statusDoubt(cmd.Context(), hub, objects[0]); doubt != "" {
+		cmd.PrintErrf("This status may be stale: %s.\n", plain(doubt))
+		for _, object := range objects {
+			fleet.Distrust(object, doubt)
+		}
+	}
+}
+
+func pointersTo[T any](items []T) (pointers []*T) {
+	for i := range items {
+		pointers = append(pointers, &items[i])
+	}
+	return pointers
+}
+
+// requireReplica keeps a wait from succeeding on a status that nobody stands behind.
+func requireReplica(ctx context.Context, hub *hubFlags, object client.Object) error {
+	var doubt string
+	err := wait.PollUntilContextTimeout(ctx, time.Second, restartPatience, true, func(context.Context) (bool, error) {
+		doubt = statusDoubt(ctx, hub, object)
+		return doubt == "", nil
+	})
 	if err != nil {
-		return
+		return errors.New(plain(fmt.Sprintf("the status of %s may be stale: %s", object.GetName(), doubt)))
 	}
-	overview, _ := operator.List(cmd.Context())
-	i := slices.IndexFunc(overview.Replicas, func(r shard.Replica) bool { return r.ID == set.Status.Owner })
-	if i < 0 {
-		return
-	}
-	if owner := overview.Replicas[i]; owner.State == "Silent" || owner.State == "Expired" {
-		fmt.Fprintf(cmd.ErrOrStderr(), "This status is stale: its owner, replica %s, has been silent for %d s. See flotilla shard list.\n", owner.ID, owner.SilentSeconds)
-	}
+	return nil
 }

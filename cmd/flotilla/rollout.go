@@ -47,7 +47,7 @@ func newRolloutWhyCommand(hub *hubFlags) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		warnIfStale(cmd, hub, set)
+		markIfStale(cmd, hub, set)
 		status := &set.Status
 		why := explanation{status.Phase, status.Release, cmp.Or(waitingFor(set), "nothing: release "+status.Release+" is complete"), status.WaitingFor}
 		return format.print(cmd.OutOrStdout(), why, func() error {

@@ -33,7 +33,7 @@ func newStatusCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		warnIfStale(cmd, hub, set)
+		markIfStale(cmd, hub, set)
 		out := cmd.OutOrStdout()
 		show := func(set *v1alpha1.FleetSet) (bool, error) {
 			return false, format.print(out, set.Status, func() error { return printStatus(out, set) })

@@ -1251,6 +1251,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              controllerNamespace:
+                description: ControllerNamespace is where the replicas that serve
+                  the app have their Leases. It is set only for an app of another
+                  namespace.
+                type: string
               health:
                 description: Health is the worst health of the app's objects.
                 properties:

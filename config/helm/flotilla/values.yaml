@@ -14,6 +14,10 @@ deployToHub: false
 # Namespaces in which teams keep sets and apps, or ["*"] for all. A project must also admit them.
 teamNamespaces: []
 
+# Groups that may list the Leases of the controller's namespace. The CLI and flotilla ui read them to tell whether any
+# replica runs, and show Unknown to others. A Lease gives away a replica's name, labels and address.
+leaseReaders: ["system:authenticated"]
+
 # More rules for the controller's Role, such as reading a cluster decision resource.
 extraRules: []
 

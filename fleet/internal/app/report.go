@@ -23,7 +23,7 @@ func (p *pass) report(ctx context.Context) (current bool, err error) {
 		return true, nil
 	}
 	now, stored := p.now(), &p.app.Status
-	status := describe(p.app, p.progress, p.found, now)
+	status := signed(describe(p.app, p.progress, p.found, now), p.app, p.session.controller.hub.Namespace)
 	if equality.Semantic.DeepEqual(&status, stored) {
 		p.behindSince = time.Time{}
 		return true, nil
@@ -50,7 +50,15 @@ func (p *pass) report(ctx context.Context) (current bool, err error) {
 
 // save writes the status now.
 func (p *pass) save(ctx context.Context) error {
-	return p.write(ctx, describe(p.app, p.progress, p.found, p.now()))
+	return p.write(ctx, signed(describe(p.app, p.progress, p.found, p.now()), p.app, p.session.controller.hub.Namespace))
+}
+
+// signed tells a team where to see whether any replica still stands behind the status.
+func signed(status v1alpha1.FleetAppStatus, app *v1alpha1.FleetApp, controllerNamespace string) v1alpha1.FleetAppStatus {
+	if app.Namespace != controllerNamespace {
+		status.ControllerNamespace = controllerNamespace
+	}
+	return status
 }
 
 func (p *pass) write(ctx context.Context, status v1alpha1.FleetAppStatus) error {

@@ -33,6 +33,8 @@ type Options struct {
 	Current func() error
 	// Live reports whether an owner is running.
 	Live func(v1alpha1.Ownership) bool
+	// Doubt says why no status can be trusted, or is empty. It is nil in a replica.
+	Doubt func() string
 	// Reach returns the access that an app has to its cluster.
 	Reach func(context.Context, *v1alpha1.FleetApp, *v1alpha1.FleetCluster) (*rest.Config, error)
 	// Diff returns what a sync of an app would change.

@@ -54,6 +54,9 @@ func (d *dashboard) world(c call) (*view.World, error) {
 	}
 	w, listsApps, listsSets := d.mirror.world(), lister(resourceApps), lister(resourceSets)
 	w.Live, w.SeesClusters = d.Live, lister(resourceClusters)(d.Namespace)
+	if d.Doubt != nil {
+		w.Doubt = d.Doubt()
+	}
 	w.Apps = slices.DeleteFunc(w.Apps, func(app *v1alpha1.FleetApp) bool { return !listsApps(app.Namespace) })
 	maps.DeleteFunc(w.Sets, func(key types.NamespacedName, _ *v1alpha1.FleetSet) bool { return !listsSets(key.Namespace) })
 	return w, failure
@@ -179,8 +182,8 @@ func (d *dashboard) cluster(c call) (view.Cluster, error) {
 	})), nil
 }
 
-// Survey lists the replicas with config's rights, over connections that calls share.
-func Survey(ctx context.Context, config *rest.Config, namespace string) (shard.Overview, error) {
+// survey lists the replicas with config's rights, over connections that calls share.
+func survey(ctx context.Context, config *rest.Config, namespace string) (shard.Overview, error) {
 	transport, err := rest.TransportFor(config)
 	if err != nil {
 		return shard.Overview{}, err
@@ -200,7 +203,7 @@ func Survey(ctx context.Context, config *rest.Config, namespace string) (shard.O
 
 func (d *dashboard) shards(c call) (view.Shards, error) {
 	// The survey is made as the user, so it also shows the right to list clusters.
-	overview, err := Survey(c.Context(), c.user.Config, d.Namespace)
+	overview, err := survey(c.Context(), c.user.Config, d.Namespace)
 	if err != nil {
 		return view.Shards{}, err
 	}

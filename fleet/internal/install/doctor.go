@@ -9,8 +9,6 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -151,47 +149,16 @@ func (d Doctor) Clusters(ctx context.Context) (problems []Problem, err error) {
 	if err := d.Client.List(ctx, &clusters, client.InNamespace(d.Namespace)); err != nil {
 		return nil, err
 	}
+	var found tally
 	for _, cluster := range clusters.Items {
 		switch status, name := cluster.Status, cluster.DisplayName(); {
 		case status.Owner == "":
-			problems = append(problems, Problem{"cluster " + name + " has no owner", "run flotilla shard why " + name})
+			found.add("cluster "+name, "unowned", Problem{"it has no owner", "run flotilla shard why " + name})
 		case status.Connection.State != v1alpha1.ConnectionConnected:
-			problems = append(problems, Problem{
-				"cluster " + name + " is not connected: " + status.Connection.Message,
-				"check its address and credentials; flotilla cluster add renews them",
+			found.add("cluster "+name, without(status.Connection.Message, name), Problem{
+				"it is not connected: " + status.Connection.Message, "check its address and credentials; flotilla cluster add renews them",
 			})
 		}
 	}
-	return problems, nil
-}
-
-// Sources checks that the controllers can read each set's and app's sources.
-func (d Doctor) Sources(ctx context.Context) (problems []Problem, err error) {
-	var (
-		sets v1alpha1.FleetSetList
-		apps v1alpha1.FleetAppList
-	)
-	for _, list := range []client.ObjectList{&sets, &apps} {
-		if err := d.Client.List(ctx, list, client.InNamespace(d.Namespace)); err != nil {
-			return nil, err
-		}
-	}
-	seen := map[string]bool{}
-	note := func(what string, c *metav1.Condition) {
-		if c != nil && c.Status == metav1.ConditionFalse && !seen[c.Message] {
-			seen[c.Message] = true
-			problems = append(problems, Problem{what + ": " + c.Message, "correct the source or its repository Secret; flotilla render and flotilla generate try them locally"})
-		}
-	}
-	for _, set := range sets.Items {
-		note("set "+set.Name, meta.FindStatusCondition(set.Status.Conditions, v1alpha1.ConditionParametersGenerated))
-	}
-	for _, app := range apps.Items {
-		note("app "+app.Name, meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionSourcesRead))
-		ready := meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionReady)
-		if ready != nil && (ready.Reason == v1alpha1.ReasonSourceUnavailable || ready.Reason == v1alpha1.ReasonRenderFailed) {
-			note("app "+app.Name, ready)
-		}
-	}
-	return problems, nil
+	return found.problems(), nil
 }

@@ -16,7 +16,8 @@ import (
 func TestTheFleetViewOfFlotillaUI(t *testing.T) {
 	t.Parallel()
 	b, e := newBrowser(t), e2e.New(t)
-	grant(e, e.Namespace, "on-call", reads)
+	grant(e, e.Namespace, "on-call", reads, shards)
+	staged{Env: e}.writeLeases()
 	wire := e.Proxy(e.Hub)
 	link := startUI(e, "on-call", wire.URL())
 	address, _, _ := strings.Cut(link, "#")
@@ -72,7 +73,7 @@ func TestTheFleetViewOfFlotillaUI(t *testing.T) {
 	b.awaitCount("#standing :is(img, b)", 0)
 
 	b.press("gs")
-	b.see("main", "You may not see this", "leases")
+	b.see("main", "flotilla-2")
 	b.press("gr")
 	b.click(".rollout h3 a")
 	b.awaitCount("[data-action=Pause]:disabled", 1)
@@ -85,6 +86,12 @@ func TestTheFleetViewOfFlotillaUI(t *testing.T) {
 	b.shoot("stale")
 	wire.Heal()
 	b.awaitCount(".stale", 0)
+
+	// Whoever cannot see that the replicas run is shown nothing as Healthy.
+	grant(e, e.Namespace, "on-call", reads)
+	b.awaitCount(".tile.Unknown", 12*8)
+	b.press("gs")
+	b.see("main", "You may not see this", "leases")
 }
 
 // BenchmarkFirstView measures from the start of a navigation, to
@@ -95,7 +102,8 @@ func BenchmarkFirstView(bench *testing.B) {
 	if testing.Short() {
 		fleet.clusters = 100
 	}
-	grant(fleet.Env, fleet.Namespace, "on-call", reads)
+	grant(fleet.Env, fleet.Namespace, "on-call", reads, shards)
+	fleet.writeLeases()
 	fleet.write()
 	b, link := newBrowser(bench), startUI(fleet.Env, "on-call", "")
 	var total, worst time.Duration

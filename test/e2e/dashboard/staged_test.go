@@ -46,6 +46,14 @@ func (s staged) write() {
 	e2e.Must(s.T, writes.Wait())
 }
 
+// writeLeases stands in for three replicas. A Lease that no replica has ever renewed never falls silent.
+func (s staged) writeLeases() {
+	for i := range 3 {
+		s.Apply(fmt.Sprintf(`{apiVersion: coordination.k8s.io/v1, kind: Lease, spec: {holderIdentity: staged.1}, metadata: {name: flotilla-replica-flotilla-%[1]d,
+  labels: {flotilla.dev/replica: flotilla-%[1]d}, annotations: {flotilla.dev/replica-record: '{"format": 1, "state": "Active"}'}}}`, i))
+	}
+}
+
 func (s staged) create(object client.Object, fillStatus func()) error {
 	if err := s.Hub.Client.Create(s.T.Context(), object); err != nil {
 		return err

@@ -143,7 +143,7 @@ func TestStatusSaysWhenNobodyRefreshesIt(t *testing.T) {
 	s := newShop(t, "dev-1").deploy(1)
 	s.Replicas[0].Kill()
 	e2e.Eventually(t, "the status reads stale", func() error {
-		if result := s.Run("status", "shop"); !strings.Contains(result.Stderr, "stale: its owner, replica r0") {
+		if result := s.Run("status", "shop"); !strings.Contains(result.Stderr, "may be stale: no replica is running") {
 			time.Sleep(time.Second)
 			return fmt.Errorf("%+v", result)
 		}

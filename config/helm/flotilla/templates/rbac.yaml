@@ -94,6 +94,29 @@ rules:
 ---
 {{ include "flotilla.binding" (dict "root" $ "kind" (ternary "ClusterRoleBinding" "RoleBinding" $all) "name" (print $name "-teams") "namespace" (ternary "" . $all) "roleKind" "ClusterRole" "role" (print $name "-teams")) }}
 {{- end }}
+{{- with .Values.leaseReaders }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: flotilla-lease-readers
+  {{- include "flotilla.metadata" $ | nindent 2 }}
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: flotilla-lease-readers
+  {{- include "flotilla.metadata" $ | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: flotilla-lease-readers}
+subjects:
+  {{- range . }}
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: {{ quote . }}}
+  {{- end }}
+{{- end }}
 {{- if .Values.deployToHub }}
 ---
 {{ include "flotilla.binding" (dict "root" . "kind" "ClusterRoleBinding" "name" (print $name "-deploy") "roleKind" "ClusterRole" "role" "cluster-admin") }}

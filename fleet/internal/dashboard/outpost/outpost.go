@@ -19,13 +19,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/fleet/internal/dashboard"
 	"flotilla.dev/flotilla/fleet/internal/dashboard/signin"
 	"flotilla.dev/flotilla/fleet/internal/hub"
-	"flotilla.dev/flotilla/shard"
+	"flotilla.dev/flotilla/fleet/internal/liveness"
 )
 
-const surveyEvery = 5 * time.Second
+const (
+	surveyEvery   = 5 * time.Second
+	surveyTimeout = 20 * time.Second
+)
 
 // Outpost gives a dashboard what a replica's cache and ring would.
 type Outpost struct {
@@ -37,7 +39,7 @@ type Outpost struct {
 }
 
 type survey struct {
-	shard.Overview
+	liveness.Replicas
 	err error
 }
 
@@ -62,9 +64,12 @@ func Open(ctx context.Context, config *rest.Config, namespace string, teams []st
 			o.namespaces = append(o.namespaces, team)
 		}
 	}
+	probe := &liveness.Probe{Config: config, Client: user.Client, Namespace: namespace}
 	look := func(ctx context.Context) (bool, error) {
-		overview, err := dashboard.Survey(ctx, config, namespace)
-		o.survey.Store(&survey{overview, err})
+		ctx, cancel := context.WithTimeout(ctx, surveyTimeout)
+		defer cancel()
+		replicas, err := probe.Look(ctx)
+		o.survey.Store(&survey{replicas, err})
 		return false, nil
 	}
 	_, _ = look(ctx)
@@ -73,22 +78,14 @@ func Open(ctx context.Context, config *rest.Config, namespace string, teams []st
 }
 
 // Current returns why the hub cannot be followed, or nil.
-func (o *Outpost) Current() error {
-	if err := o.survey.Load().err; !apierrors.IsForbidden(err) {
-		return err
-	}
-	return nil
-}
+func (o *Outpost) Current() error { return o.survey.Load().err }
 
-// Live believes the claim where the user may not read the Leases.
+// Doubt says why no status can be trusted, or is empty.
+func (o *Outpost) Doubt() string { return o.survey.Load().Doubt }
+
+// Live reports whether an owner is known to be running.
 func (o *Outpost) Live(claim v1alpha1.Ownership) bool {
-	now := o.survey.Load()
-	if now.err != nil {
-		return claim.Owner != ""
-	}
-	return slices.ContainsFunc(now.Replicas, func(r shard.Replica) bool {
-		return r.ID == claim.Owner && !slices.Contains([]string{"Left", "Silent", "Expired"}, r.State)
-	})
+	return slices.Contains(o.survey.Load().Running, claim.Owner)
 }
 
 // Watch is hub.Hub's, for the namespaces in which the user may list and watch the kind. It returns

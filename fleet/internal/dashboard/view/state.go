@@ -117,7 +117,7 @@ func (w *World) judgeSet(set *v1alpha1.FleetSet) Verdict {
 		status.WaitingFor != nil && status.WaitingFor.Reason == v1alpha1.WaitRolledBack
 	switch {
 	case !w.Live(status.Ownership):
-		return Verdict{Unknown, "no replica serves this set, so its status may be out of date"}
+		return Verdict{Unknown, cmp.Or(w.Doubt, "no replica serves this set, so its status may be out of date")}
 	case status.Phase == v1alpha1.RolloutError, status.Phase == v1alpha1.RolloutRolledBack, status.Phase == v1alpha1.RolloutBlocked && failing:
 		return Verdict{Failed, message}
 	case suspension(status.Conditions) != "":

@@ -20,6 +20,8 @@ type World struct {
 	SeesClusters bool
 	// Live reports whether an owner is running.
 	Live func(v1alpha1.Ownership) bool
+	// Doubt says why no status at all can be trusted, or is empty.
+	Doubt string
 
 	byDestination map[string]*v1alpha1.FleetCluster
 }
@@ -62,9 +64,13 @@ func (w *World) summarizeApp(app *v1alpha1.FleetApp) AppSummary {
 	}
 	s.Verdict = judgeApp(app, w.Sets[types.NamespacedName{Namespace: app.Namespace, Name: s.Set}])
 	cluster := w.clusterOf(app)
+	if w.Doubt != "" {
+		s.Cluster, s.LastKnown, s.Verdict = cmp.Or(app.Status.Cluster, s.Cluster), s.State, Verdict{Unknown, w.Doubt}
+		return s
+	}
 	if cluster == nil {
 		// Without the clusters, the app's own status is all there is to go by.
-		if s.Cluster = cmp.Or(app.Status.Cluster, s.Cluster); s.State != Failed && (w.SeesClusters || len(w.Clusters) > 0) {
+		if s.Cluster = cmp.Or(app.Status.Cluster, s.Cluster); s.State != Failed && (w.SeesClusters && app.Status.ControllerNamespace == "" || len(w.Clusters) > 0) {
 			s.Verdict = Verdict{Unknown, "its cluster is not registered"}
 		}
 		return s
