@@ -9,11 +9,13 @@ import (
 	"net/http"
 	"path/filepath"
 	"sync/atomic"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"golang.org/x/sync/errgroup"
 
+	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/app"
 	"flotilla.dev/flotilla/fleet/internal/brake"
 	"flotilla.dev/flotilla/fleet/internal/hub"
@@ -122,6 +124,9 @@ func newReplica(ctx context.Context, o Options, metrics prometheus.Registerer) (
 	if r.apps, err = app.New(app.Options{
 		Hub: r.hub, Parents: parents, Projects: r.projects, Renderer: r.renderer, Dir: filepath.Join(o.DataDir, "renders"), Poll: o.Poll, Metrics: metrics,
 		MetricsPerApp: o.MetricsPerApp,
+		Generate: func(ctx context.Context, set *v1alpha1.FleetSet, notBefore time.Time) ([]*v1alpha1.FleetApp, error) {
+			return r.sets.Forecast(ctx, set, notBefore)
+		},
 	}); err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ func newAppCommand() *cobra.Command {
 	hub := addHubFlags(cmd)
 	cmd.AddCommand(
 		newAppListCommand(hub), newAppGetCommand(hub), newAppDiffCommand(hub), newAppSyncCommand(hub),
-		newAppWaitCommand(hub), newAppTerminateCommand(hub), newAppRotateCommand(hub),
+		newAppWaitCommand(hub), newAppTerminateCommand(hub), newAppRotateCommand(hub), newAppConfirmCommand(hub), newAppKeepCommand(hub),
 	)
 	return cmd
 }

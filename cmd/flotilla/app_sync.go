@@ -82,15 +82,23 @@ func (f *appSyncFlags) request(ownRetries bool) (v1alpha1.Operation, error) {
 		f.sync.SyncStrategy = &v1alpha1.SyncStrategy{Hook: options}
 	}
 	for _, text := range f.resources {
-		parts := strings.SplitN(text, ":", 3)
-		if len(parts) != 3 || parts[1] == "" || parts[2] == "" {
-			return request, fmt.Errorf("--resource %q: write GROUP:KIND:[NAMESPACE/]NAME, such as apps:Deployment:web or :Service:shop/web", text)
-		}
-		ref := v1alpha1.ObjectRef{Group: parts[0], Kind: parts[1], Name: parts[2]}
-		if namespace, name, ok := strings.Cut(ref.Name, "/"); ok {
-			ref.Namespace, ref.Name = namespace, name
+		ref, err := parseResource(text)
+		if err != nil {
+			return request, err
 		}
 		f.sync.Resources = append(f.sync.Resources, ref)
 	}
 	return request, nil
+}
+
+func parseResource(text string) (v1alpha1.ObjectRef, error) {
+	parts := strings.SplitN(text, ":", 3)
+	if len(parts) != 3 || parts[1] == "" || parts[2] == "" {
+		return v1alpha1.ObjectRef{}, fmt.Errorf("--resource %q: write GROUP:KIND:[NAMESPACE/]NAME, such as apps:Deployment:web or :Service:shop/web", text)
+	}
+	ref := v1alpha1.ObjectRef{Group: parts[0], Kind: parts[1], Name: parts[2]}
+	if namespace, name, ok := strings.Cut(ref.Name, "/"); ok {
+		ref.Namespace, ref.Name = namespace, name
+	}
+	return ref, nil
 }

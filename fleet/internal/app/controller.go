@@ -31,6 +31,8 @@ type Options struct {
 	Parents  *parent.Tracker
 	Projects *project.Projects
 	Renderer *render.Renderer
+	// Generate tells which apps a set is about to have.
+	Generate Generator
 	// Dir holds the renders for which memory has no room. Without one, all stay in memory.
 	Dir string
 	// Poll is how often the sources of an app without a release are read again.
@@ -51,7 +53,9 @@ type Controller struct {
 	events   *event.Recorder
 	homes    *homes
 	shelf    *shelf
-	specs    cipher.AEAD
+	// forecasts holds the apps that sets are about to have.
+	forecasts *forecasts
+	specs     cipher.AEAD
 	// secrets counts the changes to the hub's Secrets, each of which may mend a failed fetch.
 	secrets atomic.Int64
 	// entries counts the apps being served.
@@ -69,7 +73,7 @@ type Controller struct {
 func New(o Options) (*Controller, error) {
 	c := &Controller{
 		hub: o.Hub, parents: o.Parents, projects: o.Projects, renderer: o.Renderer, poll: o.Poll, homes: &homes{hub: o.Hub, projects: o.Projects},
-		sessions: map[string]*session{}, hinted: map[string]time.Time{},
+		sessions: map[string]*session{}, hinted: map[string]time.Time{}, forecasts: newForecasts(o.Generate, o.Hub.Now),
 	}
 	var err error
 	if c.shelf, err = newShelf(o.Dir); err != nil {

@@ -14,14 +14,14 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/app/operation"
 )
 
-func isResourcesFinalizer(finalizer string) bool {
-	name, _, _ := strings.Cut(finalizer, "/")
-	return name == v1alpha1.FinalizerResources
-}
-
 // cascades reports whether the app is being deleted, and its objects with it.
 func cascades(app *v1alpha1.FleetApp) bool {
-	return app.DeletionTimestamp != nil && slices.ContainsFunc(app.Finalizers, isResourcesFinalizer)
+	return app.DeletionTimestamp != nil && slices.ContainsFunc(app.Finalizers, v1alpha1.IsResourcesFinalizer)
+}
+
+// removed reports whether the app's deletion is its set's or its parent's doing, and no person's word.
+func removed(app *v1alpha1.FleetApp) bool {
+	return cascades(app) && app.Annotations[v1alpha1.AnnotationRemovedBy] != ""
 }
 
 func deletesInBackground(app *v1alpha1.FleetApp) bool {
@@ -46,12 +46,22 @@ func (p *pass) delete(ctx context.Context, state clusters.State) error {
 		p.noteDemand()
 		err := p.operate(ctx)
 		if op := p.progress.OperationState; err != nil || !op.Deletion || op.Phase != v1alpha1.OperationSucceeded {
+			if waits := awaited(p.app.Name, p.progress.Inventory, p.deletions.doubt); waits != nil && op.Deletion && op.RetryAt == nil {
+				p.found.problem = waits
+			}
 			return err
 		}
 	}
 	if !cascades(p.app) {
 		_, why, _ := strings.Cut(p.app.Annotations[v1alpha1.AnnotationEvict], " ")
 		p.found.problem = &problem{v1alpha1.ReasonEvicted, "the app's objects have been evicted from its cluster " + why}
+		return nil
+	}
+	if left := p.progress.LeftBehind; len(left) > 0 && removed(p.app) {
+		// Nothing else knows of them.
+		p.found.problem = &problem{v1alpha1.ReasonAwaitingConfirmation, fmt.Sprintf(
+			"the app goes once the %d objects that it left on cluster %s are dealt with: run flotilla app confirm %s --left-behind, or flotilla app keep %[3]s --left-behind",
+			left[0].Count, left[0].Cluster, p.app.Name)}
 		return nil
 	}
 	if err := removeFinalizer(ctx, p.session.Hub, p.app); err != nil {
@@ -88,7 +98,7 @@ func (p *pass) beginDeletion() {
 // removeFinalizer fails if the app has changed since it was read.
 func removeFinalizer(ctx context.Context, hub client.Client, app *v1alpha1.FleetApp) error {
 	updated := app.DeepCopy()
-	updated.Finalizers = slices.DeleteFunc(updated.Finalizers, isResourcesFinalizer)
+	updated.Finalizers = slices.DeleteFunc(updated.Finalizers, v1alpha1.IsResourcesFinalizer)
 	if err := hub.Patch(ctx, updated, client.MergeFromWithOptions(app, client.MergeFromWithOptimisticLock{})); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("remove the app's finalizer on the hub: %w", err)
 	}

@@ -2,38 +2,90 @@ package app
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/fleet/internal/render"
-	"flotilla.dev/flotilla/fleet/internal/source"
 )
 
-// outlookFor returns what was learnt by looking ahead for t, if anything.
-func (p *pass) outlookFor(t *target) outlook {
+// outlook is what a cluster's other apps will render once they have caught up with an app's revisions.
+type outlook struct {
+	footprints map[types.NamespacedName]footprint
+	// doubt says why some app may render more than its footprint shows.
+	doubt string
+	// at is when it was made.
+	at time.Time
+}
+
+// orNil is nil for the zero value, which is a job's answer until it has one.
+func (o outlook) orNil() *outlook {
+	if o.at.IsZero() {
+		return nil
+	}
+	return &o
+}
+
+// errDoubt makes a job look again, with its back-off, while its outlook has a doubt.
+var errDoubt = errors.New("a possible successor is not known")
+
+// outlookFor returns what was learnt by looking ahead for t, or nil.
+func (p *pass) outlookFor(t *target) *outlook {
 	if p.lookout.key != t {
 		return nil
 	}
-	return p.lookout.answer.value
+	return p.lookout.answer.value.orNil()
 }
 
-// lookAhead returns errPending until it is known where the objects that t gives up or takes over
+// lookAhead returns errPending until it has been asked where the objects that t gives up or takes over
 // belong at t's revisions.
 func (p *pass) lookAhead(t *target, request v1alpha1.SyncOperation) error {
 	leaves := slices.ContainsFunc(p.progress.Inventory, func(e v1alpha1.InventoryEntry) bool { return !t.footprint.has(e.ObjectRef) })
 	guarded := slices.Contains(request.SyncOptions, failOnShared) || (t.spec.SyncPolicy != nil && slices.Contains(t.spec.SyncPolicy.SyncOptions, failOnShared))
-	s, key, caps, pins := p.session, p.key, *p.caps, t.pins
+	if !cascades(p.app) && (!leaves || !request.Prune) && (!guarded || !p.sharesAny(t)) {
+		return nil
+	}
+	if ahead := currentOutlook(p, &p.lookout, t); ahead == nil {
+		return errPending
+	}
+	return nil
+}
+
+// currentOutlook returns the outlook for t, or nil until there is one. While a deletion waits it is renewed
+// at each poll and refresh, and one with a doubt also as soon as the cluster's apps change.
+func currentOutlook(p *pass, j *job[*target, outlook], t *target) *outlook {
+	s, waits := p.session, &p.deletions
+	refresh, changes := p.app.Annotations[v1alpha1.AnnotationRefresh], s.residents.changeCount()
+	last := j.answer.value.orNil()
+	waiting := slices.ContainsFunc(p.progress.Inventory, func(e v1alpha1.InventoryEntry) bool { return e.Pending.Awaits != "" })
+	if last != nil && waiting && (refresh != waits.refresh || !j.failed() && time.Since(last.at) >= s.controller.poll) {
+		j.drop()
+	} else if changes != waits.changes || refresh != waits.refresh {
+		j.hurry()
+	}
+	if waits.refresh = refresh; !j.busy() {
+		waits.changes = changes
+	}
+	self := *p.app
+	self.Spec = *t.spec
+	pins, caps := t.pins, *p.caps
 	if cascades(p.app) {
 		// The commit that removed the app is later than any that it has synced.
 		pins = nil
-	} else if (!leaves || !request.Prune) && (!guarded || !p.sharesAny(t)) {
-		return nil
 	}
-	_, err := p.lookout.get(p.jobs, t, func(ctx context.Context) (outlook, error) { return s.lookAhead(ctx, key, t.spec, pins, caps), nil })
-	return err
+	ahead, _ := j.get(p.jobs, t, func(ctx context.Context) (outlook, error) {
+		ahead := *newSurvey(s, &self, caps).run(ctx, pins)
+		if ahead.at = time.Now(); ahead.doubt != "" {
+			return ahead, errDoubt
+		}
+		return ahead, nil
+	})
+	if ahead.orNil() != nil {
+		waits.doubt = ahead.doubt
+	}
+	return ahead.orNil()
 }
 
 const failOnShared = "FailOnSharedResource=true"
@@ -47,56 +99,6 @@ func (p *pass) sharesAny(t *target) bool {
 		_, shared := elsewhere(ref)
 		return shared
 	})
-}
-
-// lookAheadTimeout bounds how long another app's slow source may delay a sync.
-const lookAheadTimeout = 30 * time.Second
-
-// lookAhead renders the cluster's other apps that read one of spec's repositories. One commit may move
-// an object to an app that has not heard of that commit yet, or whose step is still shut. An app that
-// cannot be rendered is judged by its last good render.
-func (s *session) lookAhead(ctx context.Context, self types.NamespacedName, spec *v1alpha1.FleetAppSpec, pins []string, caps render.Capabilities) outlook {
-	ctx, cancel := context.WithTimeout(ctx, lookAheadTimeout)
-	defer cancel()
-	ahead, began := outlook{}, time.Now()
-	for key, other := range s.residents.all() {
-		if key == self || other.app.DeletionTimestamp != nil {
-			continue
-		}
-		app := caughtUp(other.app, spec, pins)
-		if app == nil {
-			continue
-		}
-		next, err := s.controller.renderer.Resolve(ctx, app, began)
-		if err != nil || slices.Equal(next, other.pins) {
-			continue
-		}
-		if result, err := s.controller.renderer.Render(ctx, other.app, next, caps); err == nil {
-			ahead[key] = footprintOf(result.Objects, app.Spec.Destination.Namespace)
-		}
-	}
-	return ahead
-}
-
-// caughtUp returns a copy of app whose sources are at pins, if given, wherever they follow the same
-// branch as spec's. It is nil if the two share no repository.
-func caughtUp(app *v1alpha1.FleetApp, spec *v1alpha1.FleetAppSpec, pins []string) *v1alpha1.FleetApp {
-	sources, shared := slices.Clone(app.Spec.AllSources()), false
-	for i, mine := range spec.AllSources() {
-		for j, theirs := range app.Spec.AllSources() {
-			if mine.Chart != "" || theirs.Chart != "" || source.Normalize(mine.RepoURL) != source.Normalize(theirs.RepoURL) {
-				continue
-			}
-			shared = true
-			if pins != nil && mine.TargetRevision == theirs.TargetRevision {
-				sources[j].TargetRevision = source.Display(pins[i])
-			}
-		}
-	}
-	if !shared {
-		return nil
-	}
-	return withSources(app, sources)
 }
 
 // withSources returns a shallow copy of app with other sources.

@@ -10,7 +10,10 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 )
 
-var heldReasons = []string{v1alpha1.ReasonWritesSuspended, v1alpha1.ReasonOvertaken, v1alpha1.ReasonKeepingCluster, v1alpha1.ReasonRenderChanged}
+var heldReasons = []string{
+	v1alpha1.ReasonWritesSuspended, v1alpha1.ReasonOvertaken, v1alpha1.ReasonKeepingCluster, v1alpha1.ReasonRenderChanged,
+	v1alpha1.ReasonAwaitingConfirmation, v1alpha1.ReasonAwaitingSuccessor,
+}
 
 type metrics struct {
 	operations *prometheus.CounterVec

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/app/operation"
@@ -115,7 +114,7 @@ func (p *pass) facts(unrendered error) operation.Facts {
 	}
 	if p.fresh() && p.renderChanged() == nil {
 		f.Target = &p.target.Digests
-		f.PruneDue = prunes(spec) && slices.ContainsFunc(p.found.comparison.Resources, func(r v1alpha1.ObjectStatus) bool { return r.RequiresPruning })
+		f.PruneDue = prunes(spec) && pruneDue(p.found.comparison)
 	}
 	return f
 }

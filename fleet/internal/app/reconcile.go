@@ -28,6 +28,7 @@ type entry struct {
 	earlier    earlierRenders
 	// triedWith is what the cluster served at the operation's last attempt.
 	triedWith *render.Capabilities
+	deletions pendingDeletions
 	// grant is nil while the app's project refuses it.
 	grant *project.Grant
 	// observed says that the cluster must not be written to, and look is what dry runs last showed there.
@@ -123,7 +124,7 @@ func (s *session) take(ctx context.Context, key types.NamespacedName) (*entry, e
 		} else if e != nil {
 			s.residents.update(key, app, e.good)
 		}
-		return nil, nil
+		return nil, s.emptyFormerDestination(ctx, app)
 	}
 	if e == nil {
 		var first record
@@ -176,7 +177,10 @@ func (p *pass) run(ctx context.Context) error {
 		return p.observe(ctx)
 	}
 	p.compare(ctx)
-	return p.proceed(ctx, state)
+	if err := p.proceed(ctx, state); err != nil {
+		return err
+	}
+	return finishDeletions(ctx, p)
 }
 
 func (p *pass) unreachable(state clusters.State) *problem {
@@ -186,6 +190,7 @@ func (p *pass) unreachable(state clusters.State) *problem {
 // arrive starts afresh in a cluster other than the one that the app's progress describes.
 func (p *pass) arrive(state clusters.State) {
 	progress := &p.progress
+	progress.LeftBehind = unreleased(p.app, progress.LeftBehind)
 	if !state.Connected {
 		// Whether a new name is also a new cluster shows only once it answers.
 		if progress.ClusterIdentity == "" {
@@ -196,13 +201,15 @@ func (p *pass) arrive(state clusters.State) {
 	if progress.ClusterIdentity != "" && progress.ClusterIdentity != state.Identity {
 		p.log().Warn("an app now deploys to another cluster; its objects in the former one stay",
 			"former", progress.Cluster, "objects", len(progress.Inventory))
+		left, inventory := moveInventory(progress, state.Identity, p.now())
 		operation.Abandon(progress, "stopped because the destination is now another cluster", p.now())
+		progress.LeftBehind, progress.Inventory = left, inventory
 	}
 	progress.Cluster, progress.ClusterIdentity = p.session.Name, state.Identity
 }
 
 // clusterApp describes the app to its cluster. t may be nil.
-func (p *pass) clusterApp(t *target, ahead outlook) clusters.App {
+func (p *pass) clusterApp(t *target, ahead *outlook) clusters.App {
 	app := clusters.App{
 		Name: p.key.String(), UID: p.app.UID, Spec: &p.app.Spec, Annotations: p.app.Annotations, Inventory: p.progress.Inventory,
 		Yields: yields(p.progress.Ledger),
@@ -210,7 +217,9 @@ func (p *pass) clusterApp(t *target, ahead outlook) clusters.App {
 	var own footprint
 	if t != nil {
 		app.Spec, app.Objects, own = t.spec, t.objects, t.footprint
+		app.Emptied = emptiedSource(t, &p.progress.Ledger)
 	}
+	describeDeletions(&app, p.session, p.app, ahead)
 	app.Elsewhere = p.session.residents.elsewhere(p.key, own, ahead)
 	p.confine(&app)
 	return app

@@ -31,7 +31,7 @@ type record struct {
 func progressOf(s *v1alpha1.FleetAppStatus) *v1alpha1.FleetAppStatus {
 	return &v1alpha1.FleetAppStatus{
 		Cluster: s.Cluster, ClusterIdentity: s.ClusterIdentity,
-		OperationState: s.OperationState, Ledger: s.Ledger, Inventory: s.Inventory, History: s.History,
+		OperationState: s.OperationState, Ledger: s.Ledger, Inventory: s.Inventory, LeftBehind: s.LeftBehind, History: s.History,
 	}
 }
 

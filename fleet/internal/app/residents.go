@@ -42,13 +42,21 @@ func (f footprint) has(ref v1alpha1.ObjectRef) bool {
 	return found
 }
 
+// with returns the union of two footprints, which need not be sorted. It is never nil.
+func (f footprint) with(other footprint) footprint {
+	all := append(append(footprint{}, f...), other...)
+	slices.SortFunc(all, compareRefs)
+	return slices.Compact(all)
+}
+
 // resident is what the other apps of a cluster may know of one. Nothing in it is ever changed.
 type resident struct {
 	app *v1alpha1.FleetApp
 	// brief says that app lacks its inventory, as it does until its first pass.
 	brief bool
-	// footprint is of its last good render, which was at pins.
+	// footprint is of its last good render, which was of spec at pins. spec is nil if there is none.
 	footprint footprint
+	spec      *v1alpha1.FleetAppSpec
 	pins      []string
 }
 
@@ -58,6 +66,24 @@ type residents struct {
 	apps map[types.NamespacedName]resident
 	// named holds the apps whose footprint has an object of a name.
 	named map[string][]*types.NamespacedName
+	// waiting holds the apps with a deletion that waits. changes counts the events that may end such a wait.
+	waiting map[types.NamespacedName]bool
+	changes int
+	// wake, unless it is nil, queues an app. It must not block.
+	wake func(types.NamespacedName)
+}
+
+func (r *residents) changeCount() int {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.changes
+}
+
+// lacks reports whether an app's render is known, and does not hold an object.
+func (r *residents) lacks(key types.NamespacedName, ref v1alpha1.ObjectRef) bool {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.apps[key].spec != nil && !r.apps[key].footprint.has(ref)
 }
 
 func (r *residents) all() map[types.NamespacedName]resident {
@@ -70,7 +96,7 @@ func (r *residents) all() map[types.NamespacedName]resident {
 func (r *residents) update(key types.NamespacedName, app *v1alpha1.FleetApp, t *target) {
 	next := resident{app: app}
 	if t != nil && app.DeletionTimestamp == nil {
-		next.footprint, next.pins = t.footprint, t.pins
+		next.footprint, next.spec, next.pins = t.footprint, t.spec, t.pins
 	}
 	r.put(key, next)
 }
@@ -86,10 +112,19 @@ func (r *residents) put(key types.NamespacedName, next resident) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.apps == nil {
-		r.apps, r.named = map[types.NamespacedName]resident{}, map[string][]*types.NamespacedName{}
+		r.apps, r.named, r.waiting = map[types.NamespacedName]resident{}, map[string][]*types.NamespacedName{}, map[types.NamespacedName]bool{}
 	}
-	if before := r.apps[key].footprint; !slices.Equal(before, next.footprint) {
-		for _, ref := range before {
+	before := r.apps[key]
+	moved := !slices.Equal(before.footprint, next.footprint)
+	if moved || before.app != nil && (next.app == nil || troubledBySources(&before.app.Status) && !troubledBySources(&next.app.Status)) {
+		r.changes++
+		r.wakeConcerned(key, before.footprint, next.footprint)
+	}
+	if delete(r.waiting, key); next.app != nil && slices.ContainsFunc(next.app.Status.Inventory, func(e v1alpha1.InventoryEntry) bool { return e.Pending.Waits() }) {
+		r.waiting[key] = true
+	}
+	if moved {
+		for _, ref := range before.footprint {
 			if r.named[ref.Name] = slices.DeleteFunc(r.named[ref.Name], func(k *types.NamespacedName) bool { return *k == key }); len(r.named[ref.Name]) == 0 {
 				delete(r.named, ref.Name)
 			}
@@ -104,22 +139,47 @@ func (r *residents) put(key types.NamespacedName, next resident) {
 	}
 }
 
-// outlook holds what other apps will render once they have caught up with an app's revisions.
-type outlook map[types.NamespacedName]footprint
+// wakeConcerned queues the apps whose deletions wait, and those that share an object which an app has
+// let go of, since it is now theirs to repair. The caller holds mu.
+func (r *residents) wakeConcerned(changed types.NamespacedName, before, after footprint) {
+	concerned := maps.Clone(r.waiting)
+	for _, ref := range before {
+		if after.has(ref) {
+			continue
+		}
+		for _, key := range r.named[ref.Name] {
+			// Without its namespace a reference matches whether or not its kind has one.
+			if r.apps[*key].footprint.has(v1alpha1.ObjectRef{Group: ref.Group, Kind: ref.Kind, Name: ref.Name}) {
+				concerned[*key] = true
+			}
+		}
+	}
+	for key := range concerned {
+		if key != changed && r.wake != nil {
+			r.wake(key)
+		}
+	}
+}
 
-// elsewhere returns the clusters.App.Elsewhere of an app that renders own.
-func (r *residents) elsewhere(self types.NamespacedName, own footprint, ahead outlook) func(v1alpha1.ObjectRef) (string, bool) {
+// elsewhere returns the clusters.App.Elsewhere of an app that renders own. The outlook, which may be nil,
+// also holds apps that are yet to be created, among them the app itself if it is to return.
+func (r *residents) elsewhere(self types.NamespacedName, own footprint, outlook *outlook) func(v1alpha1.ObjectRef) (string, bool) {
+	var ahead map[types.NamespacedName]footprint
+	if outlook != nil {
+		ahead = outlook.footprints
+	}
 	return func(ref v1alpha1.ObjectRef) (string, bool) {
 		r.mu.RLock()
 		defer r.mu.RUnlock()
 		var first string
 		consider := func(key types.NamespacedName) {
 			other := r.apps[key]
-			if key == self || other.app == nil {
+			next, foreseen := ahead[key]
+			if key == self && !foreseen || key != self && other.app != nil && other.app.DeletionTimestamp != nil {
 				return
 			}
 			renders := other.footprint.has(ref)
-			if next, ok := ahead[key]; ok {
+			if foreseen {
 				// An object that moves here is no longer the other app's. One that is to be pruned is
 				// safe for as long as either of the other app's renders holds it.
 				renders = next.has(ref) || (renders && !own.has(ref))
@@ -141,6 +201,6 @@ func (r *residents) elsewhere(self types.NamespacedName, own footprint, ahead ou
 // mayHold keeps an app from staking a claim to another project's object by merely rendering it. The caller holds mu.
 func (r *residents) mayHold(self types.NamespacedName, other resident, ref v1alpha1.ObjectRef) bool {
 	own := r.apps[self].app
-	return own == nil || other.brief || project.Of(&own.Spec) == project.Of(&other.app.Spec) ||
+	return own == nil || other.app == nil || other.brief || project.Of(&own.Spec) == project.Of(&other.app.Spec) ||
 		slices.ContainsFunc(other.app.Status.Inventory, func(e v1alpha1.InventoryEntry) bool { return e.ObjectRef == ref })
 }

@@ -109,7 +109,7 @@ func (r *router) route(ctx context.Context, key types.NamespacedName) error {
 		r.notify(before, key, (*queue).Add)
 		r.notify(cluster, key, (*queue).Add)
 	}
-	if cluster == "" || app.DeletionTimestamp != nil {
+	if cluster == "" || app.DeletionTimestamp != nil || len(toEmpty(app)) > 0 {
 		r.strays.Add(key)
 	}
 	return nil

@@ -39,10 +39,12 @@ type session struct {
 }
 
 func newSession(c *Controller, m member.Session) *session {
-	return &session{
+	s := &session{
 		Session: m, controller: c, log: c.hub.Log.With("cluster", m.Name), queue: newQueue(), turns: newTurns(),
 		entries: map[types.NamespacedName]*entry{}, unchecked: map[types.NamespacedName]struct{}{},
 	}
+	s.residents.wake = s.queue.Add
+	return s
 }
 
 func (s *session) run(ctx context.Context) {

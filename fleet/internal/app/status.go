@@ -125,7 +125,7 @@ func describeState(s *v1alpha1.FleetAppStatus, app *v1alpha1.FleetApp, f finding
 		s.Sync.Status = v1alpha1.SyncUnknown
 	case f.problem.reason == v1alpha1.ReasonWaitingForStep, f.problem.reason == v1alpha1.ReasonEvicted:
 		s.Sync.Status, s.Health = v1alpha1.SyncOutOfSync, v1alpha1.HealthStatus{Status: v1alpha1.HealthMissing, Message: f.problem.message}
-	case f.problem.reason == v1alpha1.ReasonAppDeleting:
+	case f.problem.reason == v1alpha1.ReasonAppDeleting, f.problem.reason == v1alpha1.ReasonAwaitingConfirmation, f.problem.reason == v1alpha1.ReasonAwaitingSuccessor:
 		s.Sync.Status, s.Health = v1alpha1.SyncOutOfSync, v1alpha1.HealthStatus{Status: v1alpha1.HealthProgressing, Message: f.problem.message}
 	default:
 		s.Sync.Status, s.Health = v1alpha1.SyncUnknown, v1alpha1.HealthStatus{Status: v1alpha1.HealthUnknown, Message: f.problem.message}

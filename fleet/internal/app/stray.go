@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,7 +16,10 @@ import (
 // mistyped destination, once corrected, has lost nothing.
 func (r *router) reportStray(ctx context.Context, key types.NamespacedName) error {
 	app := r.hub.App(key)
-	if app == nil || !r.ring.Responsible(key.String()) {
+	if app == nil {
+		return nil
+	}
+	if r.remindFormerOwners(key, app); !r.ring.Responsible(key.String()) {
 		return nil
 	}
 	_, unknown := r.homes.of(ctx, app)
@@ -33,8 +37,12 @@ func (r *router) reportStray(ctx context.Context, key types.NamespacedName) erro
 	if _, unknown = r.homes.of(ctx, app); unknown == nil {
 		return nil
 	}
-	updated := app.DeepCopy()
-	updated.Status = describe(app, app.Status, findings{problem: homelessness(unknown)}, r.hub.Now())
+	updated, cause := app.DeepCopy(), homelessness(unknown)
+	if count := len(app.Status.Inventory); count > 0 {
+		cause.message += fmt.Sprintf("; the app's %d objects stay on cluster %s", count, app.Status.Cluster)
+	}
+	updated.Status.LeftBehind = unreleased(app, updated.Status.LeftBehind)
+	updated.Status = describe(app, updated.Status, findings{problem: cause}, r.hub.Now())
 	if equality.Semantic.DeepEqual(&app.Status, &updated.Status) {
 		return nil
 	}

@@ -25,8 +25,10 @@ type target struct {
 	pins      []string
 	objects   []*unstructured.Unstructured
 	footprint footprint
-	warning   string
-	mask      func(string) string
+	// emptySources holds the indexes of the sources that give no objects.
+	emptySources []int
+	warning      string
+	mask         func(string) string
 	// varying holds the indexes of the objects that no second render would repeat, and looksUp says that
 	// a chart calls lookup. Both describe the render with no cluster, which a completion makes whole.
 	varying       []int
@@ -62,7 +64,7 @@ func renderTarget(ctx context.Context, r *render.Renderer, key []byte, app *v1al
 	t := &target{
 		spec: app.Spec.DeepCopy(), pins: pins, objects: result.Objects, varying: result.Varying, varyingFields: result.VaryingFields,
 		looksUp: result.LooksUp, footprint: footprintOf(result.Objects, app.Spec.Destination.Namespace),
-		warning: result.Redact(strings.Join(result.Warnings, "; ")), mask: masks.Redact,
+		warning: result.Redact(strings.Join(result.Warnings, "; ")), mask: masks.Redact, emptySources: result.EmptySources,
 	}
 	if err := t.identify(key, result.Inputs, app.Annotations[v1alpha1.AnnotationRotate]); err != nil {
 		return nil, fmt.Errorf("digest the render: %w", err)

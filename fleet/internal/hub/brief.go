@@ -22,6 +22,10 @@ func Brief(app *v1alpha1.FleetApp) *v1alpha1.FleetApp {
 	brief.ManagedFields = nil
 	s := &brief.Status
 	s.Ledger, s.Resources, s.Inventory, s.History, s.Sync = v1alpha1.Ledger{}, nil, nil, nil, v1alpha1.SyncStatus{Status: s.Sync.Status}
+	s.LeftBehind = slices.Clone(s.LeftBehind)
+	for i := range s.LeftBehind {
+		s.LeftBehind[i].Objects = nil
+	}
 	if op := s.OperationState; op != nil {
 		s.OperationState = &v1alpha1.OperationState{Phase: op.Phase, Message: op.Message}
 	}

@@ -78,6 +78,9 @@ func (h *Hub) AppsOf(namespace, set string) map[string]*v1alpha1.FleetApp {
 	return apps
 }
 
+// CountAppsOf returns how many apps a set controls.
+func (h *Hub) CountAppsOf(namespace, set string) int { return len(h.indexed(indexSet, set, namespace)) }
+
 // AppsOn returns the apps whose status names a FleetCluster.
 func (h *Hub) AppsOn(cluster string) []*v1alpha1.FleetApp {
 	return h.indexed(indexCluster, cluster, h.Namespaces()...)

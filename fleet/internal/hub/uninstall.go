@@ -24,7 +24,9 @@ func (h *Hub) Uninstalling(ctx context.Context, kind client.Object, namespace st
 		return namespace == h.Namespace, nil
 	case strings.Contains(err.Error(), "custom resource definition is terminating"):
 		return true, nil
-	case apierrors.IsInvalid(err), apierrors.IsForbidden(err), apierrors.IsBadRequest(err):
+	// These are verdicts on the object, which come after the two above. Any other refusal tells
+	// nothing: the controller's own rights go with its namespace.
+	case apierrors.IsInvalid(err), strings.Contains(err.Error(), "admission webhook") && strings.Contains(err.Error(), "denied the request"):
 		return false, nil
 	default:
 		return false, fmt.Errorf("ask the hub whether flotilla is being uninstalled: %w", err)

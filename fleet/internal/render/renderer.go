@@ -127,6 +127,11 @@ func (r *Renderer) Render(ctx context.Context, app *v1alpha1.FleetApp, revisions
 		return nil, err
 	}
 	result.Inputs = r.inputs(plans)
+	for i, rendered := range renderings {
+		if len(rendered.Objects) == 0 {
+			result.EmptySources = append(result.EmptySources, plans[i].index)
+		}
+	}
 	return result, nil
 }
 

@@ -22,6 +22,8 @@ type Result struct {
 	VaryingFields map[int][][]string
 	// LooksUp says that a chart has called lookup, which found nothing.
 	LooksUp bool
+	// EmptySources holds the indexes of the sources that were rendered and gave no objects.
+	EmptySources []int
 	// Warnings tell of input that was passed over.
 	Warnings []string
 

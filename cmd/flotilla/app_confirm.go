@@ -1,0 +1,149 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+)
+
+func newAppConfirmCommand(hub *hubFlags) *cobra.Command {
+	return newAnswerCommand(hub, confirming, &cobra.Command{
+		Use:   "confirm (APP... | --set SET | -l SELECTOR)",
+		Short: "Let the deletions that apps have put off go ahead, after showing them",
+		Long: `Let the deletions that apps have put off go ahead: of data, of a set that has apps, or of objects whose
+successor is not known. This lists them and asks first. The answer covers only what was listed, and no hook runs again.
+With --left-behind, delete what the apps have left on clusters that they no longer deploy to.`,
+		Example: "  flotilla app confirm shop-prod\n  flotilla app confirm --set shop --dry-run\n  flotilla app confirm shop --left-behind",
+	})
+}
+
+func newAppKeepCommand(hub *hubFlags) *cobra.Command {
+	return newAnswerCommand(hub, keeping, &cobra.Command{
+		Use:   "keep (APP... | --set SET | -l SELECTOR)",
+		Short: "Leave in place for good the objects that apps no longer want",
+		Long: `Leave in place for good the objects whose deletion waits, or that have left the source and have not been pruned.
+The apps forget them. This lists them and asks first.
+With --left-behind, forget what the apps have left on clusters that they no longer deploy to.`,
+		Example: "  flotilla app keep shop-prod --resource :PersistentVolumeClaim:data\n  flotilla app keep shop --left-behind",
+	})
+}
+
+func newAnswerCommand(hub *hubFlags, kind answerKind, cmd *cobra.Command) *cobra.Command {
+	flags := cmd.Flags()
+	set := flags.String("set", "", "all apps of this set")
+	selector := flags.StringP("selector", "l", "", "all apps with these labels, such as env=dev")
+	resources := flags.StringArray("resource", nil, "only this object, as GROUP:KIND:[NAMESPACE/]NAME; repeat for more")
+	leftBehind := flags.Bool("left-behind", false, "the objects on clusters that the apps have left")
+	yes := flags.BoolP("yes", "y", false, "do not ask")
+	dryRun := flags.Bool("dry-run", false, "list the objects, and do nothing")
+	cmd.MarkFlagsMutuallyExclusive("resource", "left-behind")
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		ctx, out := cmd.Context(), cmd.OutOrStdout()
+		choice := answerChoice{kind: kind, leftBehind: *leftBehind}
+		for _, text := range *resources {
+			ref, err := parseResource(text)
+			if err != nil {
+				return err
+			}
+			choice.only = append(choice.only, ref)
+		}
+		c, namespace, err := hub.client()
+		if err != nil {
+			return err
+		}
+		apps, err := chooseApps(ctx, c, namespace, names, *set, *selector)
+		if err != nil {
+			return err
+		}
+		answers, err := choice.answers(apps, func(set v1alpha1.ObjectRef) ([]v1alpha1.FleetApp, error) {
+			return listApps(ctx, c, set.Namespace, labels.Set{v1alpha1.LabelSet: set.Name}.AsSelector())
+		})
+		if err != nil {
+			return err
+		}
+		if len(answers) == 0 {
+			_, err := fmt.Fprintln(out, choice.nothingToDo(apps))
+			return err
+		}
+		rows := [][]string{{"APP", "CLUSTER", "OBJECT", "WHY IT WAITS"}}
+		for _, a := range answers {
+			rows = append(rows, a.rows...)
+		}
+		if err := printTable(out, rows); err != nil || *dryRun {
+			return err
+		}
+		if !*yes && !agrees(cmd, kind.question) {
+			return errors.New("nothing was changed: answer y, or pass --yes")
+		}
+		for _, a := range answers {
+			if err := a.send(ctx, c, kind.annotation); err != nil {
+				return err
+			}
+		}
+		_, err = fmt.Fprintln(out, kind.done)
+		return err
+	}
+	return cmd
+}
+
+func chooseApps(ctx context.Context, c client.WithWatch, namespace string, names []string, set, selector string) (apps []v1alpha1.FleetApp, err error) {
+	if (len(names) > 0) == (set != "" || selector != "") {
+		return nil, errors.New("name the apps, or choose them with --set or --selector")
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		app, err := appHandle{c, client.ObjectKey{Namespace: namespace, Name: name}}.get(ctx)
+		if err != nil {
+			return nil, err
+		}
+		apps = append(apps, *app)
+	}
+	if len(names) > 0 {
+		return apps, nil
+	}
+	if set != "" {
+		selector = strings.TrimSuffix(v1alpha1.LabelSet+"="+set+","+selector, ",")
+	}
+	matching, err := labels.Parse(selector)
+	if err != nil {
+		return nil, fmt.Errorf("--set or --selector: %w", err)
+	}
+	if apps, err = listApps(ctx, c, namespace, matching); err == nil && len(apps) == 0 {
+		err = fmt.Errorf("namespace %s has no app with the labels %s: see flotilla app list", namespace, matching)
+	}
+	return apps, err
+}
+
+func listApps(ctx context.Context, c client.Reader, namespace string, matching labels.Selector) ([]v1alpha1.FleetApp, error) {
+	var list v1alpha1.FleetAppList
+	if err := c.List(ctx, &list, client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: matching}); err != nil {
+		return nil, fmt.Errorf("list the apps in namespace %s: %w", namespace, err)
+	}
+	return list.Items, nil
+}
+
+// send adds the answer to those on the app that still stand for something.
+func (a answer) send(ctx context.Context, c client.Client, annotation string) error {
+	open := openIDs(a.app)
+	ids := slices.DeleteFunc(strings.Fields(a.app.Annotations[annotation]), func(id string) bool { return !open[id] })
+	ids = slices.Compact(slices.Sorted(slices.Values(append(ids, a.ids...))))
+	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{
+		"uid": a.app.UID, "annotations": map[string]string{annotation: strings.Join(ids, " ")},
+	}})
+	if err == nil {
+		err = client.IgnoreNotFound(c.Patch(ctx, a.app.DeepCopy(), client.RawPatch(types.MergePatchType, patch)))
+	}
+	if err != nil {
+		return fmt.Errorf("set the annotation %s on app %s: %w", annotation, a.app.Name, err)
+	}
+	return nil
+}
