@@ -11,7 +11,8 @@ import (
 type Dependency struct {
 	name string
 	// missing, if set, holds every cluster.
-	missing string
+	missing  string
+	replaced bool
 	// unhealthy has an entry for each cluster that the set has apps on: why it is not healthy there, or "".
 	unhealthy map[string]string
 	// behind says, by cluster, that the set has a release on its way there. unread says that it
@@ -60,8 +61,23 @@ func NewDependency(name string, set *v1alpha1.FleetSet, apps []DependencyApp, un
 	return d
 }
 
+// ReplacedDependency is a set whose apps another has taken over.
+func ReplacedDependency(name, successor string) Dependency {
+	return Dependency{name: name, replaced: true, missing: fmt.Sprintf("set %s, which it depends on, has been replaced by set %s: change spec.dependsOn", name, successor)}
+}
+
 // Dependencies are the sets that one depends on.
 type Dependencies []Dependency
+
+// Replaced tells of each set that another has replaced. That needs an edit even while no app waits.
+func (all Dependencies) Replaced() (notices []string) {
+	for _, d := range all {
+		if d.replaced {
+			notices = append(notices, d.missing)
+		}
+	}
+	return notices
+}
 
 // Hold returns why an app on a cluster, which is nil if it is not registered, must wait, or "".
 func (all Dependencies) Hold(cluster *v1alpha1.FleetCluster, joining bool) string {

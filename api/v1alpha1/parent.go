@@ -12,8 +12,10 @@ type AppliedRevisions struct {
 	// Reached names, as KIND/NAMESPACE/NAME, the children whose wave the operation has applied without
 	// having to change them. It is empty once Whole is set.
 	Reached []string `json:"reached,omitempty"`
-	// Pending holds the revisions that the app has read since, and has begun no operation for.
+	// Pending holds the later revisions that the app or its own parent has read.
 	Pending []string `json:"pending,omitempty"`
+	// Reason says why its own parent has yet to apply them, if that is the cause.
+	Reason string `json:"reason,omitempty"`
 }
 
 // Parent is the app that applies a set or another app, and the revisions that the child takes from it.
@@ -28,7 +30,7 @@ type Parent struct {
 	Released []ResolvedRevision `json:"released,omitempty"`
 	// Pending holds the revisions that the parent has read, and has yet to apply to the child.
 	Pending []string `json:"pending,omitempty"`
-	// Reason is that of the parent's Ready condition, while there are pending revisions.
+	// Reason says why there are pending revisions. It is that of the Ready condition of the parent, or of an app above it.
 	Reason string `json:"reason,omitempty"`
 }
 

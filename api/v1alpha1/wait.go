@@ -31,6 +31,8 @@ const (
 	WaitDeletionGuard     WaitReason = "DeletionGuard"
 	WaitActing            WaitReason = "Acting"
 	WaitDeleting          WaitReason = "Deleting"
+	WaitTakingOver        WaitReason = "TakingOver"
+	WaitRemoved           WaitReason = "Removed"
 	WaitInvalidSpec       WaitReason = ReasonInvalidSpec
 	WaitNotPermitted      WaitReason = ReasonNotPermitted
 	WaitSourceUnavailable WaitReason = ReasonSourceUnavailable

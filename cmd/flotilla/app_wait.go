@@ -58,7 +58,7 @@ It fails at once if the app cannot be rendered, its sync has failed or it is Deg
 }
 
 func (g appGoal) judge(app *v1alpha1.FleetApp) (awaited string, err error) {
-	ready, revisions := appReadiness(app), appRevisions(app)
+	ready, revisions, parent := appReadiness(app), appRevisions(app), app.Status.Ledger.Parent
 	stale := meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionSourcesRead)
 	reached := g.revision == "" || holdsRevision(revisions, g.revision)
 	failure := fmt.Errorf("app %s: %s: %s", app.Name, ready.Reason, plain(ready.Message))
@@ -73,6 +73,12 @@ func (g appGoal) judge(app *v1alpha1.FleetApp) (awaited string, err error) {
 		return stale.Message, nil
 	case app.Operation != nil:
 		return "waiting for a sync by hand to start", nil
+	case !reached && parent != nil && len(parent.Pending) > 0:
+		behind := fmt.Sprintf("the parent app %s has yet to apply %s: %s", parent.App, abbreviate(parent.Pending, ","), parent.Reason)
+		if v1alpha1.AppFailed(parent.Reason) && holdsRevision(parent.Pending, g.revision) {
+			return "", fmt.Errorf("app %s: %s", app.Name, plain(behind))
+		}
+		return behind, nil
 	case !reached && len(revisions) == 0 && g.refresh && ready.Reason == v1alpha1.ReasonRenderFailed:
 		return "", failure
 	case !reached && len(revisions) == 0:

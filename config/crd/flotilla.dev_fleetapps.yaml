@@ -1138,8 +1138,8 @@ spec:
                     format: int64
                     type: integer
                   pending:
-                    description: Pending holds the revisions that the app has read
-                      since, and has begun no operation for.
+                    description: Pending holds the later revisions that the app or
+                      its own parent has read.
                     items:
                       type: string
                     type: array
@@ -1150,6 +1150,10 @@ spec:
                     items:
                       type: string
                     type: array
+                  reason:
+                    description: Reason says why its own parent has yet to apply them,
+                      if that is the cause.
+                    type: string
                   revisions:
                     description: Revisions are the newest that render what the operation
                       worked on, one for each source.
@@ -1476,8 +1480,9 @@ spec:
                           type: string
                         type: array
                       reason:
-                        description: Reason is that of the parent's Ready condition,
-                          while there are pending revisions.
+                        description: Reason says why there are pending revisions.
+                          It is that of the Ready condition of the parent, or of an
+                          app above it.
                         type: string
                       released:
                         description: Released holds the parent's own revisions, while

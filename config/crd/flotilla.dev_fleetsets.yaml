@@ -4296,8 +4296,9 @@ spec:
                       type: string
                     type: array
                   reason:
-                    description: Reason is that of the parent's Ready condition, while
-                      there are pending revisions.
+                    description: Reason says why there are pending revisions. It is
+                      that of the Ready condition of the parent, or of an app above
+                      it.
                     type: string
                   released:
                     description: Released holds the parent's own revisions, while

@@ -72,7 +72,7 @@ func appliedRevisions(app *v1alpha1.FleetApp, s *v1alpha1.FleetAppStatus, f find
 	if op == nil || !f.refreshed || f.stale != nil || f.pins == nil {
 		return parent.Applied(app, op, nil)
 	}
-	newest := &parent.Render{Pins: f.pins}
+	newest := &parent.Render{Pins: f.pins, Parent: s.Ledger.Parent}
 	if f.problem == nil && f.shown != nil {
 		// Syncs by hand of some objects each can add up to the whole.
 		matches := !automated(&app.Spec) && op.Phase.Completed() && s.Sync.Status == v1alpha1.SyncSynced

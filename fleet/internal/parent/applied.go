@@ -12,6 +12,8 @@ type Render struct {
 	Pins []string
 	// Attempted says that the last operation works on what they render, and Deployed that all of that is applied.
 	Attempted, Deployed bool
+	// Parent is the app's own, or nil.
+	Parent *v1alpha1.Parent
 }
 
 // Applied returns the next status.applied of an app that has children. op is its last operation, and
@@ -31,11 +33,14 @@ func Applied(app *v1alpha1.FleetApp, op *v1alpha1.OperationState, newest *Render
 		return nil
 	}
 	if newest != nil {
-		next.Pending = nil
+		next.Pending, next.Reason = nil, ""
 		for _, pin := range newest.Pins {
 			if revision := source.Display(pin); !slices.ContainsFunc(next.Revisions, func(r v1alpha1.ResolvedRevision) bool { return r.Revision == revision }) {
 				next.Pending = append(next.Pending, revision)
 			}
+		}
+		if above := newest.Parent; above != nil {
+			next.Pending, next.Reason = append(next.Pending, above.Pending...), above.Reason
 		}
 	}
 	if next.Operation == op.Number && !next.Whole && op.SyncResult != nil {

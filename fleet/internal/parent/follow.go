@@ -57,17 +57,30 @@ func follow(f facts) *v1alpha1.Parent {
 		return nil
 	}
 	if applied != nil {
-		next.Pending = slices.Clone(applied.Pending)
-		for _, r := range applied.Revisions {
-			if !reached && !slices.Contains(next.Revisions, r) {
-				next.Pending = append(next.Pending, r.Revision)
-			}
-		}
-	}
-	if ready := meta.FindStatusCondition(f.parent.Status.Conditions, v1alpha1.ConditionReady); ready != nil && len(next.Pending) > 0 {
-		next.Reason = ready.Reason
+		next.Pending, next.Reason = pending(f, next.Revisions)
 	}
 	return next
+}
+
+// pending returns the revisions that are on their way to a child which follows others, and why they are not there.
+func pending(f facts, followed []v1alpha1.ResolvedRevision) (revisions []string, reason string) {
+	applied := f.parent.Status.Applied
+	revisions = slices.Clone(applied.Pending)
+	for _, r := range asSetReads(applied.Revisions, f.parentSet) {
+		if !slices.Contains(followed, r) {
+			revisions = append(revisions, r.Revision)
+		}
+	}
+	ready := meta.FindStatusCondition(f.parent.Status.Conditions, v1alpha1.ConditionReady)
+	switch {
+	case len(revisions) == 0 || ready == nil:
+		return revisions, ""
+	case applied.Reason != "":
+		return revisions, applied.Reason
+	case f.parentSet != nil && f.parent.Status.Release != f.parentSet.LatestRelease:
+		return revisions, v1alpha1.ReasonWaitingForStep
+	}
+	return revisions, ready.Reason
 }
 
 // laterRevisions returns what the parent's set has read since it gave the parent its newest release,
@@ -77,18 +90,26 @@ func laterRevisions(parent *v1alpha1.FleetApp, set *v1alpha1.FleetSetStatus) []v
 	if set == nil || given == nil || given.Name != set.LatestRelease || !slices.Equal(own, Resolved(&parent.Spec, given.Revisions)) {
 		return nil
 	}
-	later := slices.Clone(own)
+	if later := asSetReads(own, set); !slices.Equal(later, own) {
+		return later
+	}
+	return nil
+}
+
+// asSetReads returns an app's revisions as its set, which may be nil, has last read them.
+func asSetReads(own []v1alpha1.ResolvedRevision, set *v1alpha1.FleetSetStatus) []v1alpha1.ResolvedRevision {
+	if set == nil {
+		return own
+	}
+	read := slices.Clone(own)
 	for i, mine := range own {
 		for _, theirs := range set.Revisions {
 			if mine.RepoURL == theirs.RepoURL && mine.Chart == theirs.Chart && mine.TargetRevision == branch(theirs.TargetRevision) {
-				later[i].Revision = theirs.Revision
+				read[i].Revision = theirs.Revision
 			}
 		}
 	}
-	if slices.Equal(later, own) {
-		return nil
-	}
-	return later
+	return read
 }
 
 // onBranchesOf returns those of the revisions that may be of a branch which the parent follows.

@@ -135,11 +135,11 @@ func (t *Tracker) CatchUp(ctx context.Context, child Child) {
 	ctx, cancel := context.WithTimeout(ctx, catchUpTimeout)
 	defer cancel()
 	var tips []string
-	began, spec := time.Now(), &f.parent.Spec
-	for _, s := range spec.AllSources() {
+	began := time.Now()
+	for _, s := range f.parent.Spec.AllSources() {
 		t.Hint(s.RepoURL)
 		// The parent reports a source that fails.
-		if tip, err := t.Sources.Resolve(ctx, source.Ref{RepoURL: s.RepoURL, Chart: s.Chart, Revision: s.TargetRevision, Project: spec.Project}, began); err == nil {
+		if tip, err := t.Sources.Resolve(ctx, refOf(f.parent, s), began); err == nil {
 			tips = append(tips, source.Display(tip))
 		}
 	}
@@ -180,6 +180,27 @@ func (t *Tracker) Revision(ctx context.Context, p *v1alpha1.Parent, ref source.R
 		}
 	}
 	return alias, nil
+}
+
+// Refs returns the revisions that a child takes from p, which may be nil, by the parent's own sources.
+func (t *Tracker) Refs(child client.Object, p *v1alpha1.Parent) map[source.Ref]string {
+	app := t.Hub.App(t.Of(child))
+	if app == nil {
+		return nil
+	}
+	refs := map[source.Ref]string{}
+	for _, s := range app.Spec.AllSources() {
+		for _, r := range Revisions(p) {
+			if r.RepoURL == source.Normalize(s.RepoURL) && r.Chart == s.Chart && r.TargetRevision == branch(s.TargetRevision) {
+				refs[refOf(app, s)] = r.Revision
+			}
+		}
+	}
+	return refs
+}
+
+func refOf(app *v1alpha1.FleetApp, s v1alpha1.Source) source.Ref {
+	return source.Ref{RepoURL: s.RepoURL, Chart: s.Chart, Revision: s.TargetRevision, Project: app.Spec.Project}
 }
 
 // Watch calls changed with the apps whose children may have other revisions to follow, until ctx ends.

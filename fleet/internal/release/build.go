@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -17,7 +16,6 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/generator"
-	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/render"
 	"flotilla.dev/flotilla/fleet/internal/source"
 )
@@ -27,6 +25,7 @@ const parallelPins = 8
 // Builder makes releases.
 type Builder struct {
 	Sources  *source.Store
+	History  *source.History
 	Renderer *render.Renderer
 	// DigestKey keys the digests, since a spec may hold secret values.
 	DigestKey []byte
@@ -39,6 +38,8 @@ type Request struct {
 	Inputs generator.Inputs
 	// NotBefore is the age past which a resolved revision is not used.
 	NotBefore time.Time
+	// Followed gives the revision of a ref that the set's parent decides, and "" for any other. It may be nil.
+	Followed render.Resolver
 	// AnyRepository frees the Git generators from the project's list of repositories.
 	AnyRepository bool
 	// Admit returns why the generators may not use a project's credentials. A stored release names its own.
@@ -53,8 +54,11 @@ type Request struct {
 
 // Build generates a set's apps and pins their sources. The result has no name yet.
 func (b *Builder) Build(ctx context.Context, request Request) (*Release, error) {
-	pinner := newPinner(b.Sources, request.NotBefore, nil)
-	generated, err := b.generate(ctx, request, request.Set, pinner)
+	return b.build(ctx, request, newPinner(b.resolver(request.Followed, request.NotBefore), nil))
+}
+
+func (b *Builder) build(ctx context.Context, request Request, pinner *pinner) (*Release, error) {
+	generated, err := b.generate(ctx, request, pinner)
 	if err != nil {
 		return nil, err
 	}
@@ -76,61 +80,10 @@ func (b *Builder) Build(ctx context.Context, request Request) (*Release, error) 
 	return r.seal(), nil
 }
 
-// Amend returns r with the clusters that have joined and without those that have left, or r itself.
-// current is what the set gives now.
-//
-// An app has joined if r's own generators give it at r's own revisions, on a cluster where r has no
-// app. Any other new app brings something that no step has proved, and needs a new release.
-func (b *Builder) Amend(ctx context.Context, request Request, r, current *Release) (*Release, error) {
-	served := map[string]bool{}
-	for i := range r.Apps {
-		served[hub.DestinationKey(r.Apps[i].Spec.Destination)] = true
-	}
-	mayJoin := func(name string, to v1alpha1.Destination) bool {
-		return r.App(name) == nil && !served[hub.DestinationKey(to)]
-	}
-	if !slices.ContainsFunc(current.Apps, func(a App) bool { return mayJoin(a.Name, a.Spec.Destination) }) &&
-		!slices.ContainsFunc(r.Apps, func(a App) bool { return current.App(a.Name) == nil }) {
-		return r, nil
-	}
-
-	set := &v1alpha1.FleetSet{ObjectMeta: request.Set.ObjectMeta, Spec: r.Spec}
-	pinner := newPinner(nil, time.Time{}, r.Pins)
-	generated, err := b.generate(ctx, request, set, pinner)
-	if err != nil {
-		return nil, err
-	}
-	names := make(map[string]bool, len(generated))
-	for i := range generated {
-		names[generated[i].FleetApp.Name] = true
-	}
-	amended := *r
-	amended.Apps = slices.DeleteFunc(slices.Clone(r.Apps), func(a App) bool { return !names[a.Name] && current.App(a.Name) == nil })
-	changed := len(amended.Apps) < len(r.Apps)
-
-	joiners, errs := b.pinAll(ctx, request, slices.DeleteFunc(generated, func(g generator.App) bool {
-		return !mayJoin(g.FleetApp.Name, g.FleetApp.Spec.Destination) || current.App(g.FleetApp.Name) == nil
-	}), pinner)
-	for i, app := range joiners {
-		if errors.Is(errs[i], source.ErrUnavailable) {
-			return nil, errs[i]
-		}
-		if errs[i] == nil {
-			app.Joined, changed = true, true
-			amended.Apps = append(amended.Apps, app)
-		}
-	}
-	if !changed || ctx.Err() != nil {
-		return r, ctx.Err()
-	}
-	return amended.seal(), nil
-}
-
 // Check returns why r's sources can no longer be read, or nil.
 func (b *Builder) Check(ctx context.Context, namespace string, r *Release, admit func(project string) error) error {
 	for i := range r.Apps {
-		app := &v1alpha1.FleetApp{Spec: r.Apps[i].Spec}
-		app.Namespace, app.Name = namespace, r.Apps[i].Name
+		app := r.Apps[i].fleetApp(namespace)
 		if err := admit(app.Spec.Project); err != nil {
 			return err
 		}
@@ -141,8 +94,8 @@ func (b *Builder) Check(ctx context.Context, namespace string, r *Release, admit
 	return nil
 }
 
-func (b *Builder) generate(ctx context.Context, request Request, set *v1alpha1.FleetSet, pinner *pinner) ([]generator.App, error) {
-	inputs := request.Inputs
+func (b *Builder) generate(ctx context.Context, request Request, pinner *pinner) ([]generator.App, error) {
+	set, inputs := request.Set, request.Inputs
 	inputs.Tree = func(ctx context.Context, repoURL, revision string) (fs.FS, error) {
 		ref := source.Ref{RepoURL: repoURL, Revision: revision, Project: generator.Project(set), Exempt: request.AnyRepository}
 		if err := request.Admit(ref.Project); err != nil {

@@ -49,9 +49,6 @@ func (b *Builder) Hotfix(ctx context.Context, namespace string, r *Release, app 
 			pins[i].Revision = at.Revision
 		}
 	}
-	generated := &v1alpha1.FleetApp{Spec: app.Spec}
-	generated.Namespace, generated.Name = namespace, app.Name
-	generated.Labels, generated.Annotations, generated.Finalizers = app.Labels, app.Annotations, app.Finalizers
-	fixed, err := b.pinApp(ctx, generated, app.Redo, newPinner(b.Sources, time.Now(), pins))
+	fixed, err := b.pinApp(ctx, app.fleetApp(namespace), app.Redo, newPinner(b.resolver(nil, time.Now()), pins))
 	return &fixed, err
 }

@@ -11,14 +11,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"flotilla.dev/flotilla/fleet/internal/render"
 	"flotilla.dev/flotilla/fleet/internal/source"
 )
 
 // pinner resolves each ref once, so that all apps of a release see one commit.
 type pinner struct {
-	// sources is nil when only the given pins may be used.
-	sources   *source.Store
-	notBefore time.Time
+	// lookUp is nil when only the given pins may be used.
+	lookUp render.Resolver
 
 	mu   sync.Mutex
 	refs map[source.Ref]func() (string, error)
@@ -29,8 +29,21 @@ type pinner struct {
 // Readings holds what each ref of a build resolved to, or "" if it did not.
 type Readings map[source.Ref]string
 
-// Still reports whether every ref resolves as it did, by answers from after notBefore.
-func (b *Builder) Still(ctx context.Context, readings Readings, notBefore time.Time) bool {
+// resolver asks followed, which may be nil, and then the source, by an answer from after notBefore.
+func (b *Builder) resolver(followed render.Resolver, notBefore time.Time) render.Resolver {
+	return func(ctx context.Context, ref source.Ref) (string, error) {
+		if followed != nil {
+			if revision, err := followed(ctx, ref); revision != "" || err != nil {
+				return revision, err
+			}
+		}
+		return b.Sources.Resolve(ctx, ref, notBefore)
+	}
+}
+
+// Still reports whether every ref resolves as it did, by answers from after notBefore. followed is as in a Request.
+func (b *Builder) Still(ctx context.Context, readings Readings, followed render.Resolver, notBefore time.Time) bool {
+	resolve := b.resolver(followed, notBefore)
 	var moved atomic.Bool
 	var group errgroup.Group
 	group.SetLimit(parallelPins)
@@ -39,7 +52,7 @@ func (b *Builder) Still(ctx context.Context, readings Readings, notBefore time.T
 			if moved.Load() {
 				return nil
 			}
-			if is, err := b.Sources.Resolve(ctx, ref, notBefore); err != nil || is != was {
+			if is, err := resolve(ctx, ref); err != nil || is != was {
 				moved.Store(true)
 			}
 			return nil
@@ -49,14 +62,20 @@ func (b *Builder) Still(ctx context.Context, readings Readings, notBefore time.T
 	return !moved.Load()
 }
 
-func newPinner(sources *source.Store, notBefore time.Time, pins []Pin) *pinner {
-	p := &pinner{sources: sources, notBefore: notBefore, refs: map[source.Ref]func() (string, error){}}
+func newPinner(lookUp render.Resolver, pins []Pin) *pinner {
+	p := &pinner{lookUp: lookUp, refs: map[source.Ref]func() (string, error){}}
 	for _, pin := range pins {
-		p.refs[canonical(source.Ref{RepoURL: pin.RepoURL, Chart: pin.Chart, Revision: pin.Target, Project: pin.Project})] =
-			func() (string, error) { return pin.Revision, nil }
+		p.refs[pin.ref()] = func() (string, error) { return pin.Revision, nil }
 	}
 	return p
 }
+
+func (p Pin) ref() source.Ref {
+	return canonical(source.Ref{RepoURL: p.RepoURL, Chart: p.Chart, Revision: p.Target, Project: p.Project})
+}
+
+// overlay returns pins with the later ones added, or put in place of those for the same ref.
+func overlay(pins, later []Pin) []Pin { return newPinner(nil, slices.Concat(pins, later)).pins() }
 
 func canonical(ref source.Ref) source.Ref {
 	ref = source.Ref{RepoURL: source.Normalize(ref.RepoURL), Chart: ref.Chart, Revision: ref.Revision, Project: cmp.Or(ref.Project, "default")}
@@ -70,8 +89,8 @@ func (p *pinner) resolve(ctx context.Context, ref source.Ref) (string, error) {
 	key := canonical(ref)
 	p.mu.Lock()
 	once, known := p.refs[key]
-	if !known && p.sources != nil {
-		once, known = sync.OnceValues(func() (string, error) { return p.sources.Resolve(ctx, ref, p.notBefore) }), true
+	if !known && p.lookUp != nil {
+		once, known = sync.OnceValues(func() (string, error) { return p.lookUp(ctx, ref) }), true
 		p.refs[key], p.asked = once, append(p.asked, ref)
 	}
 	p.mu.Unlock()

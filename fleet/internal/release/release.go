@@ -64,6 +64,13 @@ type App struct {
 	Retained bool `json:"retained,omitempty"`
 }
 
+// fleetApp returns the app as its generator gave it.
+func (a *App) fleetApp(namespace string) *v1alpha1.FleetApp {
+	app := &v1alpha1.FleetApp{Spec: a.Spec}
+	app.Namespace, app.Name, app.Labels, app.Annotations, app.Finalizers = namespace, a.Name, a.Labels, a.Annotations, a.Finalizers
+	return app
+}
+
 // App finds an app by name. A nil Release has none.
 func (r *Release) App(name string) *App {
 	if r == nil {

@@ -73,8 +73,12 @@ func (r *runner) takeActions(ctx context.Context, w *world) error {
 	if err != nil {
 		return err
 	}
+	// Actions pass one that waits for its sources, unless they might undo it or be undone by it.
+	pinPending := false
 	for _, a := range all {
-		if a.answered() || r.answered[a.GetUID()] {
+		pins := a.spec.Action == v1alpha1.ActionPin || a.spec.Action == v1alpha1.ActionUnpin
+		reverts := a.spec.Action == v1alpha1.ActionRollback || a.spec.Action == v1alpha1.ActionRetry
+		if a.answered() || r.answered[a.GetUID()] || pins && pinPending || reverts && w.rollbackPending {
 			continue
 		}
 		var refusal error
@@ -82,6 +86,10 @@ func (r *runner) takeActions(ctx context.Context, w *world) error {
 			if refusal, err = r.carryOut(ctx, w, a); err != nil {
 				return err
 			}
+		}
+		if errors.Is(refusal, errPending) {
+			pinPending, w.rollbackPending = pinPending || pins, w.rollbackPending || reverts
+			continue
 		}
 		ready := metav1.Condition{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue, Reason: "Done", ObservedGeneration: a.GetGeneration()}
 		if refusal != nil {
@@ -102,6 +110,9 @@ func (r *runner) takeActions(ctx context.Context, w *world) error {
 }
 
 func (r *runner) carryOut(ctx context.Context, w *world, a action) (refusal, err error) {
+	if removed(r.set) && r.set.DeletionTimestamp == nil {
+		return errors.New(removalMessage(r.set, len(w.apps))), nil
+	}
 	now := r.Hub.Now()
 	status, refusal := rollout.Act(r.set.Status, a.spec, now)
 	if refusal == nil {
@@ -110,10 +121,10 @@ func (r *runner) carryOut(ctx context.Context, w *world, a action) (refusal, err
 			refusal = r.checkSigning(ctx)
 		case v1alpha1.ActionPin:
 			if refusal = r.checkSigning(ctx); refusal == nil {
-				refusal = r.resolvePin(ctx, w, &status.Pins[len(status.Pins)-1])
+				refusal = r.resolvePin(ctx, w, &status.Pins[len(status.Pins)-1], string(a.GetUID()))
 			}
 		case v1alpha1.ActionRollback:
-			refusal = r.restorable(ctx, w, status.Release)
+			refusal = r.restorable(ctx, w, status.Release, string(a.GetUID()))
 		case v1alpha1.ActionRetry:
 			err = r.syncFailed(ctx, w, status.Release, a.spec.User)
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -24,10 +25,16 @@ const (
 )
 
 // makeRelease stores a new release, if the set now gives some app something other than the newest does.
-func (r *runner) makeRelease(ctx context.Context, set *v1alpha1.FleetSet, apps map[string]*v1alpha1.FleetApp,
-	inUse map[string]bool, notBefore, refreshed time.Time) (*release.Release, error) {
+func (r *runner) makeRelease(ctx context.Context, job *buildJob) (*release.Release, error) {
 	ctx, cancel := context.WithTimeout(ctx, buildTimeout)
 	defer cancel()
+	if job.set.DeletionTimestamp != nil {
+		return r.makeLastRelease(ctx, job)
+	}
+	if err := r.followParent(ctx, job); err != nil {
+		return nil, err
+	}
+	set, apps, inUse := job.set, job.apps, job.inUse
 	latest, err := r.releases.Get(r.releases.Newest())
 	if err != nil {
 		return nil, err
@@ -36,11 +43,16 @@ func (r *runner) makeRelease(ctx context.Context, set *v1alpha1.FleetSet, apps m
 	if err != nil {
 		return nil, err
 	}
-	request.NotBefore, request.Inputs.NotBefore, request.Redo = notBefore, refreshed, redone(apps, latest)
+	request.NotBefore, request.Inputs.NotBefore, request.Redo = job.notBefore, job.refreshed, redone(apps, latest)
+	request.Followed = followedBy(r.Parents, job.followed)
 	built, err := r.candidate(ctx, request, latest)
+	if err == nil {
+		built, err = r.admitJoiners(ctx, job, request, built, latest)
+	}
 	if err != nil {
 		return nil, err
 	}
+	job.ancestry = r.ancestry(ctx, job, built)
 	if latest != nil {
 		// The newest comes last, so that a joiner's older release is there when the rollout first sees it.
 		delete(inUse, latest.Name)
@@ -63,6 +75,29 @@ func (r *runner) makeRelease(ctx context.Context, set *v1alpha1.FleetSet, apps m
 	r.log.Info("made a release", "release", next.Name, "apps", len(next.Apps))
 	r.metrics.releases.WithLabelValues(r.idOf(r.claim.Key)).Inc()
 	return built, nil
+}
+
+// makeLastRelease stores a release without apps, for a set that is to delete them step by step. It reads no source.
+func (r *runner) makeLastRelease(ctx context.Context, job *buildJob) (*release.Release, error) {
+	job.followed = r.Parents.Peek(ctx, job.child())
+	latest, err := r.releases.Get(r.releases.Newest())
+	if err = cmp.Or(err, rollout.Validate(job.set.Spec.Strategy)); err != nil {
+		return nil, err
+	}
+	empty := &release.Release{}
+	if empty.Same(latest) {
+		return empty, nil
+	}
+	return empty, r.releases.Put(ctx, empty.Following(latest, r.Hub.Now(), nil))
+}
+
+// ancestry lists the commits that a build contains. It only serves those who wait for one, so a failure holds up no release.
+func (r *runner) ancestry(ctx context.Context, job *buildJob, built *release.Release) []v1alpha1.Ancestry {
+	ancestry, err := r.builder.Ancestry(ctx, r.Parents.Refs(job.set, job.followed), built.Readings)
+	if err != nil {
+		r.log.Warn("cannot list the commits that a revision contains", "error", err)
+	}
+	return ancestry
 }
 
 // request checks a set's own fields, and gathers what a build of it needs.
@@ -135,7 +170,13 @@ func (r *runner) amend(ctx context.Context, request release.Request, name string
 	if known, _ := r.build.amended.Load(name); err != nil || stored == nil || known == roster {
 		return stored, err
 	}
-	amended, err := r.builder.Amend(ctx, request, stored, current)
+	next, names := current, r.releases.Names()
+	if i := slices.Index(names, name); i+1 < len(names) {
+		if next, err = r.releases.Get(names[i+1]); err != nil || next == nil {
+			next = current
+		}
+	}
+	amended, err := r.builder.Amend(ctx, request, stored, next, current)
 	switch {
 	case errors.Is(err, source.ErrUnavailable) || ctx.Err() != nil:
 		return nil, cmp.Or(err, ctx.Err())
@@ -152,25 +193,29 @@ func (r *runner) amend(ctx context.Context, request release.Request, name string
 	return amended, nil
 }
 
-// restorable returns why the apps cannot go back to a release, or nil.
-func (r *runner) restorable(ctx context.Context, w *world, name string) error {
-	ctx, cancel := context.WithTimeout(ctx, restoreTimeout)
-	defer cancel()
-	stored, err := r.releases.Get(name)
-	if err != nil || stored == nil {
-		return cmp.Or(err, fmt.Errorf("release %s is no longer stored", name))
-	}
-	if err := r.builder.Check(ctx, r.set.Namespace, stored, r.admitter(r.set)); err != nil {
-		return err
-	}
-	// An older release knows nothing of the clusters that have come and gone since. A mistake in
-	// the set's newest spec must not keep it from rolling back, so this is done as far as it can be.
-	latest, _ := r.releases.Get(r.build.latest)
-	if request, err := r.request(ctx, r.set, w.apps); err == nil && latest != nil && !namedIn(&r.set.Status, "")[name] {
-		if _, err := r.amend(ctx, request, name, latest); errors.Is(err, release.ErrStale) {
-			r.build.err = err
-			return err
+// restorable returns why the apps cannot go back to a release, errPending, or nil. Each asker gets a check of its own.
+func (r *runner) restorable(ctx context.Context, w *world, name, asker string) error {
+	set, apps, newest := r.set, maps.Clone(w.apps), r.build.latest
+	_, err := r.restores.get(ctx, r, name+" "+asker, func(ctx context.Context) (none struct{}, err error) {
+		stored, err := r.releases.Get(name)
+		if err != nil || stored == nil {
+			return none, cmp.Or(err, fmt.Errorf("release %s is no longer stored", name))
 		}
+		if err := r.builder.Check(ctx, set.Namespace, stored, r.admitter(set)); err != nil {
+			return none, err
+		}
+		// An older release knows nothing of the clusters that have come and gone since. A mistake in
+		// the set's newest spec must not keep it from rolling back, so this is done as far as it can be.
+		latest, _ := r.releases.Get(newest)
+		if request, err := r.request(ctx, set, apps); err == nil && latest != nil && !namedIn(&set.Status, "")[name] {
+			if _, err := r.amend(ctx, request, name, latest); errors.Is(err, release.ErrStale) {
+				return none, err
+			}
+		}
+		return none, nil
+	})
+	if errors.Is(err, release.ErrStale) {
+		r.build.err = err
 	}
-	return nil
+	return err
 }

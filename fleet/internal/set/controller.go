@@ -10,6 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -27,7 +28,8 @@ import (
 
 // Options configure a Controller.
 type Options struct {
-	Hub      *hub.Hub
+	Hub *hub.Hub
+	// Ring and Parents are not needed for Preview.
 	Ring     hub.Ring
 	Parents  *parent.Tracker
 	Projects *project.Projects
@@ -59,7 +61,7 @@ func New(o Options) (*Controller, error) {
 	}
 	return &Controller{
 		Options: o,
-		builder: &release.Builder{Sources: o.Sources, Renderer: o.Renderer, DigestKey: o.Hub.DigestKey},
+		builder: &release.Builder{Sources: o.Sources, History: source.NewHistory(o.Sources), Renderer: o.Renderer, DigestKey: o.Hub.DigestKey},
 		inputs:  generator.Inputs{Namespace: o.Hub.Namespace, Objects: objects, Web: generator.NewWeb()},
 		metrics: newMetrics(o.Metrics, o.Hub.Now),
 		events:  event.NewRecorder("FleetSet", o.Hub.Log, o.Hub.Now),
@@ -79,6 +81,7 @@ func (c *Controller) Run(ctx context.Context) error {
 	err := errors.Join(
 		c.Hub.WatchObserved(ctx, func() { c.each((*runner).poke) }),
 		brake.Watch(ctx, c.Hub, func() { c.each((*runner).poke) }),
+		c.Parents.Watch(ctx, c.parentChanged),
 		c.route(ctx, &v1alpha1.FleetSet{}, client.Object.GetName),
 		c.Hub.Watch(ctx, &v1alpha1.FleetApp{}, c.appChanged),
 		c.route(ctx, &v1alpha1.FleetAction{}, func(o client.Object) string { return o.(*v1alpha1.FleetAction).Spec.Set }),
@@ -112,6 +115,14 @@ func (c *Controller) route(ctx context.Context, kind client.Object, setOf func(c
 					r.poke()
 				}
 			})
+		}
+	})
+}
+
+func (c *Controller) parentChanged(app types.NamespacedName) {
+	c.each(func(r *runner) {
+		if own := r.build.parentApp.Load(); own != nil && *own == app {
+			r.poke()
 		}
 	})
 }

@@ -2,11 +2,16 @@ package set
 
 import (
 	"context"
+	"errors"
+	"time"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/release"
 	"flotilla.dev/flotilla/rollout"
 )
+
+// rollbackPatience is how long a failed rollout says nothing, while its rollback is being checked.
+const rollbackPatience = 2 * time.Second
 
 // decide gathers rollout.Plan's input and runs it.
 func (r *runner) decide(ctx context.Context, w *world) (rollout.Decision, error) {
@@ -49,7 +54,10 @@ func (r *runner) decide(ctx context.Context, w *world) (rollout.Decision, error)
 
 	decision := rollout.Plan(in)
 	if decision.Status.Rollback != nil && status.Rollback == nil {
-		if err := r.restorable(ctx, w, decision.Status.Release); err != nil {
+		// The check is quick unless it must fetch, and the failure is best told together with its rollback.
+		if err := r.restorable(ctx, w, decision.Status.Release, latest.Name); errors.Is(err, errPending) && r.restores.begunWithin(rollbackPatience) {
+			return decision, err
+		} else if err != nil {
 			in.NoRollback = err.Error()
 			r.after(maxBackoff)
 			decision = rollout.Plan(in)

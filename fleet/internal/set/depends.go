@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -37,14 +36,24 @@ func (w *world) cleared(app *v1alpha1.FleetApp) *v1alpha1.FleetApp {
 }
 
 func (r *runner) dependencies(ctx context.Context, w *world) (rollout.Dependencies, error) {
+	if len(r.build.spec.DependsOn) == 0 {
+		return nil, nil
+	}
+	sets, err := r.otherSets(ctx, r.set)
+	if err != nil {
+		return nil, err
+	}
+	sets[r.name] = r.set
 	var all rollout.Dependencies
 	for _, name := range r.build.spec.DependsOn {
-		other := &v1alpha1.FleetSet{}
-		if err := r.Hub.Cache.Get(ctx, client.ObjectKey{Namespace: r.set.Namespace, Name: name}, other); apierrors.IsNotFound(err) {
+		other := sets[name]
+		if successor := successorOf(name, sets); successor != "" {
+			all = append(all, rollout.ReplacedDependency(name, successor))
+			continue
+		}
+		if other == nil {
 			all = append(all, rollout.NewDependency(name, nil, nil, ""))
 			continue
-		} else if err != nil {
-			return nil, err
 		}
 		live := r.Hub.AppsOf(r.set.Namespace, name)
 		apps := make([]rollout.DependencyApp, 0, len(live))
@@ -71,6 +80,10 @@ func (r *runner) unread(other *v1alpha1.FleetSet) string {
 	for _, mine := range r.build.revisions {
 		for _, theirs := range other.Status.Revisions {
 			if mine.RepoURL != theirs.RepoURL || mine.Chart != theirs.Chart || mine.TargetRevision != theirs.TargetRevision || mine.Revision == theirs.Revision {
+				continue
+			}
+			// A parent may keep this set at an earlier commit than the other has.
+			if r.build.parent != nil && other.Status.Contains(theirs.Revision, mine.Revision) {
 				continue
 			}
 			if pair := mine.Revision + " " + theirs.Revision; r.hinted[other.Name] != pair {

@@ -30,6 +30,37 @@ func (r *runner) setFinalizers(ctx context.Context, finalizers []string) error {
 	return nil
 }
 
+// retire is the pass of a set that has left its parent's source, or is deleted. It reports whether the
+// rollout is to go on, to delete the apps step by step. cached is the set as the cache has it.
+func (r *runner) retire(ctx context.Context, w *world, cached *v1alpha1.FleetSet) (stepwise bool, err error) {
+	r.waitsOnOthers.Store(true)
+	switch {
+	case r.set.DeletionTimestamp == nil:
+		return false, r.awaitRemoval(ctx, w)
+	case cached.DeletionTimestamp == nil:
+		// A cache that lacks the deletion may also lack the successor that was applied just before.
+		return false, nil
+	case len(w.apps) == 0 || slices.Contains(r.set.Finalizers, metav1.FinalizerOrphanDependents):
+		return false, r.finalize(ctx, w)
+	}
+	// Every set goes with flotilla, and leaves its objects.
+	if uninstalling, err := r.Hub.Uninstalling(ctx, &v1alpha1.FleetSet{}, r.set.Namespace); err != nil {
+		return false, err
+	} else if uninstalling {
+		return false, r.finalize(ctx, w)
+	}
+	if err := r.dropReplaced(ctx, w); err != nil {
+		return false, err
+	}
+	if removed(r.set) && len(w.apps) > 0 {
+		return true, nil
+	}
+	if err := r.keepForSuccessors(ctx, w); err != nil {
+		return false, err
+	}
+	return false, r.finalize(ctx, w)
+}
+
 // finalize deletes the apps of a deleted set, and then its releases and actions. With
 // --cascade=orphan all of them stay, for a new set of the same name to adopt.
 func (r *runner) finalize(ctx context.Context, w *world) error {
@@ -38,7 +69,7 @@ func (r *runner) finalize(ctx context.Context, w *world) error {
 	}
 	if !slices.Contains(r.set.Finalizers, metav1.FinalizerOrphanDependents) {
 		if names := slices.Sorted(maps.Keys(w.apps)); len(names) > 0 {
-			writes := r.deletions(w, names, names)
+			writes := r.deletions(w, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return w.kept[name].why != "" }), names)
 			return cmp.Or(r.write(ctx, writes[:min(len(writes), writesPerPass)]), r.publish(ctx, r.reportDeletion(w, names), false))
 		}
 		if err := r.removeRecords(ctx); err != nil {
@@ -63,6 +94,9 @@ func (r *runner) reportDeletion(w *world, names []string) v1alpha1.FleetSetStatu
 	message := fmt.Sprintf("the set is deleted once its %d apps are, such as %s", len(names), name)
 	if app := w.apps[name]; app.Status.OperationState != nil && !app.Status.OperationState.Phase.Completed() {
 		message += ": " + clip(app.Status.OperationState.Message)
+	}
+	if i := slices.IndexFunc(names, func(name string) bool { return w.kept[name].why != "" }); i >= 0 {
+		message = fmt.Sprintf("the set is deleted once its %d apps are; app %s is not deleted yet: %s", len(names), names[i], w.kept[names[i]].why)
 	}
 	status := *r.set.Status.DeepCopy()
 	r.hold(&status, v1alpha1.RolloutProgressing, "Deleting", message)

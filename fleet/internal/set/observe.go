@@ -54,7 +54,7 @@ func (r *runner) observe(ctx context.Context, w *world, wanted []*release.Releas
 			states[record.Name] = state
 		}
 	}
-	r.waitsOnOthers.Store(len(w.dependencies) > 0 || len(w.conflicts) > 0)
+	r.waitsOnOthers.Store(len(w.dependencies) > 0 || len(w.conflicts) > 0 || w.kept != nil || retiring(r.set))
 	return states, nil
 }
 

@@ -3,6 +3,7 @@ package set
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -58,65 +59,90 @@ func listPinned(w *world, status *v1alpha1.FleetSetStatus) {
 	}
 }
 
-// resolvePin completes a new pin, or returns why some app cannot take it.
-func (r *runner) resolvePin(ctx context.Context, w *world, pin *v1alpha1.Pin) error {
-	ctx, cancel := context.WithTimeout(ctx, restoreTimeout)
-	defer cancel()
-	names := slices.Sorted(maps.Keys(pinnedApps(w, []v1alpha1.Pin{*pin})))
-	if len(names) == 0 {
+// resolvePin completes a new pin, or returns why some app cannot take it, or errPending. Each asker gets a check of its own.
+func (r *runner) resolvePin(ctx context.Context, w *world, pin *v1alpha1.Pin, asker string) (err error) {
+	var apps []*v1alpha1.FleetApp
+	for _, name := range slices.Sorted(maps.Keys(pinnedApps(w, []v1alpha1.Pin{*pin}))) {
+		apps = append(apps, w.apps[name])
+	}
+	if len(apps) == 0 {
 		return fmt.Errorf("the set has deployed no app on a cluster that matches %q", pin.Clusters)
 	}
-	_, first, err := r.recordOf(w.apps[names[0]])
-	if err == nil {
-		pin.ResolvedRevision, err = r.builder.Locate(ctx, first, pin.RepoURL, pin.TargetRevision)
-	}
-	for i := 0; err == nil && i < len(names); i++ {
-		_, err = r.hotfix(ctx, w.apps[names[i]], pin)
-	}
+	set, asked := r.set, pin.ResolvedRevision
+	pin.ResolvedRevision, err = r.pinRevisions.get(ctx, r, asker, func(ctx context.Context) (at v1alpha1.ResolvedRevision, err error) {
+		_, first, err := r.recordOf(set, apps[0])
+		if err == nil {
+			at, err = r.builder.Locate(ctx, first, asked.RepoURL, asked.TargetRevision)
+		}
+		for i := 0; err == nil && i < len(apps); i++ {
+			_, err = r.hotfix(ctx, set, apps[i], at)
+		}
+		return at, err
+	})
 	return err
 }
 
-func (r *runner) recordOf(app *v1alpha1.FleetApp) (*release.Release, *release.App, error) {
+func (r *runner) recordOf(set *v1alpha1.FleetSet, app *v1alpha1.FleetApp) (*release.Release, *release.App, error) {
 	base, err := r.releases.Get(baseOf(app))
 	if record := base.App(app.Name); record != nil {
-		return base, record, r.admitter(r.set)(record.Spec.Project)
+		return base, record, r.admitter(set)(record.Spec.Project)
 	}
 	return nil, nil, cmp.Or(err, fmt.Errorf("app %s: its release %s is not stored", app.Name, baseOf(app)))
 }
 
-func (r *runner) hotfix(ctx context.Context, app *v1alpha1.FleetApp, pin *v1alpha1.Pin) (*release.App, error) {
-	base, record, err := r.recordOf(app)
+func (r *runner) hotfix(ctx context.Context, set *v1alpha1.FleetSet, app *v1alpha1.FleetApp, at v1alpha1.ResolvedRevision) (*release.App, error) {
+	base, record, err := r.recordOf(set, app)
 	if err != nil {
 		return nil, err
 	}
-	fixed, err := r.builder.Hotfix(ctx, app.Namespace, base, record, pin.ResolvedRevision)
+	fixed, err := r.builder.Hotfix(ctx, app.Namespace, base, record, at)
 	if err != nil {
-		return nil, fmt.Errorf("app %s at %s: %w", app.Name, pin.TargetRevision, err)
+		return nil, fmt.Errorf("app %s at %s: %w", app.Name, at.TargetRevision, err)
 	}
 	return fixed, nil
 }
 
 // pinWrites puts the pinned apps on their pins. A pin passes no gate: it is a waiver on record.
 func (r *runner) pinWrites(ctx context.Context, s shaper, w *world, pins []v1alpha1.Pin) ([]appWrite, error) {
-	ctx, cancel := context.WithTimeout(ctx, restoreTimeout)
-	defer cancel()
-	var writes []appWrite
+	type hotfixed struct {
+		live    *v1alpha1.FleetApp
+		pin     v1alpha1.Pin
+		release string
+	}
+	var due []hotfixed
 	for name, i := range w.pinned {
-		live, pin := w.apps[name], &pins[i]
-		wanted := baseOf(live) + pinSeparator + pin.Name
-		if releaseOf(live) == wanted || len(writes) == writesPerPass {
-			continue
+		if live := w.apps[name]; releaseOf(live) != baseOf(live)+pinSeparator+pins[i].Name {
+			due = append(due, hotfixed{live, pins[i], baseOf(live) + pinSeparator + pins[i].Name})
 		}
-		record, err := r.hotfix(ctx, live, pin)
-		if err != nil {
+	}
+	if len(due) == 0 {
+		return nil, nil
+	}
+	slices.SortFunc(due, func(a, b hotfixed) int { return strings.Compare(a.live.Name, b.live.Name) })
+	due = due[:min(len(due), writesPerPass)]
+	var key strings.Builder
+	for _, d := range due {
+		fmt.Fprintln(&key, d.live.Name, d.release, d.pin.Revision)
+	}
+	set := r.set
+	records, err := r.hotfixes.get(ctx, r, key.String(), func(ctx context.Context) (records []*release.App, err error) {
+		records = make([]*release.App, len(due))
+		for i := 0; err == nil && i < len(due); i++ {
+			records[i], err = r.hotfix(ctx, set, due[i].live, due[i].pin.ResolvedRevision)
+		}
+		return records, err
+	})
+	if errors.Is(err, errPending) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	writes := make([]appWrite, len(due))
+	for i, d := range due {
+		if writes[i], err = r.giving(ctx, s, w, records[i], d.release); err != nil {
 			return nil, err
 		}
-		write, err := r.giving(ctx, s, w, record, wanted)
-		if err != nil {
-			return nil, err
-		}
-		write.app.Spec.Release.Sync = true
-		writes = append(writes, write)
+		writes[i].app.Spec.Release.Sync = true
 	}
 	return writes, nil
 }

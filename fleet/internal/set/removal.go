@@ -67,6 +67,11 @@ func (r *runner) observeLeaver(w *world, l *rollout.Leaver) {
 	default:
 		l.HeldBy = cmp.Or(clip(brake.Why(r.Hub, brake.OfApp(app, cluster))), r.barred(w, &release.App{Name: app.Name, Spec: app.Spec}, cluster))
 	}
+	if kept := w.kept[l.Name]; kept.lasting {
+		l.HeldBy = cmp.Or(l.HeldBy, kept.why)
+	} else {
+		l.Awaits = kept.why
+	}
 }
 
 // removedBy is the value of AnnotationRemovedBy on the apps that the set deletes.

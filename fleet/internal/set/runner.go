@@ -56,8 +56,14 @@ type runner struct {
 	build    buildState
 	apps     appView
 	analyses analyses
-	story    story
-	outbox   *notify.Outbox
+	takeover takeover
+	handover handover
+	// restores, pinRevisions and hotfixes are what rollbacks and pins wait for.
+	restores     slowWork[struct{}]
+	pinRevisions slowWork[v1alpha1.ResolvedRevision]
+	hotfixes     slowWork[[]*release.App]
+	story        story
+	outbox       *notify.Outbox
 	// answered holds the actions that the cache may still show as new.
 	answered map[types.UID]bool
 	// hinted holds, for each set that this one depends on, the revisions whose difference it was told of.
@@ -75,6 +81,8 @@ func newRunner(c *Controller, claim *shard.Claim, fenced *hub.Fenced, log *slog.
 		Controller: c, name: claim.Key.Name, claim: claim, client: fenced, log: log,
 		wake: make(chan struct{}, 1), routine: make(chan struct{}, 1), finished: make(chan func()),
 		answered: map[types.UID]bool{}, hinted: map[string]string{}, analyses: analyses{running: map[[2]string]bool{}},
+		takeover: takeover{tookFrom: map[string]bool{}, copyable: map[types.UID]bool{}},
+		handover: handover{differs: map[appPair]bool{}, hinted: map[string]string{}},
 	}
 }
 
@@ -155,6 +163,7 @@ func (r *runner) load(ctx context.Context) (err error) {
 	}
 	r.metrics.observe(r.idOf(r.claim.Key), &r.set.Status)
 	r.build.start(r.set, r.releases.Newest())
+	r.takeover.predecessors = r.set.Status.Predecessors
 	return r.apps.load(ctx, r.client, r.set)
 }
 
@@ -176,15 +185,26 @@ func (r *runner) pass(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.set.DeletionTimestamp != nil {
-		return r.finalize(ctx, w)
-	}
-	if err := r.addFinalizer(ctx); err != nil {
-		return err
-	}
-	if errors.Is(r.build.err, release.ErrStale) {
+	if errors.Is(r.build.err, release.ErrStale) && (r.set.DeletionTimestamp == nil || removed(r.set)) {
 		return errors.Join(r.build.err, r.publishError(ctx, r.build.err))
 	}
+	if retiring(r.set) {
+		if stepwise, err := r.retire(ctx, w, cached); !stepwise || err != nil {
+			return err
+		}
+	} else {
+		if err := r.addFinalizer(ctx); err != nil {
+			return err
+		}
+		if busy, err := r.takeOver(ctx, w); busy || err != nil {
+			return err
+		}
+	}
+	return r.roll(ctx, w, began, saw)
+}
+
+// roll takes the rollout as far as it can go now.
+func (r *runner) roll(ctx context.Context, w *world, began time.Time, saw func(map[string]rollout.App, bool)) error {
 	r.scheduleBuild(ctx, w)
 	if r.build.spec == nil {
 		return nil
@@ -192,9 +212,18 @@ func (r *runner) pass(ctx context.Context) error {
 	if err := r.takeActions(ctx, w); err != nil {
 		return err
 	}
+	if err := r.keepForSuccessors(ctx, w); err != nil {
+		return err
+	}
 	decision, err := r.decide(ctx, w)
-	if err != nil {
+	if errors.Is(err, errPending) {
+		r.after(rollbackPatience)
+		return nil
+	} else if err != nil {
 		return errors.Join(err, r.publishError(ctx, err))
+	}
+	if w.rollbackPending {
+		decision.Give, decision.Delete = nil, nil
 	}
 	saw(w.states, slices.ContainsFunc(rollout.Steps(r.build.spec.Strategy), func(s v1alpha1.Step) bool { return s.MaxUpdate != nil }))
 	writes, err := r.appWrites(ctx, w, decision)
@@ -205,6 +234,7 @@ func (r *runner) pass(ctx context.Context) error {
 	// A new owner must find what a gate has forgotten before it finds the writes that made it forget.
 	status := r.report(w, decision)
 	r.reportSuspension(w, &status)
+	r.reportLineage(w, &status)
 	if err := r.publish(ctx, status, decision.Remembers); err != nil {
 		return err
 	}

@@ -30,6 +30,10 @@ type world struct {
 	unwritable map[string]error
 	// conflicts says, of each name that the set wants and cannot have, who has it.
 	conflicts map[string]string
+	// kept says why apps that leave must stay for a successor.
+	kept map[string]keptBy
+	// rollbackPending says that someone has asked for a rollback, whose sources are being read.
+	rollbackPending bool
 }
 
 // writable reports whether the set may create or update the app that a record describes.

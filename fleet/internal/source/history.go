@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -13,6 +14,7 @@ import (
 
 const (
 	maxAncestors     = 100
+	ancestryTimeout  = 5 * time.Second
 	keptAncestries   = 256
 	defaultBranchAge = 10 * time.Minute
 )
@@ -81,16 +83,16 @@ func (h *History) Ancestry(ctx context.Context, ref Ref, commit string) ([][]str
 				return newest(slices.Concat([][]string{{commit}}, earlier), maxAncestors), nil
 			}
 		}
-		deadline, _ := ctx.Deadline()
-		limit := g.store.limits.fetch
-		if !deadline.IsZero() {
-			limit = min(limit, time.Until(deadline))
+		read := func(s *snapshot.Snapshot) {
+			ancestry = newest(ancestryOf(commit, func(c string) []string { return git.Parents(s, c) }), maxAncestors)
 		}
-		err = g.request("fetch", limit, func(ctx context.Context) error {
-			return g.repository.Deepen(ctx, tip, maxAncestors, func(s *snapshot.Snapshot) {
-				ancestry = newest(ancestryOf(commit, func(c string) []string { return git.Parents(s, c) }), maxAncestors)
-			})
-		})
+		began := time.Now()
+		err = g.request("fetch", ancestryTimeout, func(ctx context.Context) error { return g.repository.Deepen(ctx, tip, maxAncestors, read) })
+		if err != nil && (!errors.Is(err, ErrUnavailable) || time.Since(began) >= ancestryTimeout) {
+			// A history that is too large would be so again. What the replica has must do.
+			read(tip)
+			return ancestry, nil
+		}
 		return ancestry, err
 	})
 }
