@@ -9,7 +9,7 @@ import (
 
 // Forecast returns the apps that Build would pin.
 func (b *Builder) Forecast(ctx context.Context, request Request) ([]*v1alpha1.FleetApp, error) {
-	generated, err := b.generate(ctx, request, request.Set, newPinner(b.Sources, request.NotBefore, nil))
+	generated, err := b.generate(ctx, request, newPinner(b.resolver(request.Followed, request.NotBefore), nil))
 	if err != nil {
 		return nil, err
 	}
