@@ -42,6 +42,7 @@ func newAppListCommand(hub *hubFlags) *cobra.Command {
 			if ready := appReadiness(app); ready.Reason != v1alpha1.ReasonAppReady {
 				row[len(row)-1] = ready.Message
 			}
+			row[len(row)-1] = withLeftBehind(row[len(row)-1], app)
 			rows = append(rows, row)
 		}
 		return output.print(cmd.OutOrStdout(), list, func() error {
@@ -90,6 +91,9 @@ func printApp(w io.Writer, app *v1alpha1.FleetApp) error {
 	if err := printAppSection(w, rows); err != nil {
 		return err
 	}
+	if err := printAppSection(w, pendingRows(app)); err != nil {
+		return err
+	}
 	if op := app.Status.OperationState; op != nil && op.Phase != v1alpha1.OperationSucceeded {
 		return printAppSection(w, operationResults(op))
 	}
@@ -135,6 +139,7 @@ func appSummary(app *v1alpha1.FleetApp) [][]string {
 	if op := status.OperationState; op != nil {
 		add("Operation", describeOperation(op), "(started "+op.StartedAt.Format(time.RFC3339)+")")
 	}
+	add("Left behind", strings.Join(leftBehind(app), ", "))
 	if app.Operation != nil {
 		add("Request", "a sync by hand is waiting to start")
 	}

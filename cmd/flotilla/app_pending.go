@@ -180,6 +180,8 @@ func (c answerChoice) nothingToDo(apps []v1alpha1.FleetApp) string {
 		switch app := &apps[i]; {
 		case len(app.Status.LeftBehind) > 0 && !c.leftBehind:
 			return fmt.Sprintf("Nothing waits. App %s has left objects on another cluster: add --left-behind.", app.Name)
+		case appReadiness(app).Reason == v1alpha1.ReasonUnknownCluster && len(app.Status.Inventory) > 0:
+			return fmt.Sprintf("App %s reaches no cluster, and its objects are on %s. Mend its destination or register the cluster to take them up again, or delete the app.", app.Name, app.Status.Cluster)
 		case len(unprunedOf(app)) > 0 && len(c.only) == 0:
 			return fmt.Sprintf("Nothing waits. App %s has objects that are no longer in its sources: flotilla app sync %[1]s --prune deletes them, and flotilla app keep %[1]s lets them stay.", app.Name)
 		}
@@ -191,10 +193,10 @@ func (c answerChoice) nothingToDo(apps []v1alpha1.FleetApp) string {
 func leftBehind(app *v1alpha1.FleetApp) (places []string) {
 	status := &app.Status
 	for _, former := range status.LeftBehind {
-		places = append(places, fmt.Sprintf("%d objects on cluster %s", former.Count, former.Cluster))
+		places = append(places, fmt.Sprintf("%s on cluster %s", objectCount(int(former.Count)), former.Cluster))
 	}
 	if appReadiness(app).Reason == v1alpha1.ReasonUnknownCluster && len(status.Inventory) > 0 {
-		places = append(places, fmt.Sprintf("%d objects on cluster %s", len(status.Inventory), status.Cluster))
+		places = append(places, fmt.Sprintf("%s on cluster %s", objectCount(len(status.Inventory)), status.Cluster))
 	}
 	counts := map[string]int{}
 	for ref := range unprunedOf(app) {
@@ -203,7 +205,7 @@ func leftBehind(app *v1alpha1.FleetApp) (places []string) {
 		}
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(counts)) {
-		places = append(places, fmt.Sprintf("%d objects in namespace %s", counts[namespace], namespace))
+		places = append(places, fmt.Sprintf("%s in namespace %s", objectCount(counts[namespace]), namespace))
 	}
 	return places
 }
@@ -230,4 +232,11 @@ func pendingRows(app *v1alpha1.FleetApp) [][]string {
 		}
 	}
 	return rows
+}
+
+func objectCount(n int) string {
+	if n == 1 {
+		return "1 object"
+	}
+	return fmt.Sprintf("%d objects", n)
 }

@@ -72,6 +72,10 @@ func sparedFromForce(ctx context.Context, p *pass, t *task, live *unstructured.U
 		Cause: deletion.Recreate, Ref: t.Ref, Options: t.Over(directive.Options{}), Data: lost.what, Confirmed: confirmationsOf(p.app).cover(pending),
 	})
 	if verdict.Action == deletion.Delete {
+		if entry.Pending.Waits() {
+			entry.Pending.Awaits = v1alpha1.AwaitsTurn
+			p.ledger.enter(entry)
+		}
 		return false, nil
 	}
 	// Force with Replace asks for a new object in every sync, which is no reason to ask a person each time.

@@ -9,6 +9,7 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters/internal/connect"
+	"flotilla.dev/flotilla/clusters/internal/deletion"
 	"flotilla.dev/flotilla/clusters/internal/directive"
 	"flotilla.dev/flotilla/clusters/internal/fields"
 	"flotilla.dev/flotilla/clusters/internal/mark"
@@ -173,9 +174,6 @@ func (t *target) place(m *manifest, scopes map[schema.GroupKind]bool) *object {
 func (o *object) version() string { return version(o.body) }
 
 // protected reports whether flotilla must not delete the object in order to create it anew.
-func (o *object) protected() bool { return protects(o.Directives, o.Ref) }
-
-func protects(d directive.Directives, ref v1alpha1.ObjectRef) bool {
-	own := d.Over(directive.Options{})
-	return plan.IsContainer(ref) || own.Prune != directive.Allowed || own.Delete != directive.Allowed
+func (o *object) protected() bool {
+	return deletion.Decide(deletion.Facts{Cause: deletion.Recreate, Ref: o.Ref, Options: o.Over(directive.Options{})}).Action == deletion.Keep
 }

@@ -65,7 +65,7 @@ func (r *candidateList) gather(ctx context.Context) {
 		key := client.ObjectKeyFromObject(set)
 		if set.DeletionTimestamp != nil || set.Annotations[v1alpha1.AnnotationRemovedBy] != "" {
 			settled[key] = true
-		} else if (key == setKey(r.self) || mayAddApps(set, c.hub.CountAppsOf(set.Namespace, set.Name), &r.self.Spec)) && r.concerns(set) {
+		} else if (key == setKey(r.self) || mayAddApps(set, r.appCount(set), &r.self.Spec)) && r.concerns(set) {
 			r.sets[key] = set
 		}
 	}
@@ -95,6 +95,10 @@ func (r *candidateList) gather(ctx context.Context) {
 
 func setKey(app *v1alpha1.FleetApp) types.NamespacedName {
 	return types.NamespacedName{Namespace: app.Namespace, Name: hub.SetOf(app)}
+}
+
+func (r *candidateList) appCount(set *v1alpha1.FleetSet) func() int {
+	return func() int { return r.session.controller.hub.CountAppsOf(set.Namespace, set.Name) }
 }
 
 // concerns reports whether a set's apps may be of the app's project. A pull request's preview is nobody's successor.
@@ -201,20 +205,25 @@ func (r *candidateList) expect(ctx context.Context, next *v1alpha1.FleetSet) {
 	}
 }
 
-// readSet takes in the apps that a set will have, and reports whether they are known.
+// readSet takes in the apps that a set will have, and reports whether they are known. A set that fails
+// raises a doubt only if it has an app on this cluster, or none yet.
 func (r *candidateList) readSet(ctx context.Context, set *v1alpha1.FleetSet, cluster *v1alpha1.FleetCluster) bool {
 	c, key, status := r.session.controller, client.ObjectKeyFromObject(set), &set.Status
-	created := c.hub.CountAppsOf(set.Namespace, set.Name)
-	present := key == setKey(r.self) || created == 0
-	for _, known := range r.candidates {
-		present = present || known.now != nil && setKey(known.now) == key
+	created := r.appCount(set)
+	present := func() bool {
+		for _, known := range r.candidates {
+			if known.now != nil && setKey(known.now) == key {
+				return true
+			}
+		}
+		return key == setKey(r.self) || created() == 0
 	}
-	if status.Rollback != nil && present && created < int(status.Apps) {
+	if status.Rollback != nil && present() && created() < int(status.Apps) {
 		r.doubt("set %s has yet to create the apps of the release that it returns to", set.Name)
 	}
 	apps, err := c.forecasts.of(ctx, set, r.newest(ctx))
 	if err != nil {
-		if present {
+		if present() {
 			r.doubt("set %s cannot generate its apps: %v", set.Name, err)
 		}
 		return false

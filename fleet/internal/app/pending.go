@@ -31,8 +31,8 @@ type pendingDeletions struct {
 	// tried is what the last attempt went by. again, unless zero, is when to make another all the same.
 	tried attemptInputs
 	again time.Time
-	// failure is why that attempt failed, if it did.
-	failure string
+	// failure is why that attempt failed, if it did, and underWay what it waits for if it has not ended.
+	failure, underWay string
 }
 
 // attemptInputs are all that can change the verdict on a pending deletion, but for the cluster's contents.
@@ -68,7 +68,7 @@ func finishDeletions(ctx context.Context, p *pass) (err error) {
 	due := dueEntries(p.app, p.found.comparison.Inventory, p.target.footprint)
 	if len(due) == 0 {
 		waits.lookout.drop()
-		waits.tried, waits.failure = attemptInputs{}, ""
+		waits.tried, waits.failure, waits.underWay = attemptInputs{}, "", ""
 		return nil
 	}
 	if p.found.held == nil && p.found.comparison.Sync != v1alpha1.SyncUnknown {
@@ -80,7 +80,9 @@ func finishDeletions(ctx context.Context, p *pass) (err error) {
 	case waits.failure != "":
 		p.found.held = &problem{v1alpha1.ReasonOutOfSync, "a deletion that was put off has failed, and is tried again: " + waits.failure}
 	default:
-		p.found.held = awaited(p.app.Name, p.found.comparison.Inventory, waits.doubt)
+		if p.found.held = awaited(p.app.Name, p.found.comparison.Inventory, waits.doubt); p.found.held == nil && waits.underWay != "" {
+			p.found.held = &problem{v1alpha1.ReasonOutOfSync, "a deletion that was put off is " + waits.underWay}
+		}
 	}
 	return err
 }
@@ -128,10 +130,11 @@ func attemptDeletions(ctx context.Context, p *pass, due []v1alpha1.ObjectRef) er
 	if err != nil {
 		return err
 	}
-	waits.tried, waits.again, waits.failure = inputs, time.Time{}, ""
+	waits.tried, waits.again, waits.failure, waits.underWay = inputs, time.Time{}, "", ""
 	if progress.Phase == v1alpha1.OperationFailed {
 		waits.failure = p.target.redact(progress.Message)
 	} else if !progress.Phase.Completed() {
+		waits.underWay = p.target.redact(progress.Message)
 		waits.again = p.now().Add(min(progress.RetryAfter, nextLook(p.progress.Inventory)))
 		p.wakeAt(waits.again)
 	}

@@ -74,11 +74,8 @@ func caughtUp(app *v1alpha1.FleetApp, spec *v1alpha1.FleetAppSpec, pins []string
 }
 
 // mayAddApps reports whether a set may hold apps, or changes to them, that the hub does not show yet
-// and that concern an app with this spec. created is how many apps the set has.
-func mayAddApps(set *v1alpha1.FleetSet, created int, self *v1alpha1.FleetAppSpec) bool {
-	if set.Status.ObservedGeneration != set.Generation || created < int(set.Status.Apps) {
-		return true
-	}
+// and that concern an app with this spec. created counts the set's apps, which takes time.
+func mayAddApps(set *v1alpha1.FleetSet, created func() int, self *v1alpha1.FleetAppSpec) bool {
 	read := v1alpha1.FleetAppSpec{Sources: slices.Clone(set.Spec.Template.Spec.AllSources())}
 	for _, resolved := range set.Status.Revisions {
 		read.Sources = append(read.Sources, v1alpha1.Source{RepoURL: resolved.RepoURL, Chart: resolved.Chart})
@@ -88,5 +85,7 @@ func mayAddApps(set *v1alpha1.FleetSet, created int, self *v1alpha1.FleetAppSpec
 			read.Sources = append(read.Sources, v1alpha1.Source{RepoURL: generator.Git.RepoURL})
 		}
 	}
-	return sharesRepository(self, &read)
+	status := &set.Status
+	return sharesRepository(self, &read) || status.ObservedGeneration != set.Generation ||
+		status.Phase != v1alpha1.RolloutCompleted && created() < int(status.Apps)
 }
