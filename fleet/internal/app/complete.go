@@ -63,6 +63,11 @@ func (c completion) target(ctx context.Context) (*target, error) {
 		return t, err
 	}
 	kept, err := readKept(ctx, c.hub, c.key, c.app, t.varyingKey)
+	replaces := kept != nil
+	if replaces && kept.Cluster != "" && kept.Cluster != c.cluster.State().Identity {
+		// What was looked up in one cluster must not reach another, whose own values come first.
+		kept = nil
+	}
 	switch {
 	case err != nil:
 		return nil, err
@@ -75,9 +80,10 @@ func (c completion) target(ctx context.Context) (*target, error) {
 		t.Output, t.complete, t.kept = t.outputWithoutLookups, true, true
 		return t, nil
 	}
-	if t.draft, err = c.draft(ctx, t, kept != nil); err != nil {
+	if t.draft, err = c.draft(ctx, t, kept != nil && c.request.Recover == ""); err != nil {
 		return nil, err
 	}
+	t.draft.replaces = replaces
 	// While the inputs stay the same, so do the times and the checksums.
 	if kept != nil {
 		err = t.draft.inherit(t.spec.Destination.Namespace, among(kept.Objects, t.spec.Destination.Namespace))
@@ -94,7 +100,8 @@ func (c completion) target(ctx context.Context) (*target, error) {
 	return t, checkSize(t.objects, t.spec.Destination.Namespace)
 }
 
-func (c completion) draft(ctx context.Context, t *target, replaces bool) (*draft, error) {
+// draft renders in the cluster. If restoring is set, a value that has drifted there is put back.
+func (c completion) draft(ctx context.Context, t *target, restoring bool) (*draft, error) {
 	values, err := readValues(ctx, c.hub, c.key, c.app)
 	if err != nil {
 		return nil, err
@@ -102,7 +109,7 @@ func (c completion) draft(ctx context.Context, t *target, replaces bool) (*draft
 	namespace := t.spec.Destination.Namespace
 	state := generated.State{
 		Namespace: namespace, Now: time.Now(), Record: values.Record, Rotation: c.app.Annotations[v1alpha1.AnnotationRotate],
-		Adopting: !values.exists() && len(c.subject.Inventory) == 0, Restoring: replaces && c.request.Recover == "",
+		Adopting: !values.exists() && len(c.subject.Inventory) == 0, Restoring: restoring,
 	}
 	for _, entry := range c.subject.Inventory {
 		state.Applied = append(state.Applied, entry.ObjectRef)
@@ -115,8 +122,8 @@ func (c completion) draft(ctx context.Context, t *target, replaces bool) (*draft
 		return nil, err
 	}
 	values.update(result.Record, result.Objects, namespace)
-	d := &draft{render: difference(t.objects, t.varying, result.Objects, namespace), values: values, replaces: replaces, madeAt: time.Now()}
-	d.render.Secrets, d.loose = result.Secrets, map[v1alpha1.ObjectRef][][]string{}
+	d := &draft{render: difference(t.objects, t.varying, result.Objects, namespace), values: values, madeAt: time.Now()}
+	d.render.Cluster, d.render.Secrets, d.loose = c.cluster.State().Identity, result.Secrets, map[v1alpha1.ObjectRef][][]string{}
 	for _, i := range t.varying {
 		id := generated.IDOf(t.objects[i], namespace)
 		d.loose[id] = apartFrom(t.varyingFields[i], result.Held[id])
@@ -155,8 +162,8 @@ func (c completion) read(ctx context.Context, q generated.Query) ([]byte, error)
 // occasion is what has happened to an app that may call for another read of its cluster.
 type occasion struct {
 	// request is the generation of a sync by hand that is yet to start, or zero.
-	request          int64
-	refresh, keptKey string
+	request                   int64
+	refresh, keptKey, cluster string
 }
 
 // draftLife is for how long an operation may start from what a draft has read.
@@ -165,7 +172,7 @@ const draftLife = time.Minute
 // needsCompletion reports whether a target that varies must be rendered in its cluster before it is used.
 func (t *target) needsCompletion(now occasion, request *v1alpha1.Operation, operating bool, clock time.Time) bool {
 	switch {
-	case !t.complete || (t.draft != nil && t.draft.outdated):
+	case !t.complete || t.occasion.cluster != now.cluster || (t.draft != nil && t.draft.outdated):
 		return true
 	case operating:
 		return false

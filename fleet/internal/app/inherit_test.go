@@ -6,6 +6,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/render/generated"
 )
 
 func TestOnlyGeneratedFieldsAreInherited(t *testing.T) {
@@ -33,6 +36,25 @@ func TestOnlyGeneratedFieldsAreInherited(t *testing.T) {
 		manifest := parse(c.manifest)
 		if got := inherited(manifest, parse(c.live), c.paths); !reflect.DeepEqual(got, parse(c.want)) || !reflect.DeepEqual(manifest, parse(c.manifest)) {
 			t.Errorf("%s: got %v, and the manifest is now %v", c.manifest, got, manifest)
+		}
+	}
+}
+
+func TestChecksumsAreInheritedOnlyIfTheDataStays(t *testing.T) {
+	object := func(kind, field, value string) *unstructured.Unstructured {
+		return &unstructured.Unstructured{Object: map[string]any{
+			"apiVersion": "v1", "kind": kind, "metadata": map[string]any{"name": "web"}, field: map[string]any{"v": value},
+		}}
+	}
+	for url, want := range map[string]string{"same": "old", "changed": "new"} {
+		secret, pod := object("Secret", "stringData", url), object("Pod", "spec", "new")
+		d := draft{
+			render: &keptRender{Objects: []*unstructured.Unstructured{secret, pod}},
+			loose:  map[v1alpha1.ObjectRef][][]string{generated.IDOf(secret, "shop"): nil, generated.IDOf(pod, "shop"): {{"spec", "v"}}},
+		}
+		err := d.inherit("shop", among([]*unstructured.Unstructured{object("Secret", "data", "c2FtZQ=="), object("Pod", "spec", "old")}, "shop"))
+		if err != nil || !reflect.DeepEqual(d.render.Objects, []*unstructured.Unstructured{secret, object("Pod", "spec", want)}) {
+			t.Errorf("%s: got %v, %v", url, d.render.Objects, err)
 		}
 	}
 }

@@ -37,6 +37,8 @@ type keptRender struct {
 	Objects []*unstructured.Unstructured `json:"objects"`
 	// Dropped lists the objects that a lookup has made the chart leave out.
 	Dropped []v1alpha1.ObjectRef `json:"dropped,omitempty"`
+	// Cluster is the identity of the cluster that was read. It is empty in format 1, for which none was.
+	Cluster string `json:"cluster,omitempty"`
 	// Secrets are the values that messages about the objects must not show.
 	Secrets []string `json:"secrets,omitempty"`
 }

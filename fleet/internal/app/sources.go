@@ -228,10 +228,11 @@ func (p *pass) render(ctx context.Context, j *job[renderKey, *target], pins []st
 		// The cluster remembers what it derives from objects by their address.
 		t.objects, t.footprint, t.complete, t.kept, t.place = last.objects, last.footprint, true, last.kept, last.place
 		if t.varies() {
-			t.mask = last.mask
+			t.mask, t.occasion = last.mask, last.occasion
 		}
 	}
-	now, operating := occasion{refresh: app.Annotations[v1alpha1.AnnotationRefresh], keptKey: p.keptKey}, operation.Active(&p.progress)
+	now := occasion{refresh: app.Annotations[v1alpha1.AnnotationRefresh], keptKey: p.keptKey, cluster: p.progress.ClusterIdentity}
+	operating := operation.Active(&p.progress)
 	var request *v1alpha1.Operation
 	if app.Operation != nil && !operating && !operation.Options(*app.Operation).DryRun {
 		now.request, request = app.Generation, app.Operation
@@ -242,7 +243,10 @@ func (p *pass) render(ctx context.Context, j *job[renderKey, *target], pins []st
 	}
 	subject := p.clusterApp(nil, nil)
 	subject.Inventory = slices.Clone(subject.Inventory)
-	work := completion{p.session.Hub, c.hub.DigestKey, c.renderer, p.session.Cluster, subject, app, p.progress.Ledger, pins, *caps, request}
+	work := completion{
+		hub: p.session.Hub, key: c.hub.DigestKey, renderer: c.renderer, cluster: p.session.Cluster,
+		subject: subject, app: app, ledger: p.progress.Ledger, pins: pins, caps: *caps, request: request,
+	}
 	complete, err := t.completing.get(p.jobs, now, work.target)
 	if errors.Is(err, errHubUnread) {
 		p.log().Warn("cannot read an app's kept render", "error", err)

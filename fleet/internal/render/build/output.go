@@ -46,6 +46,9 @@ func (o *Output) add(objects ...*unstructured.Unstructured) error {
 		if err != nil {
 			return fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), err)
 		}
+		if manifest.HoldsLFSPointer(data) {
+			return fmt.Errorf("%s %s: one of its files: %w", object.GetKind(), object.GetName(), manifest.ErrLFSPointer)
+		}
 		if o.Bytes += len(data); o.Bytes > MaxOutputBytes {
 			return errTooLarge
 		}

@@ -134,6 +134,29 @@ func TestARenamedObjectKeepsItsValueAndANewUserGetsNoOldOne(t *testing.T) {
 	}
 }
 
+func TestAFileThatOnlyCouldHoldAValueFollowsItsSettings(t *testing.T) {
+	t.Parallel()
+	a := newApp(t, templates{"a.yaml": secret("db", `file: {{ .Values.file | replace "PASSWORD" (randAlphaNum 16) | quote }}`)})
+	for _, file := range []string{"one", "two", "mode = three"} {
+		if got := a.sync("file: " + file).get("db/file"); got != file {
+			t.Errorf("got %q, want %q", got, file)
+		}
+	}
+}
+
+func TestValuesFromBeforeTheRecordComeBack(t *testing.T) {
+	t.Parallel()
+	a := newApp(t, shop).installElsewise("")
+	check := a.expect("db/password", "db/token", "db/auth")
+	former, err := a.find("Secret", "db").MarshalJSON()
+	if err != nil {
+		t.Fatal(err)
+	}
+	a.cluster, a.state.Former = nil, [][]byte{former}
+	a.sync("host: other").wantConsistent("shop", "other")
+	check("with nothing in the cluster")
+}
+
 func TestAJobWithARandomNameRunsAgain(t *testing.T) {
 	t.Parallel()
 	a := newApp(t, templates{"a.yaml": `{apiVersion: batch/v1, kind: Job, metadata: {name: {{ printf "job-%s" (randAlphaNum 5 | lower) | trunc 63 }} }}`}).sync("")

@@ -124,7 +124,10 @@ func (t *trace) invent(in invocation) (made result, size int, failure []reflect.
 func (t *trace) follow(in invocation, taken []*marker) []reflect.Value {
 	out := in.run()
 	made, ok := resultOf(out)
-	if len(taken) == 0 || !ok || made.text == "" {
+	// A text with spaces is a file or a sentence, and keeping it whole would hold back the user's changes.
+	// Nor has an edit that changed nothing used its arguments.
+	prose := strings.ContainsAny(made.text, " \n") && in.function != "b64dec"
+	if len(taken) == 0 || !ok || made.text == "" || prose || (in.function != "urlquery" && slices.Contains(in.texts(), made.text)) {
 		return out
 	}
 	if in.function == "urlquery" && made.text == taken[0].text {
