@@ -34,6 +34,7 @@ var classes = func() map[string]class {
 		certificate: "genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey",
 		hash:        "sha1sum sha256sum sha512sum adler32sum derivePassword",
 		edit: "upper lower title untitle swapcase camelcase snakecase kebabcase trunc substr abbrev replace b32enc b64dec printf urlquery " +
+			"trimAll trimPrefix trimSuffix " +
 			"regexFind mustRegexFind regexReplaceAll mustRegexReplaceAll regexReplaceAllLiteral mustRegexReplaceAllLiteral",
 	} {
 		for name := range strings.FieldsSeq(names) {

@@ -23,6 +23,7 @@ func TestAValueIsKeptAndAdoptedHoweverItIsWritten(t *testing.T) {
 		`randAlphaNum 20`, `randAlpha 3`, `randAscii 40`, `randNumeric 4`, `randNumeric 12`, `randBytes 32`, `randInt 1000 9999 | toString`, `uuidv4`,
 		`randAlphaNum 20 | b64enc`, `randAlphaNum 20 | b64enc | b64enc`, `randAlphaNum 20 | lower`, `randAlphaNum 20 | upper`, `uuidv4 | replace "-" ""`,
 		`randAlphaNum 64 | sha256sum`, `randAlphaNum 64 | sha256sum | trunc 20`, `randAlphaNum 64 | b64enc | trunc 30`, `randAlphaNum 20 | trunc 4`,
+		`randAlphaNum 32 | b64enc | trimSuffix "="`, `randBytes 32 | replace "+" "-" | replace "/" "_"`,
 		`randBytes 16 | b64dec | printf "%x"`, `genPrivateKey "ecdsa"`, `randAlphaNum 12 | shuffle`, `shuffle "abcdefghijklmnop"`,
 		`printf "%s%s" (randAlpha 1) (randAlphaNum 15)`, `printf "%s-%s" (randAlpha 4) (randAlpha 4)`, `printf "base64:%s" (randAlphaNum 32 | b64enc)`,
 		`printf "%s_%s%s" (lower (randAlpha 1)) (randNumeric 1) (regexReplaceAllLiteral "\\W" (randAscii 20) "@" | substr 5 20) | shuffle`,
