@@ -153,7 +153,7 @@ func (b *Builder) pinApp(ctx context.Context, app *v1alpha1.FleetApp, redo strin
 	if err != nil {
 		return App{}, err
 	}
-	if pinned.Digest, err = b.digest(deployed{Files: files, Redo: redo, Spec: deployedPart(app.Spec)}); err != nil {
+	if pinned.Digest, err = b.digest(deployed{Files: files, Redo: redo, Rotation: app.Annotations[v1alpha1.AnnotationRotate], Spec: deployedPart(app.Spec)}); err != nil {
 		return App{}, err
 	}
 	pinned.Given, err = b.digest(deployed{Files: files, Redo: redo, Spec: app.Spec, Labels: app.Labels, Annotations: app.Annotations, Finalizers: app.Finalizers})
@@ -165,6 +165,7 @@ func (b *Builder) pinApp(ctx context.Context, app *v1alpha1.FleetApp, redo strin
 type deployed struct {
 	Files       string                `json:"files"`
 	Redo        string                `json:"redo,omitempty"`
+	Rotation    string                `json:"rotation,omitempty"`
 	Spec        v1alpha1.FleetAppSpec `json:"spec"`
 	Labels      map[string]string     `json:"labels,omitempty"`
 	Annotations map[string]string     `json:"annotations,omitempty"`
