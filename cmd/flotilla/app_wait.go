@@ -50,6 +50,9 @@ It fails at once if the app cannot be rendered, its sync has failed or it is Deg
 			return goal.judge(current)
 		})
 		if err == nil {
+			err = requireReplica(cmd.Context(), hub, app)
+		}
+		if err == nil {
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "App %s is Synced and Healthy at %s.\n", app.Name, abbreviate(appRevisions(app), ","))
 		}
 		return err

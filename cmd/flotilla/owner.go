@@ -15,8 +15,8 @@ import (
 	"flotilla.dev/flotilla/fleet"
 )
 
-// restartPatience is how long a wait gives the replicas to come back before it fails.
-const restartPatience = 15 * time.Second
+// restartPatience is how long a wait gives a replica to renew its Lease before it fails.
+const restartPatience = 5 * time.Second
 
 // statusDoubt says why an object's status cannot be trusted, or is empty. With no replica left,
 // nobody can write that into the status.

@@ -46,6 +46,9 @@ The exit status is 1 if the rollout or the parent's sync fails, the release is a
 		last, goal := "", rolloutGoal{revision: revision, step: step}
 		err = follow(ctx, c, set, &v1alpha1.FleetSetList{}, func(set *v1alpha1.FleetSet) (bool, error) {
 			done, message, err := goal.judge(set)
+			if done && err == nil {
+				err = requireReplica(cmd.Context(), hub, set)
+			}
 			if message != last && err == nil {
 				last = message
 				fmt.Fprintln(cmd.OutOrStdout(), plain(message))

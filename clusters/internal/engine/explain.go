@@ -109,11 +109,11 @@ func (p *pass) stuck(ctx context.Context, live *unstructured.Unstructured, state
 // investigate reads a trouble's cause if that is due. The readings grow rarer as the trouble lasts.
 // A cause is not carried over to another state for longer than the first reading takes, and to a failure not at all.
 func (e *Engine) investigate(ctx context.Context, live *unstructured.Unstructured, state v1alpha1.HealthStatus, t trouble, known bool) trouble {
-	now, changed := time.Now(), state != t.of
-	if !known || changed && t.due.Sub(now) > explainAfter {
+	now, failed := time.Now(), state.Status == v1alpha1.HealthDegraded && t.of.Status != state.Status
+	if !known || state != t.of && t.due.Sub(now) > explainAfter {
 		t.since, t.due = now, now.Add(explainAfter)
 	}
-	if t.of = state; !now.Before(t.due) || changed && state.Status == v1alpha1.HealthDegraded {
+	if t.of = state; !now.Before(t.due) || failed {
 		t.cause = e.explain(ctx, live)
 		t.due = now.Add(min(max(now.Sub(t.since)/2, explainAfter), explainEvery))
 	}

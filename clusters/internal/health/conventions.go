@@ -164,6 +164,9 @@ func (e *evidence) readPhase(at fieldPath, phrase string, main bool) {
 	switch word := lastWord(phrase); {
 	case main && (word == "running" || word == "started") && finite[lastWord(e.obj.GetKind())] && !scheduled(e.obj):
 		s = busy
+	case word == "unknown" && at[len(at)-1] == "health":
+		// The operator has yet to find out.
+		s = busy
 	case s == paused && !main:
 		// A part may be switched off on purpose.
 		s = unclear

@@ -41,7 +41,8 @@ type basis int
 const (
 	// byKind is for the kinds of Kubernetes and flotilla, and for rules that read no status.
 	byKind basis = iota
-	byRule
+	byUsersRule
+	byShippedRule
 	byScript
 	byConvention
 )
@@ -65,7 +66,7 @@ func (a *Assessor) judge(obj *unstructured.Unstructured) (v1alpha1.HealthStatus,
 		return unknown(a.unreadable), byKind
 	}
 	if r := ruleFor(shipped(), kind); r != nil {
-		return r.judge(obj), r.basis()
+		return r.judge(obj), r.basis(byShippedRule)
 	}
 	return conventional(obj), byConvention
 }
@@ -76,7 +77,7 @@ func (a *Assessor) byUser(kind schema.GroupKind, obj *unstructured.Unstructured)
 		return v1alpha1.HealthStatus{}, byKind, false
 	}
 	if r := ruleFor(a.rules, kind); r != nil {
-		return r.judge(obj), r.basis(), true
+		return r.judge(obj), r.basis(byUsersRule), true
 	}
 	state := a.scripts.judge(kind, obj)
 	return state, byScript, state.Status != ""

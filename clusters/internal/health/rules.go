@@ -128,11 +128,12 @@ func ruleFor(rules []*rule, kind schema.GroupKind) *rule {
 	return nil
 }
 
-func (r *rule) basis() basis {
+// basis is whose, unless the rule reads no status.
+func (r *rule) basis(whose basis) basis {
 	if r.Conventions || slices.ContainsFunc(r.Checks, func(c check) bool {
 		return strings.Contains(c.When, "status") || strings.Contains(c.When, "condition(")
 	}) {
-		return byRule
+		return whose
 	}
 	return byKind
 }

@@ -119,7 +119,7 @@ func (s *scripts) add(place, key, value string) error {
 	}
 	pattern := strings.ReplaceAll(strings.TrimSuffix(key, keyFileSuffix), "_", "*")
 	kind := pattern[strings.LastIndex(pattern, ".")+1:]
-	if kind == strings.ToLower(kind) && !strings.Contains(kind, "*") {
+	if pattern == strings.ToLower(kind) && !strings.Contains(kind, "*") {
 		return fmt.Errorf("%s names no kind: call it GROUP.KIND.lua, such as example.com.Database.lua", place)
 	}
 	if group, ok := strings.CutSuffix(pattern, "."+kind); ok {

@@ -19,6 +19,7 @@ func TestScriptsAreChosenInArgoCDsOrder(t *testing.T) {
 		"example.org/Widget/health.lua":             {Data: []byte(says("file of org"))},
 		"example.org/Widget/actions/up/health.lua":  {Data: []byte("not read")},
 		"_.example.org/_/health.lua":                {Data: []byte(says("file for all"))},
+		"example.org/lever/health.lua":              {Data: []byte(says("file lever"))},
 		"eu.example.org/Gadget/health.lua":          {Data: []byte(says("file Gadget"))},
 		"apps/Deployment/health.lua":                {Data: []byte("\ufeff" + says("file Deployment") + "\r\n")},
 		"PersistentVolume/health.lua":               {Data: []byte(says("file volume"))},
@@ -43,7 +44,7 @@ func TestScriptsAreChosenInArgoCDsOrder(t *testing.T) {
 	for kind, want := range map[string]string{
 		"example.com/v1 Widget": "split", "example.com/v1 Gadget": "joined Gadget", "example.com/v1 Other": "narrow", "a.b.com/v1 Other": "wide",
 		"example.org/v1 Widget": "file of org", "eu.example.org/v1 Gadget": "file Gadget", "us.example.org/v1 Gadget": "file for all",
-		"apps/v1 Deployment": "file Deployment", "v1 PersistentVolume": "file volume", "v1 Service": "core",
+		"apps/v1 Deployment": "file Deployment", "v1 PersistentVolume": "file volume", "v1 Service": "core", "example.org/v1 lever": "file lever",
 	} {
 		wantState(t, a, kind+" | spec: {} | Suspended | "+want)
 	}

@@ -54,7 +54,8 @@ func (a *Assessor) Observe(obj *unstructured.Unstructured, c Circumstances) Obse
 	}
 	state, by := a.judge(obj)
 	o, silent := Observation{HealthStatus: state}, !HasStatus(obj)
-	if by == byKind || silent && !c.KindHasStatus && by != byRule {
+	// A user's rule that reads a status says that the kind has one.
+	if by == byKind || silent && !c.KindHasStatus && by != byUsersRule {
 		return o
 	}
 	if wait := obj.GetCreationTimestamp().Add(statusPatience).Sub(c.Now); by == byConvention && silent && state == healthy && wait > 0 {

@@ -34,6 +34,7 @@ func TestAStatusWithoutAGenerationCountsOnceItAnswersTheWrite(t *testing.T) {
 		"a status never written":   {"example.com/v1 Widget", true, []look{{0, -60, 2, "null", waits}, {10, -60, 2, "null", well}}},
 		"a kind with no status":    {"example.com/v1 Widget", false, []look{{0, -60, 1, "null", well}, {0, -60, 2, "null", well}}},
 		"a shipped rule":           {"velero.io/v1 Schedule", false, []look{{0, -60, 2, "{phase: Enabled}", waits}}},
+		"a rule for a whole group": {"apiextensions.crossplane.io/v1 Composition", false, []look{{0, -60, 2, "{}", well}}},
 		"a rule that reads none":   {"networking.istio.io/v1 VirtualService", true, []look{{0, -60, 2, "null", well}}},
 		"a built-in kind":          {"networking.k8s.io/v1 Ingress", true, []look{{0, -60, 2, "{loadBalancer: {ingress: [{ip: a}]}}", well}}},
 	} {

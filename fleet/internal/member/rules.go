@@ -17,7 +17,7 @@ import (
 func (c *Controller) followRules(ctx context.Context) error {
 	h, changed := c.options.Hub, make(chan struct{}, 1)
 	err := h.Watch(ctx, &corev1.ConfigMap{}, func(old, current client.Object) {
-		if !maps.Equal(rulesIn(old), rulesIn(current)) {
+		if !maps.Equal(rulesIn(old, h.Namespace), rulesIn(current, h.Namespace)) {
 			select {
 			case changed <- struct{}{}:
 			default:
@@ -45,8 +45,8 @@ func (c *Controller) followRules(ctx context.Context) error {
 	return nil
 }
 
-func rulesIn(object client.Object) map[string]string {
-	if configMap, ok := object.(*corev1.ConfigMap); ok && clusters.HoldsHealthRules(configMap.Name) {
+func rulesIn(object client.Object, namespace string) map[string]string {
+	if configMap, ok := object.(*corev1.ConfigMap); ok && configMap.Namespace == namespace && clusters.HoldsHealthRules(configMap.Name) {
 		return configMap.Data
 	}
 	return nil

@@ -46,5 +46,6 @@ func TestATeamSeesUnknownOnceEveryReplicaIsDead(t *testing.T) {
 	if app := e.CLI("app", "get", "web", "--kubeconfig", kubeconfig); strings.Contains(app, "Healthy") {
 		t.Errorf("flotilla app get says:\n%s", app)
 	}
+	e.Refused("may be stale: no replica is running", "app", "wait", "web", "--kubeconfig", kubeconfig)
 	b.awaitCount(".tile.Unknown", 1)
 }
