@@ -24,6 +24,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/project"
 	"flotilla.dev/flotilla/fleet/internal/registry"
 	"flotilla.dev/flotilla/fleet/internal/render"
+	"flotilla.dev/flotilla/fleet/internal/rendercheck"
 	"flotilla.dev/flotilla/fleet/internal/server"
 	"flotilla.dev/flotilla/fleet/internal/set"
 	"flotilla.dev/flotilla/fleet/internal/source"
@@ -151,6 +152,7 @@ func (r *replica) run(ctx, background context.Context, group *errgroup.Group) er
 	group.Go(func() error { return r.apps.Run(background, r.node) })
 	group.Go(func() error { return r.sets.Run(background) })
 	group.Go(func() error { return registry.Run(background, r.hub, r.node) })
+	group.Go(func() error { return rendercheck.Run(background, r.hub, r.renderer) })
 	group.Go(func() error { return brake.Run(background, r.hub, r.node) })
 	group.Go(func() error { return unowned.Run(background, r.hub, r.node) })
 

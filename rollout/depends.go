@@ -44,16 +44,24 @@ func NewDependency(name string, set *v1alpha1.FleetSet, apps []DependencyApp, un
 	status, specs := &set.Status, Steps(set.Spec.Strategy)
 	// Nothing is on its way to a step that is kept back, nor to those behind it.
 	keptFrom := slices.IndexFunc(status.Steps, func(s v1alpha1.StepStatus) bool { return s.KeptBack != nil && !s.KeptBack.Aborted })
+	leaving := map[string]bool{}
+	for _, s := range status.Steps {
+		for _, name := range s.LeavingApps {
+			leaving[name] = true
+		}
+	}
 	for _, app := range apps {
-		if app.Cluster == nil || d.unhealthy[app.Cluster.Name] != "" {
+		// An app that has left takes no release, and its deletion may wait long for a person.
+		healthy := app.State == Healthy && app.Confirmed
+		if app.Cluster == nil || d.unhealthy[app.Cluster.Name] != "" || leaving[app.Name] && !healthy {
 			continue
 		}
 		cluster := app.Cluster.Name
 		d.unhealthy[cluster] = ""
 		switch {
-		case app.State != Healthy || !app.Confirmed:
+		case !healthy:
 			d.unhealthy[cluster] = fmt.Sprintf("it depends on set %s, whose app %s is not healthy: %s", name, app.Name, app.Cause)
-		case app.Release == status.Release || app.Pinned || status.Rollback != nil:
+		case app.Release == status.Release || app.Pinned || leaving[app.Name] || status.Rollback != nil:
 		case keptFrom < 0 || StepOf(specs, app.Labels) < keptFrom:
 			d.behind[cluster] = fmt.Sprintf("it depends on set %s, whose app %s has yet to take release %s", name, app.Name, status.Release)
 		}

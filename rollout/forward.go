@@ -45,6 +45,7 @@ func (p *pass) forward() {
 			s.status.Phase = v1alpha1.StepWaiting
 		case wait == nil:
 			p.complete(s)
+			p.noteRenderers(i)
 		default:
 			s.status.Phase = v1alpha1.StepProgressing
 			if wait.blocked {
@@ -69,7 +70,6 @@ func (p *pass) complete(s *step) {
 	if s.status.Unchanged {
 		s.status.Phase = v1alpha1.StepUnchanged
 	}
-	s.noteRenderers()
 	s.status.CompletedRelease = ""
 	if len(s.apps) > 0 {
 		s.status.CompletedRelease = p.Status.Release

@@ -36,6 +36,8 @@ type Input struct {
 	// Dismantle says that the set is being taken away, and that Latest has no apps for that reason.
 	// They go step by step, through the gates, and no guard, rollback or abort keeps them.
 	Dismantle bool
+	// Renders are the answers of the builds that have been compared.
+	Renders []Render
 	// Measurements are the results that have come in since the last Decision.
 	Measurements []Measurement
 	// NoRollback, if set, is why the last completed release cannot be restored.
@@ -107,6 +109,13 @@ type Leaver struct {
 	// that it will not end by itself.
 	Deleting, Stuck bool
 	Cause           string
+}
+
+// Render is how one build of flotilla renders the first steps of a release, with no cluster.
+type Render struct {
+	Build, Release string
+	Steps          int
+	Digest         string
 }
 
 // Measurement is one run of a check over a step's apps.

@@ -127,14 +127,14 @@ func (p *pass) leaving(s *step) *wait {
 	}
 	if l := cmp.Or(firstThat(func(l leaver) bool { return l.Stuck }), firstThat(func(l leaver) bool { return l.Deleting })); l != nil {
 		message := fmt.Sprintf("app %s is being deleted: %s", l.Name, cmp.Or(l.Cause, "no status yet"))
-		return &wait{reason: v1alpha1.WaitAppDeleting, app: l.Name, message: message, blocked: l.Stuck, removal: true}
+		return &wait{reason: v1alpha1.WaitAppDeleting, app: l.Name, message: message, blocked: l.Stuck, own: true}
 	}
 	if firstThat(func(l leaver) bool { return l.kept }) != nil {
 		return s.keptBack()
 	}
 	if l := firstThat(func(l leaver) bool { return cmp.Or(l.HeldBy, l.Awaits, p.in.HoldDeletions) != "" }); l != nil {
 		message := fmt.Sprintf("app %s is not deleted yet: %s", l.Name, cmp.Or(l.HeldBy, l.Awaits, p.in.HoldDeletions))
-		return &wait{reason: v1alpha1.WaitDeletionHeld, app: l.Name, message: message, blocked: l.HeldBy != "", removal: true}
+		return &wait{reason: v1alpha1.WaitDeletionHeld, app: l.Name, message: message, blocked: l.HeldBy != "", own: true}
 	}
 	return nil
 }

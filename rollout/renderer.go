@@ -13,15 +13,41 @@ import (
 
 const maxRenderers = 8
 
-// noteRenderers records the builds of a step that passes. An app that stays proved under a new owner
-// shows that the owner's build renders it the same.
-func (s *step) noteRenderers() {
-	for _, m := range s.apps {
-		if build := m.app.Renderer; build != "" && m.proved() && !s.skipped && !slices.Contains(s.status.Renderers, build) {
-			known := s.status.Renderers
+// noteRenderers records the builds of a step that passes. Another build renders it the same if an app
+// stays proved under that build, or if the two have been compared.
+func (p *pass) noteRenderers(index int) {
+	s := p.steps[index]
+	if s.skipped {
+		return
+	}
+	note := func(build string) {
+		if known := s.status.Renderers; build != "" && !slices.Contains(known, build) {
 			s.status.Renderers = append(known[max(len(known)+1-maxRenderers, 0):], build)
 		}
 	}
+	for _, m := range s.apps {
+		if m.proved() {
+			note(m.app.Renderer)
+		}
+	}
+	for _, other := range p.in.Renders {
+		if alike, _ := p.compared(other.Build, s.status.Renderers, index+1); alike {
+			note(other.Build)
+		}
+	}
+}
+
+// compared reports whether a build renders at least that many steps of the release as one of proved
+// does, and whether it has been compared with any of them.
+func (p *pass) compared(build string, proved []string, steps int) (alike, known bool) {
+	for _, a := range p.in.Renders {
+		for _, b := range p.in.Renders {
+			if a.Build == build && slices.Contains(proved, b.Build) && a.Release == p.Status.Release && b.Release == a.Release && a.Steps >= steps && b.Steps == a.Steps {
+				alike, known = alike || a.Digest == b.Digest, true
+			}
+		}
+	}
+	return alike, known
 }
 
 // ProvedRenderers returns the builds that may deploy the release in a step. It is empty if any may.
@@ -34,6 +60,17 @@ func ProvedRenderers(status *v1alpha1.FleetSetStatus, step int) []string {
 		builds = union(builds, earlier.Renderers)
 	}
 	return builds
+}
+
+// AllowRenderer reports whether an app that waits for a proof of its build may go on, and with which
+// builds. digest is what the release gives it. What its step has already passed with may be deployed
+// again by any build, as on a rebuilt cluster.
+func AllowRenderer(status *v1alpha1.FleetSetStatus, step int, app App, digest string) (builds []string, allowed bool) {
+	if step <= 0 || status.Rollback != nil || status.Steps[step].Skipped != nil || status.Steps[step].CompletedRelease == app.Release {
+		return nil, true
+	}
+	builds = ProvedRenderers(status, step)
+	return builds, app.Digest == digest && slices.Contains(builds, app.Renderer)
 }
 
 func union(a, b []string) []string {
@@ -49,8 +86,13 @@ func (s *step) unprovedRenderer(m member) bool {
 		m.app.Renderer != "" && !slices.Contains(s.renderers, m.app.Renderer)
 }
 
-func (s *step) rendererWait(m member) *wait {
-	return &wait{reason: v1alpha1.WaitUnprovedRenderer, app: m.Name, blocked: true, message: fmt.Sprintf(
-		"app %s would be rendered by build %s of flotilla, and the earlier steps have proved only what build %s renders; it goes on once one build runs on all replicas",
-		m.Name, m.app.Renderer, strings.Join(s.renderers, " or "))}
+func (p *pass) rendererWait(s *step, m member) *wait {
+	verdict := "the two are not known to render it alike"
+	_, differ := p.compared(m.app.Renderer, s.renderers, 1)
+	if differ {
+		verdict = "the two render it differently"
+	}
+	return &wait{reason: v1alpha1.WaitUnprovedRenderer, app: m.Name, blocked: differ, own: true, message: fmt.Sprintf(
+		"app %s would be rendered by build %s of flotilla, the earlier steps have proved the release under build %s, and %s; it goes on at the latest when all replicas run one build",
+		m.Name, m.app.Renderer, strings.Join(s.renderers, " or "), verdict)}
 }

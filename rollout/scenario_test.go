@@ -152,6 +152,8 @@ func (s *scenario) event(verb string, args []string) {
 			s.builds[app] = args[0]
 			s.report(app, s.Apps[app].State)
 		}
+	case "renders":
+		s.Renders = append(s.Renders, rollout.Render{Build: args[0], Release: s.Status.Release, Steps: 1, Digest: args[1]})
 	case "base":
 		if s.base == nil {
 			s.base = map[string]rollout.App{}

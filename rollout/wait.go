@@ -20,8 +20,8 @@ type wait struct {
 	entry bool
 	// joinersOnly: it holds only apps that hold no gate.
 	joinersOnly bool
-	// removal: it is a deletion under way, for which the later steps' changes do not wait.
-	removal bool
+	// own: it is told from its own step, although it blocks nothing for long.
+	own bool
 }
 
 // waitOf returns the one thing that keeps a step from passing, or nil.
@@ -88,7 +88,7 @@ func (p *pass) progress(s *step) *wait {
 		return s.keptBack()
 	}
 	if m, ok := first(s.apps, s.unprovedRenderer); ok {
-		return s.rendererWait(m)
+		return p.rendererWait(s, m)
 	}
 	if m, ok := first(s.apps, func(m member) bool { return m.changed && m.app.HeldBy != "" && !s.skipped }); ok {
 		return &wait{reason: v1alpha1.WaitAppHeld, app: m.Name, message: fmt.Sprintf("app %s: %s", m.Name, m.app.HeldBy)}
@@ -133,7 +133,7 @@ func (p *pass) waitFor(index int, w *wait) {
 	case w.reason == v1alpha1.WaitStepFailed:
 		message = "step " + name + " failed: " + w.message
 	// What is wrong is told from the step where it is, not from the one that it keeps waiting.
-	case !w.blocked && index+1 < len(p.steps) && p.Status.Rollback == nil && p.Status.CompletedRelease != p.Status.Release && !w.removal:
+	case !w.blocked && index+1 < len(p.steps) && p.Status.Rollback == nil && p.Status.CompletedRelease != p.Status.Release && !w.own:
 		message = fmt.Sprintf("step %s waits for %s: %s", p.steps[index+1].spec.Name, name, w.message)
 	}
 	p.Status.WaitingFor = &v1alpha1.Wait{Step: name, App: w.app, Reason: w.reason, Message: message}

@@ -8,5 +8,10 @@ const AnnotationGivenStep = "flotilla.dev/given-step"
 // its release an earlier step has proved. No other build begins to deploy that release.
 const AnnotationProvedRenderers = "flotilla.dev/proved-renderers"
 
+// AnnotationRenderedByPrefix, followed by a build of flotilla, is where that build says on a set how it
+// renders the steps before one that waits for it: the set's generation, the release, the number of
+// those steps, and a digest.
+const AnnotationRenderedByPrefix = "flotilla.dev/rendered-by-"
+
 // ReasonUnprovedRenderer is the reason of an app that AnnotationProvedRenderers holds.
 const ReasonUnprovedRenderer = "UnprovedRenderer"

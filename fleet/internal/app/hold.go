@@ -89,6 +89,10 @@ func (p *pass) barred(state clusters.State) *problem {
 		return &problem{v1alpha1.ReasonWaitingForDependencies, fmt.Sprintf(
 			"cluster %s has been rebuilt; the app is deployed once the sets that %s depends on are healthy there", p.session.Name, hub.SetOf(p.app))}
 	}
+	if p.target != nil && p.target.Inputs == p.progress.Ledger.RenderedFrom {
+		// It has been deployed, so another sync of it brings nothing new but what renderChanged holds.
+		return nil
+	}
 	return unprovedRenderer(p.app, render.Build())
 }
 

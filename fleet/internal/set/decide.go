@@ -7,6 +7,7 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/release"
+	"flotilla.dev/flotilla/fleet/internal/rendercheck"
 	"flotilla.dev/flotilla/rollout"
 )
 
@@ -45,7 +46,7 @@ func (r *runner) decide(ctx context.Context, w *world) (rollout.Decision, error)
 	if in.Apps, err = r.observe(ctx, w, wanted); err != nil {
 		return rollout.Decision{}, err
 	}
-	w.states, in.Dependencies = in.Apps, w.dependencies
+	w.states, in.Dependencies, in.Renders = in.Apps, w.dependencies, rendercheck.Answers(r.set)
 	addLeavers(&in, r.set, w.apps, latest, func(l *rollout.Leaver) { r.observeLeaver(w, l) })
 	// Only a whole build shows that an app is no longer wanted.
 	if !r.build.current(r.set) {

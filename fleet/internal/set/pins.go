@@ -63,7 +63,9 @@ func listPinned(w *world, status *v1alpha1.FleetSetStatus) {
 func (r *runner) resolvePin(ctx context.Context, w *world, pin *v1alpha1.Pin, asker string) (err error) {
 	var apps []*v1alpha1.FleetApp
 	for _, name := range slices.Sorted(maps.Keys(pinnedApps(w, []v1alpha1.Pin{*pin}))) {
-		apps = append(apps, w.apps[name])
+		if !r.dropped(w.apps[name]) {
+			apps = append(apps, w.apps[name])
+		}
 	}
 	if len(apps) == 0 {
 		return fmt.Errorf("the set has deployed no app on a cluster that matches %q", pin.Clusters)
@@ -80,6 +82,13 @@ func (r *runner) resolvePin(ctx context.Context, w *world, pin *v1alpha1.Pin, as
 		return at, err
 	})
 	return err
+}
+
+// dropped reports whether an app has left its own release, as when its cluster has lost a label.
+// A pin holds its deletion, and has nothing to make a hotfix from.
+func (r *runner) dropped(app *v1alpha1.FleetApp) bool {
+	base, _ := r.releases.Get(baseOf(app))
+	return base != nil && base.App(app.Name) == nil
 }
 
 func (r *runner) recordOf(set *v1alpha1.FleetSet, app *v1alpha1.FleetApp) (*release.Release, *release.App, error) {
@@ -111,7 +120,7 @@ func (r *runner) pinWrites(ctx context.Context, s shaper, w *world, pins []v1alp
 	}
 	var due []hotfixed
 	for name, i := range w.pinned {
-		if live := w.apps[name]; releaseOf(live) != baseOf(live)+pinSeparator+pins[i].Name {
+		if live := w.apps[name]; releaseOf(live) != baseOf(live)+pinSeparator+pins[i].Name && !r.dropped(live) {
 			due = append(due, hotfixed{live, pins[i], baseOf(live) + pinSeparator + pins[i].Name})
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -80,7 +79,7 @@ func (r *runner) appWrites(ctx context.Context, w *world, decision rollout.Decis
 		if !w.writable(record) {
 			continue
 		}
-		if cleared := cmp.Or(w.cleared(live), rendererProved(live, w.states[record.Name], steps, &decision.Status)); cleared != nil {
+		if cleared := cmp.Or(w.cleared(live), rendererAllowed(live, w.states[record.Name], record, steps, &decision.Status)); cleared != nil {
 			writes = append(writes, appWrite{app: cleared, unchecked: true})
 			continue
 		}
@@ -136,21 +135,19 @@ func noteGates(app, live *v1alpha1.FleetApp, steps []v1alpha1.Step, status *v1al
 	app.Annotations = annotated(app.Annotations, v1alpha1.AnnotationProvedRenderers, builds)
 }
 
-// rendererProved returns an app that waits for a proof of its owner's build with that proof, or nil.
-func rendererProved(app *v1alpha1.FleetApp, state rollout.App, steps []v1alpha1.Step, status *v1alpha1.FleetSetStatus) *v1alpha1.FleetApp {
+// rendererAllowed returns an app that has waited for a proof of its owner's build without that hold, or nil.
+func rendererAllowed(app *v1alpha1.FleetApp, state rollout.App, record *release.App, steps []v1alpha1.Step, status *v1alpha1.FleetSetStatus) *v1alpha1.FleetApp {
 	if !state.RendererHeld {
 		return nil
 	}
-	step := rollout.StepOf(steps, app.Labels)
-	builds := rollout.ProvedRenderers(status, step)
-	waived := step <= 0 || status.Rollback != nil || status.Steps[step].Skipped != nil
-	proof := strings.Join(builds, ",")
-	if !waived && !slices.Contains(builds, state.Renderer) || app.Annotations[v1alpha1.AnnotationProvedRenderers] == proof {
+	builds, allowed := rollout.AllowRenderer(status, rollout.StepOf(steps, app.Labels), state, record.Given)
+	list := strings.Join(builds, ",")
+	if !allowed || app.Annotations[v1alpha1.AnnotationProvedRenderers] == list {
 		return nil
 	}
-	proved := *app
-	proved.Annotations = annotated(app.Annotations, v1alpha1.AnnotationProvedRenderers, proof)
-	return &proved
+	freed := *app
+	freed.Annotations = annotated(app.Annotations, v1alpha1.AnnotationProvedRenderers, list)
+	return &freed
 }
 
 // annotated returns a copy of annotations with key set to value, or without it if that is empty.
