@@ -56,3 +56,15 @@ func TestIntendedName(t *testing.T) {
 		}
 	}
 }
+
+func TestASyntaxErrorNamesWhatIsHardToSee(t *testing.T) {
+	for text, want := range map[string]string{
+		clean + "data:\n\ta: b\n":         "not tabs",
+		clean + "data:\u00a0x\ntype: a\n": "line 13 has a no-break space",
+		"```yaml\n" + clean:               "Markdown fence",
+	} {
+		if _, err := Objects("a.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -30,7 +31,24 @@ func (d Document) syntaxError(err error) error {
 	if !strings.Contains(message, "expected") {
 		message = quotedText.ReplaceAllString(message, "")
 	}
-	return d.Errorf("invalid YAML: %s", message)
+	return d.Errorf("invalid YAML: %s%s", message, d.source.likelyCause(d.Line))
+}
+
+// likelyCause names what is hard to see on a line or the one above it, where the parser often stops late.
+func (c chunk) likelyCause(line int) string {
+	number := c.line
+	for text := range bytes.Lines(c.text) {
+		switch number++; {
+		case number < line || number > line+1:
+		case bytes.HasPrefix(bytes.TrimLeft(text, " "), []byte("\t")):
+			return "; indent with spaces, not tabs"
+		case bytes.Contains(text, []byte("\u00a0")):
+			return fmt.Sprintf("; line %d has a no-break space, as text from a web page may", number-1)
+		case bytes.HasPrefix(text, []byte("```")):
+			return "; remove the Markdown fence"
+		}
+	}
+	return ""
 }
 
 func missedToken(message string) bool {

@@ -30,6 +30,8 @@ func TestNoObjectIsDroppedInSilence(t *testing.T) {
 		{files{"x.yaml": "apiVersion: apps/v1\n"}, "x.yaml:1: kind is missing"},
 		{files{"x.yaml": "metadata: {name: a}\ndata: {k: v}"}, "x.yaml:1: apiVersion is missing"},
 		{files{"x.yaml": lfsPointer}, "x.yaml:1: it is a Git LFS pointer"},
+		{files{"kustomization.yaml": "secretGenerator: [{name: a, files: [key.p12]}]", "key.p12": lfsPointer}, "Git LFS pointer"},
+		{files{"Chart.yaml": chartYAML("web", "1.0.0"), "templates/x.yaml": configMap("a", `k: {{ .Files.Get "big" | quote }}`), "big": lfsPointer}, "Git LFS pointer"},
 		{files{"deploy.YAML": configMap("a")}, "rename it to deploy.yaml"},
 		{files{"deploy.Yml": configMap("a")}, "rename it to deploy.yml"},
 		{files{"deploy.yaml.txt": configMap("a")}, "rename it to deploy.yaml"},
