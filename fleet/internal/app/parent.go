@@ -65,7 +65,7 @@ func (c *Controller) resolve(ctx context.Context, app *v1alpha1.FleetApp, child 
 
 // appliedRevisions returns the status.applied that goes with a status. Only an app with children has one.
 func appliedRevisions(app *v1alpha1.FleetApp, s *v1alpha1.FleetAppStatus, f findings) *v1alpha1.AppliedRevisions {
-	if !parent.HasChildren(s.Inventory) && (f.shown == nil || !slices.ContainsFunc(f.shown.footprint, v1alpha1.ObjectRef.IsChild)) {
+	if !slices.ContainsFunc(s.Inventory, v1alpha1.InventoryEntry.IsChild) && (f.shown == nil || !slices.ContainsFunc(f.shown.footprint, v1alpha1.ObjectRef.IsChild)) {
 		return nil
 	}
 	op := s.OperationState

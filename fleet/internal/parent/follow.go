@@ -149,11 +149,3 @@ func Resolved(spec *v1alpha1.FleetAppSpec, pins []string) (resolved []v1alpha1.R
 	}
 	return resolved
 }
-
-// Revisions returns those that a child takes from its parent, which may be nil.
-func Revisions(p *v1alpha1.Parent) []v1alpha1.ResolvedRevision {
-	if p == nil {
-		return nil
-	}
-	return p.Revisions
-}

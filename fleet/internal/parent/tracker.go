@@ -86,7 +86,8 @@ func (f facts) lags() bool {
 	return f.parent.Status.Applied == nil || f.parent.Status.Applied.Operation < f.marked
 }
 
-// Peek is Follow without a request. Where the cache does not tell, it returns child.Last.
+// Peek is Follow without a request. Where the cache does not tell, it returns child.Last. It takes
+// the mark at its word, so its answer may be shown only if Follow has given the same parent.
 func (t *Tracker) Peek(ctx context.Context, child Child) *v1alpha1.Parent {
 	f, ok := t.gather(ctx, child)
 	if !ok {
@@ -105,12 +106,14 @@ func (t *Tracker) Follow(ctx context.Context, child Child) (*v1alpha1.Parent, er
 		return nil, nil
 	}
 	key := client.ObjectKeyFromObject(f.parent)
-	if f.lags() {
+	// A team writes its own objects' marks, and must not learn the sources of any app that it cares to name.
+	unverified := child.GetNamespace() != t.Hub.Namespace && child.GetNamespace() != key.Namespace && (child.Last == nil || child.Last.App != key.String())
+	if f.lags() || unverified {
 		f.parent = &v1alpha1.FleetApp{}
 		if err := t.Hub.Live.Get(ctx, key, f.parent); client.IgnoreNotFound(err) != nil {
 			return nil, outage.Mark(fmt.Errorf("read the parent app %s: %w", key, err))
 		}
-		if f.parent.Status.Applied == nil && !HasChildren(f.parent.Status.Inventory) {
+		if !slices.ContainsFunc(f.parent.Status.Inventory, func(e v1alpha1.InventoryEntry) bool { return e.IsChild() && keyOf(e.ObjectRef) == f.child }) {
 			return nil, nil
 		}
 	}
@@ -121,9 +124,12 @@ func (t *Tracker) Follow(ctx context.Context, child Child) (*v1alpha1.Parent, er
 	return next, nil
 }
 
-// HasChildren reports whether an inventory holds a set or an app.
-func HasChildren(inventory []v1alpha1.InventoryEntry) bool {
-	return slices.ContainsFunc(inventory, func(e v1alpha1.InventoryEntry) bool { return e.IsChild() })
+// Same reports whether two answers, which may be nil, name one parent and give the same revisions.
+func Same(a, b *v1alpha1.Parent) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.App == b.App && slices.Equal(a.Revisions, b.Revisions)
 }
 
 // CatchUp has a child's parent read its sources, and waits a little for it to apply them.
@@ -185,12 +191,12 @@ func (t *Tracker) Revision(ctx context.Context, p *v1alpha1.Parent, ref source.R
 // Refs returns the revisions that a child takes from p, which may be nil, by the parent's own sources.
 func (t *Tracker) Refs(child client.Object, p *v1alpha1.Parent) map[source.Ref]string {
 	app := t.Hub.App(t.Of(child))
-	if app == nil {
+	if app == nil || p == nil {
 		return nil
 	}
 	refs := map[source.Ref]string{}
 	for _, s := range app.Spec.AllSources() {
-		for _, r := range Revisions(p) {
+		for _, r := range p.Revisions {
 			if r.RepoURL == source.Normalize(s.RepoURL) && r.Chart == s.Chart && r.TargetRevision == branch(s.TargetRevision) {
 				refs[refOf(app, s)] = r.Revision
 			}

@@ -79,7 +79,6 @@ func (r *runner) makeRelease(ctx context.Context, job *buildJob) (*release.Relea
 
 // makeLastRelease stores a release without apps, for a set that is to delete them step by step. It reads no source.
 func (r *runner) makeLastRelease(ctx context.Context, job *buildJob) (*release.Release, error) {
-	job.followed = r.Parents.Peek(ctx, job.child())
 	latest, err := r.releases.Get(r.releases.Newest())
 	if err = cmp.Or(err, rollout.Validate(job.set.Spec.Strategy)); err != nil {
 		return nil, err

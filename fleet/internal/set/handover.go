@@ -44,6 +44,9 @@ func (r *runner) keepForSuccessors(ctx context.Context, w *world) error {
 		// The rollout reports a damaged release. A preview has no successor.
 		return nil
 	}
+	if !deleted && !hasLeavers(w.apps, latest) {
+		return nil
+	}
 	var leaving []*v1alpha1.FleetApp
 	for name, app := range w.apps {
 		if app.DeletionTimestamp == nil && releaseOf(app) != "" && (deleted || latest.App(name) == nil) && w.clusterOf(app.Spec.Destination, app) != nil {
@@ -94,6 +97,17 @@ func (r *runner) keepForSuccessors(ctx context.Context, w *world) error {
 		return nil
 	}
 	return r.write(ctx, offers)
+}
+
+// hasLeavers runs in every pass, so it counts and does not search.
+func hasLeavers(apps map[string]*v1alpha1.FleetApp, latest *release.Release) bool {
+	staying := 0
+	for i := range latest.Apps {
+		if apps[latest.Apps[i].Name] != nil {
+			staying++
+		}
+	}
+	return staying < len(apps)
 }
 
 func finishesFirst(spec *v1alpha1.FleetSetSpec) bool {

@@ -196,7 +196,9 @@ func (r *runner) pass(ctx context.Context) error {
 		if err := r.addFinalizer(ctx); err != nil {
 			return err
 		}
-		if busy, err := r.takeOver(ctx, w); busy || err != nil {
+		if busy, err := r.takeOver(ctx, w); err != nil && !apierrors.IsConflict(err) {
+			return errors.Join(err, r.publishError(ctx, err))
+		} else if busy {
 			return err
 		}
 	}

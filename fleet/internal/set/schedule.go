@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -57,7 +56,7 @@ type buildState struct {
 	followed, parent *v1alpha1.Parent
 	ancestry         []v1alpha1.Ancestry
 	// parentApp names the parent, and offered is what it last had for the set.
-	offered   []v1alpha1.ResolvedRevision
+	offered   *v1alpha1.Parent
 	parentApp atomic.Pointer[types.NamespacedName]
 }
 
@@ -116,13 +115,12 @@ func (r *runner) scheduleBuild(ctx context.Context, w *world) {
 	}
 	b.parentApp.Store(new(r.Parents.Of(set)))
 	followed := r.Parents.Peek(ctx, job.child())
-	moved := !slices.Equal(parent.Revisions(followed), parent.Revisions(b.followed))
-	if !moved && b.current(set) {
+	if parent.Same(followed, b.followed) && b.current(set) {
 		b.parent = followed
 	}
-	// A build that could not follow the parent is tried again after its back-off, like any other.
-	moved = moved && (b.err == nil || !slices.Equal(parent.Revisions(followed), b.offered))
-	b.offered = parent.Revisions(followed)
+	// Each offer brings one build. One that fails is tried again after its back-off, like any other.
+	moved := !parent.Same(followed, b.followed) && !parent.Same(followed, b.offered)
+	b.offered = followed
 	asked := r.reread.Swap(false) || !b.done || set.Generation != b.generation || refresh != b.refresh
 	due := !now.Before(b.due)
 	regenerate := r.regenerate.Swap(false) || moved

@@ -2,7 +2,6 @@ package set
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -49,7 +48,7 @@ func (r *runner) takeOver(ctx context.Context, w *world) (busy bool, err error) 
 	if err, t.err = t.err, nil; err != nil || t.running {
 		return true, err
 	}
-	fresh := !slices.ContainsFunc(slices.Collect(maps.Values(w.apps)), func(app *v1alpha1.FleetApp) bool { return releaseOf(app) != "" })
+	fresh := deployedNothing(w.apps)
 	claims, err := r.claims(ctx, w, fresh || slices.ContainsFunc(t.predecessors, func(p v1alpha1.Predecessor) bool { return p.Count > 0 }))
 	if err != nil {
 		return true, err
@@ -86,10 +85,16 @@ func (r *runner) takeOver(ctx context.Context, w *world) (busy bool, err error) 
 	}
 	// A build reads the live apps.
 	r.regenerate.Store(true)
-	if err := r.write(ctx, writes); err != nil {
-		return true, errors.Join(err, r.publishError(ctx, err))
+	return true, r.write(ctx, writes)
+}
+
+func deployedNothing(apps map[string]*v1alpha1.FleetApp) bool {
+	for _, app := range apps {
+		if releaseOf(app) != "" {
+			return false
+		}
 	}
-	return true, nil
+	return true
 }
 
 // claims returns those of the newest release.

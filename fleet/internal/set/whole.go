@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -63,7 +62,7 @@ func (r *runner) admitJoiners(ctx context.Context, job *buildJob, request releas
 		began := time.Now()
 		r.Parents.CatchUp(ctx, job.child())
 		now := r.Parents.Peek(ctx, job.child())
-		if !slices.Equal(parent.Revisions(now), parent.Revisions(job.followed)) || !r.builder.Still(ctx, built.Readings, request.Followed, began) {
+		if !parent.Same(now, job.followed) || !r.builder.Still(ctx, built.Readings, request.Followed, began) {
 			return nil, errMoved
 		}
 		job.followed = now

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -71,7 +72,7 @@ func TestARenamedSetTakesItsAppsOverUntouched(t *testing.T) {
 	for name, c := range map[string]struct {
 		byHand bool
 		prefix string
-	}{"by hand": {true, "old"}, "by hand, with its apps": {true, "new"}} {
+	}{"in Git": {false, "old"}, "in Git, with its apps": {false, "new"}, "by hand": {true, "old"}, "by hand, with its apps": {true, "new"}} {
 		t.Run(name, func(t *testing.T) {
 			e := newEstate(t, "dev", "prod")
 			claims := e.deployDatabase(c.byHand)
@@ -123,6 +124,65 @@ func TestARenamedSetTakesItsAppsOverUntouched(t *testing.T) {
 			e.wantNothingLost(claims)
 		})
 	}
+}
+
+func TestARenameKeepsPasswordsAndTakesAChangeThroughTheGates(t *testing.T) {
+	e := newEstate(t, "dev", "prod")
+	e.Start(1)
+	files := func(version, name string) gitserver.Files {
+		files := pairChart(version)
+		files["pair/templates/secret.yaml"] = "{apiVersion: v1, kind: Secret, metadata: {name: db}, data: {password: {{ randAlphaNum 20 | b64enc }} }}"
+		files["root/set.yaml"] = clusterSet(name, name, "path: pair", prodNeedsApproval)
+		// The parent prunes only once this wave is applied, which waits for the new set.
+		files["root/later.yaml"] = laterNote(version)
+		return files
+	}
+	passwords := func() (all string) {
+		for _, member := range []string{"dev", "prod"} {
+			var secret corev1.Secret
+			e2e.Must(t, e.Get(e.Member(member), "db", &secret))
+			all += string(secret.Data["password"])
+		}
+		return all
+	}
+	commit := e.change(files("1", "old"))
+	e.Apply(hubApp("root", syncsItself))
+	e.approveProd("old", commit)
+	e.AwaitRollout("old", commit)
+	before := passwords()
+
+	commit = e.change(files("2", "new"))
+	e.RefreshApp("root")
+	e.awaitNote("dev", "pair", "2/default")
+	e.AwaitGone(e.Hub, "old-prod", &v1alpha1.FleetApp{})
+	e.wantNever("prod", "2/default")
+	e.approveProd("new", commit)
+	e.AwaitRollout("new", commit)
+	e.AwaitGone(e.Hub, "old", &v1alpha1.FleetSet{})
+	if passwords() != before {
+		t.Error("a password has changed")
+	}
+	e2e.WantNone(t, "deletion", append(e.deletions("dev"), e.deletions("prod")...))
+}
+
+func TestARemovedSetWaitsForConfirmationAndThenGoesStepByStep(t *testing.T) {
+	e := newEstate(t, "dev", "prod")
+	claims := e.deployDatabase(false)
+	e.change(nil, "root/set.yaml", "db")
+	e.RefreshApp("root")
+	e.awaitReason("root", v1alpha1.ReasonAwaitingConfirmation)
+	e.awaitCause("old", "", "has left the source", "flotilla app confirm root")
+	e.Refused("has left the source", "rollout", "pause", "old")
+	e.wantNothingLost(claims)
+
+	e.CLI("app", "confirm", "root", "--yes")
+	e.AwaitGone(e.Member("dev"), "data", &corev1.PersistentVolumeClaim{})
+	e.awaitCause("old", "", "approval")
+	e.wantNothingLost(map[string]types.UID{"prod": claims["prod"]})
+
+	e.approveProd("old", "")
+	e.AwaitGone(e.Member("prod"), "data", &corev1.PersistentVolumeClaim{})
+	e.AwaitGone(e.Hub, "old", &v1alpha1.FleetSet{})
 }
 
 func TestASetDeletedByHandWaitsForASuccessorWithATypo(t *testing.T) {

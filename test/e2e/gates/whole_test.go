@@ -112,21 +112,23 @@ func TestChildrenOfAManualGrandparentWaitForItsSync(t *testing.T) {
 	e.wantNever("dev", "2/1", "1/2")
 }
 
+// laterNote is a ConfigMap in the wave after the sets.
+func laterNote(text string) string {
+	return strings.Replace(noteOf("later", text), "name: later", "name: later, annotations: {argocd.argoproj.io/sync-wave: '1'}", 1)
+}
+
 func TestAParentThatWaitsForASetsHealthLetsItReadTheFix(t *testing.T) {
 	e := newEstate(t, "dev")
 	e.Start(1)
-	later := func(text string) string {
-		return strings.Replace(noteOf("later", text), "name: later", "name: later, annotations: {argocd.argoproj.io/sync-wave: '1'}", 1)
-	}
 	// The set is not healthy for as long as the chart has a workload that is never ready.
 	stuck := strings.Replace(database("db", "")["db/db.yaml"], "image: db", "image: db-hang", 1)
-	commit := e.commitPair("root", "1", gitserver.Files{"root/later.yaml": later("1"), "pair/templates/db.yaml": stuck})
+	commit := e.commitPair("root", "1", gitserver.Files{"root/later.yaml": laterNote("1"), "pair/templates/db.yaml": stuck})
 	e.Apply(hubApp("root", syncsItself))
 	e.awaitCause("pair", commit, "Deployment")
 
 	// The first commit starts another operation, and the second does not. Neither changes the set's manifest.
 	files := pairChart("2")
-	files["root/later.yaml"] = later("2")
+	files["root/later.yaml"] = laterNote("2")
 	e.change(files)
 	e.RefreshApp("root")
 	e.awaitNote("dev", "pair", "2/1")
