@@ -46,7 +46,7 @@ func (s shaper) shape(ctx context.Context, live *v1alpha1.FleetApp, record *rele
 	app.Labels[v1alpha1.LabelSet] = s.set.Name
 
 	app.Finalizers = slices.DeleteFunc(slices.Clone(app.Finalizers), func(f string) bool {
-		return isResourcesFinalizer(f) && !slices.Contains(record.Finalizers, f)
+		return v1alpha1.IsResourcesFinalizer(f) && !slices.Contains(record.Finalizers, f)
 	})
 	for _, finalizer := range record.Finalizers {
 		if !slices.Contains(app.Finalizers, finalizer) {
@@ -81,10 +81,6 @@ func merge(templated, live map[string]string, preserved []string) map[string]str
 // alwaysPreserved covers the keys by which people and tools talk to an app.
 func alwaysPreserved(key string) bool {
 	return strings.HasPrefix(key, "flotilla.dev/") || strings.HasPrefix(key, "argocd.argoproj.io/") || key == corev1.LastAppliedConfigAnnotation
-}
-
-func isResourcesFinalizer(finalizer string) bool {
-	return strings.HasPrefix(finalizer, v1alpha1.FinalizerResources)
 }
 
 func sameMetadata(a, b *v1alpha1.FleetApp) bool {

@@ -205,7 +205,7 @@ func (r *runner) dropIfCovered(ctx context.Context, old, newer *v1alpha1.FleetAp
 	if err != nil || !covers(is.Status.Inventory, was.Status.Inventory) {
 		return false, client.IgnoreNotFound(err)
 	}
-	was.Finalizers = slices.DeleteFunc(was.Finalizers, isResourcesFinalizer)
+	was.Finalizers = slices.DeleteFunc(was.Finalizers, v1alpha1.IsResourcesFinalizer)
 	if was, err = r.client.WriteApp(ctx, was); err != nil {
 		return false, err
 	}

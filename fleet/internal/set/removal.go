@@ -114,8 +114,8 @@ func (r *runner) reprieved(app *v1alpha1.FleetApp) *v1alpha1.FleetApp {
 	switch {
 	case app.DeletionTimestamp == nil:
 		kept.Annotations = annotated(app.Annotations, v1alpha1.AnnotationRemovedBy, "")
-	case slices.ContainsFunc(app.Finalizers, isResourcesFinalizer):
-		kept.Finalizers = slices.DeleteFunc(slices.Clone(app.Finalizers), isResourcesFinalizer)
+	case slices.ContainsFunc(app.Finalizers, v1alpha1.IsResourcesFinalizer):
+		kept.Finalizers = slices.DeleteFunc(slices.Clone(app.Finalizers), v1alpha1.IsResourcesFinalizer)
 	default:
 		return nil
 	}
@@ -148,8 +148,8 @@ func (r *runner) deletions(w *world, names, all []string) []appWrite {
 // brings it has not reached this app.
 func (r *runner) deleteApp(ctx context.Context, app *v1alpha1.FleetApp, unasked bool) error {
 	spec := &r.set.Spec
-	preserve := spec.SyncPolicy != nil && spec.SyncPolicy.PreserveResourcesOnDeletion && !slices.ContainsFunc(spec.Template.Metadata.Finalizers, isResourcesFinalizer)
-	if !preserve && slices.ContainsFunc(app.Finalizers, isResourcesFinalizer) {
+	preserve := spec.SyncPolicy != nil && spec.SyncPolicy.PreserveResourcesOnDeletion && !slices.ContainsFunc(spec.Template.Metadata.Finalizers, v1alpha1.IsResourcesFinalizer)
+	if !preserve && slices.ContainsFunc(app.Finalizers, v1alpha1.IsResourcesFinalizer) {
 		var err error
 		if preserve, err = r.abandons(ctx, app); err != nil {
 			return err
@@ -157,7 +157,7 @@ func (r *runner) deleteApp(ctx context.Context, app *v1alpha1.FleetApp, unasked 
 	}
 	prepared := *app
 	if preserve {
-		prepared.Finalizers = slices.DeleteFunc(slices.Clone(app.Finalizers), isResourcesFinalizer)
+		prepared.Finalizers = slices.DeleteFunc(slices.Clone(app.Finalizers), v1alpha1.IsResourcesFinalizer)
 	}
 	if unasked {
 		prepared.Annotations = annotated(app.Annotations, v1alpha1.AnnotationRemovedBy, r.removedBy())
