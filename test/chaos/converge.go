@@ -33,10 +33,10 @@ func (f *Fleet) Converge(ctx context.Context) error {
 		// The hub comes first, because it is the cheaper to ask, and is the last to know.
 		err := f.hubAgrees(ctx)
 		if late := time.Now().After(deadline) || ctx.Err() != nil; err == nil || late {
-			for _, c := range clusters {
+			for _, c := range f.registered() {
 				err = errors.Join(err, f.holdsHeads(ctx, c.name))
 			}
-			if err = errors.Join(err, f.bystandersUntouched(ctx)); err == nil {
+			if err = errors.Join(err, f.bystandersUntouched(ctx), f.dataKept(ctx)); err == nil {
 				return nil
 			} else if late {
 				return fmt.Errorf("the fleet has not converged after %s without a fault:\n%w", e2e.Patience, err)
@@ -45,15 +45,26 @@ func (f *Fleet) Converge(ctx context.Context) error {
 	}
 }
 
-func (f *Fleet) holdsHeads(ctx context.Context, cluster string) error {
+// wanted returns the version that the newest commit gives each object of a cluster.
+func (f *Fleet) wanted(cluster string) map[string]string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	want := map[string]string{}
-	for _, set := range sets {
-		for _, m := range f.Head(set).manifests() {
-			if !m.Hook {
-				want[m.Resource+" "+m.Name] = m.Version
+	if slices.Contains(databaseClusters, cluster) {
+		want["configmaps db-settings"], want["secrets db-login"] = f.db.label(), constant
+	}
+	for _, app := range f.history.Apps {
+		for _, o := range f.dirs[app.Dir] {
+			if app.Cluster == cluster && !o.Hook {
+				want[o.Resource+" "+o.Name] = o.Version
 			}
 		}
 	}
+	return want
+}
+
+func (f *Fleet) holdsHeads(ctx context.Context, cluster string) error {
+	want := f.wanted(cluster)
 	var problems []string
 	for resource, list := range map[string]client.ObjectList{
 		"configmaps": &corev1.ConfigMapList{}, "secrets": &corev1.SecretList{}, "deployments": &appsv1.DeploymentList{}, "jobs": &batchv1.JobList{},
@@ -129,8 +140,9 @@ func (f *Fleet) hubAgrees(ctx context.Context) (problems error) {
 		}
 	}
 	complain := func(format string, args ...any) { problems = errors.Join(problems, fmt.Errorf(format, args...)) }
-	if len(apps.Items) != len(sets)*len(clusters) {
-		complain("the hub has %d apps", len(apps.Items))
+	// Besides those of web and api, there are the set shop, the set db and its parent.
+	if len(allSets.Items) != len(sets)+2 || len(apps.Items) != len(sets)*len(clusters)+len(f.registered())+len(databaseClusters)+1 {
+		complain("the hub has %d sets and %d apps", len(allSets.Items), len(apps.Items))
 	}
 	for _, set := range allSets.Items {
 		if s := set.Status; s.Phase != v1alpha1.RolloutCompleted || f.replicas[s.Owner] == nil {

@@ -4,15 +4,19 @@ package chaos
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/test/chaos/check"
 	"flotilla.dev/flotilla/test/e2e"
@@ -46,6 +50,12 @@ var clusters = []placement{
 	{"prod-2", 3, sharedServer},
 }
 
+// latecomers join the last step of the set shop, one at a time. No other set selects them, and no fault is aimed at them.
+var latecomers = []placement{
+	{"late-1", 3, sharedServer},
+	{"late-2", 3, sharedServer},
+}
+
 func clusterNames() (names []string) {
 	for _, c := range clusters {
 		names = append(names, c.name)
@@ -62,7 +72,7 @@ type member struct {
 }
 
 // Fleet is a hub, the clusters dev, staging-1, staging-2, prod-1 and prod-2, a Git server, the replicas
-// r0, r1 and r2, and the sets web and api. It ends with its test. Its own methods are safe for concurrent use.
+// r0, r1 and r2, and the sets web, api, shop and db. It ends with its test. Its own methods are safe for concurrent use.
 type Fleet struct {
 	*e2e.Env
 	build    func() (string, error)
@@ -77,6 +87,10 @@ type Fleet struct {
 	history check.History
 	// heads has each set's newest version.
 	heads map[string]Version
+	// dirs has what each key of check.Commit.Dirs holds at the newest commit.
+	dirs map[string][]check.Object
+	shop shop
+	db   database
 	// bystanders are the objects of others that no source ever names.
 	bystanders []bystander
 }
@@ -85,7 +99,7 @@ type Fleet struct {
 // A test that fails keeps the fleet's evidence.
 func Start(t testing.TB, build func() (string, error)) *Fleet {
 	t.Helper()
-	f := &Fleet{build: build, members: map[string]*member{}, replicas: map[string]*replica{}, heads: map[string]Version{}}
+	f := &Fleet{build: build, members: map[string]*member{}, replicas: map[string]*replica{}, heads: map[string]Version{}, dirs: map[string][]check.Object{}}
 	dir, err := process.Dir("chaos")
 	e2e.Must(t, err)
 	f.journal, err = os.OpenFile(filepath.Join(dir, "journal.log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
@@ -99,8 +113,11 @@ func Start(t testing.TB, build func() (string, error)) *Fleet {
 	t.Cleanup(git.Close)
 	f.Repo, err = git.Create("apps")
 	e2e.Must(t, err)
+	for _, c := range slices.Concat(clusters, latecomers) {
+		f.connect(c)
+	}
 	for _, c := range clusters {
-		f.register(c)
+		e2e.Must(t, f.register(t.Context(), c, map[string]string{"step": fmt.Sprint(c.step), "tier": fmt.Sprint(c.step)}))
 	}
 	f.history = f.newHistory()
 	for _, id := range replicas {
@@ -113,11 +130,15 @@ func Start(t testing.TB, build func() (string, error)) *Fleet {
 		e2e.Must(t, err)
 		f.Apply(setManifest(set))
 	}
+	f.openShop()
+	f.openDatabase()
 	var group errgroup.Group
 	for _, r := range f.replicas {
 		group.Go(func() error { return r.start(t.Context()) })
 	}
 	e2e.Must(t, group.Wait())
+	e2e.Must(t, f.bindClaims(t.Context()))
+	e2e.Must(t, f.deliver(t.Context(), clusterNames()...))
 	e2e.Must(t, f.Converge(t.Context()))
 	e2e.Must(t, f.placeBystanders(t.Context()))
 	return f
@@ -157,7 +178,8 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-
 subjects: [{kind: User, name: %q}]
 `
 
-func (f *Fleet) register(c placement) {
+// connect makes a cluster, and the way to it.
+func (f *Fleet) connect(c placement) {
 	m := &member{server: f.servers[c.server]}
 	m.front = m.server.Intercept(m.trouble.throttle)
 	f.T.Cleanup(m.front.Close)
@@ -167,16 +189,42 @@ func (f *Fleet) register(c placement) {
 	f.T.Cleanup(m.link.Close)
 
 	// The rights come from a binding, because a server that has just started refuses those for a moment.
-	config, binding := m.server.ConfigFor(f.User), "ClusterRoleBinding"
-	config.Host = m.link.URL()
-	secret := sandbox.ClusterSecret(f.Namespace, c.name, config, map[string]string{"step": fmt.Sprint(c.step)})
+	binding := "ClusterRoleBinding"
 	if c.server == sharedServer {
-		secret.StringData, binding = map[string]string{"namespaces": c.name}, "RoleBinding"
+		binding = "RoleBinding"
 	}
 	e2e.Must(f.T, m.server.CreateNamespace(f.T.Context(), c.name))
 	e2e.Must(f.T, m.server.Apply(f.T.Context(), c.name, fmt.Sprintf(bindingText, binding, f.User)))
-	e2e.Must(f.T, f.Hub.Client.Create(f.T.Context(), secret))
 	f.members[c.name], f.Members[c.name] = m, m.server
+}
+
+func (f *Fleet) register(ctx context.Context, c placement, labels map[string]string) error {
+	m := f.members[c.name]
+	config := m.server.ConfigFor(f.User)
+	config.Host = m.link.URL()
+	secret := sandbox.ClusterSecret(f.Namespace, c.name, config, labels)
+	if c.server == sharedServer {
+		secret.StringData = map[string]string{"namespaces": c.name}
+	}
+	return f.create(ctx, secret)
+}
+
+// create outlasts a hub that is down.
+func (f *Fleet) create(ctx context.Context, object client.Object) error {
+	return await(ctx, "the hub takes "+object.GetName(), func() error { return client.IgnoreAlreadyExists(f.Hub.Client.Create(ctx, object)) })
+}
+
+// await tries until there is no error. Under faults that may take long, so it is twice as patient as a test.
+func await(ctx context.Context, what string, try func() error) error {
+	for deadline := time.Now().Add(2 * e2e.Patience); ; sleep(ctx, 200*time.Millisecond) {
+		err := try()
+		if err == nil {
+			return nil
+		}
+		if ctx.Err() != nil || time.Now().After(deadline) {
+			return fmt.Errorf("waited until %s: %w", what, errors.Join(err, ctx.Err()))
+		}
+	}
 }
 
 // quickFlags shorten what is periodic, so that a run of minutes sees it many times.

@@ -12,13 +12,18 @@ func (f *Fleet) newHistory() check.History {
 	for name, server := range f.servers {
 		logs[name] = check.OpenLog(server.AuditFile())
 	}
-	h := check.History{Hub: logs[hubServer], Namespace: f.Namespace}
-	for _, c := range clusters {
+	h := check.History{Hub: logs[hubServer], Namespace: f.Namespace, Steps: shopSteps, Data: databaseObjects}
+	for _, c := range slices.Concat(clusters, latecomers) {
 		cluster := check.Cluster{Name: c.name, Log: logs[c.server]}
 		if c.server == sharedServer {
 			cluster.Namespaces = []string{c.name}
 		}
 		h.Clusters = append(h.Clusters, cluster)
+		late := slices.Contains(latecomers, c)
+		h.Apps = append(h.Apps, check.App{Name: "shop-" + c.name, Set: "shop", Step: c.step, Cluster: c.name, Namespace: c.name, Dir: shopDir(c.name), Joins: late})
+		if late {
+			continue
+		}
 		for _, set := range sets {
 			h.Apps = append(h.Apps, check.App{Name: set + "-" + c.name, Set: set, Step: c.step, Cluster: c.name, Namespace: c.name, Dir: set})
 		}
@@ -44,7 +49,7 @@ func (f *Fleet) History() check.History {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	h := f.history
-	h.Commits, h.Stalls, h.Until = slices.Clone(h.Commits), slices.Clone(h.Stalls), time.Now()
+	h.Commits, h.Actions, h.Stalls, h.Until = slices.Clone(h.Commits), slices.Clone(h.Actions), slices.Clone(h.Stalls), time.Now()
 	return h
 }
 

@@ -19,10 +19,12 @@ type Progress struct {
 	OwnerChanges int
 	// Drifts and Swaps are the workload's own edits of the clusters.
 	Drifts, Swaps int
+	// Episodes were played to their end on the set shop, and Upheavals on the set db.
+	Episodes, Upheavals int
 }
 
 func (p Progress) counts() []int {
-	return []int{p.Releases, p.Broken, p.Operations, p.Hooks, p.Prunes, p.OwnerChanges, p.Drifts, p.Swaps}
+	return []int{p.Releases, p.Broken, p.Operations, p.Hooks, p.Prunes, p.OwnerChanges, p.Drifts, p.Swaps, p.Episodes, p.Upheavals}
 }
 
 // Reaches reports whether no count is below that of least.
@@ -31,8 +33,8 @@ func (p Progress) Reaches(least Progress) bool {
 }
 
 func (p Progress) String() string {
-	return fmt.Sprintf("%d releases, %d broken ones, %d operations, %d hooks, %d prunes, %d changes of owner, %d drifts, %d swaps",
-		p.Releases, p.Broken, p.Operations, p.Hooks, p.Prunes, p.OwnerChanges, p.Drifts, p.Swaps)
+	return fmt.Sprintf("%d releases, %d broken ones, %d operations, %d hooks, %d prunes, %d changes of owner, %d drifts, %d swaps, %d episodes, %d upheavals",
+		p.Releases, p.Broken, p.Operations, p.Hooks, p.Prunes, p.OwnerChanges, p.Drifts, p.Swaps, p.Episodes, p.Upheavals)
 }
 
 // span is a time of faults. to is zero while it lasts.
@@ -47,6 +49,7 @@ var (
 
 func (w *workload) progress(spans []span) (Progress, error) {
 	p := Progress{Releases: int(w.releases.Load()), Broken: int(w.broken.Load()), Drifts: int(w.drifts.Load()), Swaps: int(w.swaps.Load())}
+	p.Episodes, p.Upheavals = int(w.episodes.Load()), int(w.upheavals.Load())
 	operations, claims, owners := map[string]bool{}, map[string]bool{}, map[string]string{}
 	for _, server := range []string{wholeServer, sharedServer} {
 		requests, err := w.fleet.servers[server].Audit()

@@ -152,7 +152,7 @@ func (r *run) storm(parent context.Context, round int) error {
 	working, rest := context.WithCancel(ctx)
 	var workers, faults sync.WaitGroup
 	workers.Go(func() {
-		if err := r.workload.run(working); err != nil {
+		if err := r.workload.run(working, ctx); err != nil {
 			abort(err)
 		}
 	})

@@ -30,7 +30,7 @@ func flagged(o chaos.Options) chaos.Options {
 
 func TestShortRun(t *testing.T) {
 	o := flagged(chaos.Options{Seed: 1, Faults: len(chaos.Kinds()), Duration: 25 * time.Second})
-	o.Least = chaos.Progress{Releases: 1, Broken: 1, Operations: 6, Hooks: 10, Prunes: 1, OwnerChanges: 1, Drifts: 1}
+	o.Least = chaos.Progress{Releases: 1, Broken: 1, Operations: 6, Hooks: 10, Prunes: 1, OwnerChanges: 1, Drifts: 1, Episodes: 1, Upheavals: len(chaos.Upheavals)}
 	e2e.Must(t, chaos.Run(t, o).Err())
 }
 
@@ -40,9 +40,15 @@ func TestLongRun(t *testing.T) {
 	minutes := int(o.Duration.Minutes())
 	o.Least = chaos.Progress{
 		Releases: minutes, Broken: minutes / 5, Operations: 6 * minutes, Hooks: 10 * minutes, Prunes: 3 * minutes,
-		OwnerChanges: minutes, Drifts: 5 * minutes, Swaps: minutes / 5,
+		OwnerChanges: minutes, Drifts: 5 * minutes, Swaps: minutes / 5, Episodes: minutes / 2, Upheavals: minutes,
 	}
 	result := chaos.Run(t, o)
 	e2e.Must(t, result.Err())
+	for _, tally := range result.Report.Tallies {
+		// Only a fault of over a minute gives these two something to judge.
+		if tally.Judged == 0 && tally.Name != "vacancy" && tally.Name != "drift" && o.Least.Episodes >= len(chaos.Episodes) {
+			t.Errorf("the rule %q had nothing to judge", tally.Name)
+		}
+	}
 	e2e.Must(t, chaos.Growth(result.Footprints))
 }

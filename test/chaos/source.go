@@ -3,6 +3,7 @@ package chaos
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -82,20 +83,24 @@ func (f *Fleet) Push(set string, change Change) (Version, error) {
 	if set == "api" {
 		files = gitserver.Files{"api/Chart.yaml": "{apiVersion: v2, name: api, version: 1.0.0}", "api/templates/objects.yaml": text.String()}
 	}
-	commit := check.Commit{At: time.Now(), Dirs: map[string][]check.Object{}}
+	f.dirs[set] = nil
+	for _, m := range v.manifests() {
+		f.dirs[set] = append(f.dirs[set], m.Object)
+	}
 	var err error
-	if v.Commit, err = f.Repo.Commit(v.String(), files); err != nil {
-		return v, err
+	v.Commit, err = f.commit(gitserver.Change{Message: v.String(), Files: files})
+	f.heads[set] = v
+	return v, err
+}
+
+// commit pushes a change that f.dirs already shows. The caller holds mu.
+func (f *Fleet) commit(change gitserver.Change) (sha string, err error) {
+	at := time.Now()
+	if sha, err = f.Repo.Apply(change); err == nil {
+		f.history.Commits = append(f.history.Commits, check.Commit{SHA: sha, At: at, Dirs: maps.Clone(f.dirs)})
+		f.note("push  %s as %s", change.Message, sha)
 	}
-	f.heads[set], commit.SHA = v, v.Commit
-	for dir, head := range f.heads {
-		for _, m := range head.manifests() {
-			commit.Dirs[dir] = append(commit.Dirs[dir], m.Object)
-		}
-	}
-	f.history.Commits = append(f.history.Commits, commit)
-	f.note("push  %s as %s", v, v.Commit)
-	return v, nil
+	return sha, err
 }
 
 // Head is a set's newest version.

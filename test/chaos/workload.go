@@ -24,14 +24,17 @@ type workload struct {
 	// drifting is used by one goroutine at a time.
 	drifting *rand.Rand
 
-	releases, broken, drifts, swaps atomic.Int64
+	releases, broken, drifts, swaps, episodes, upheavals atomic.Int64
 }
 
 const parts = 6
 
-// run works until ctx ends, and leaves each set at a sound version.
-func (w *workload) run(ctx context.Context) error {
-	var group errgroup.Group
+// run works until ctx ends. It then finishes what it has begun, unless aborted has ended too, and
+// leaves each set at a sound version that nothing holds.
+func (w *workload) run(ctx, aborted context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return playAll(ctx, aborted, w.fleet, Episodes, w.seed, &w.episodes) })
+	group.Go(func() error { return playAll(ctx, aborted, w.fleet, Upheavals, w.seed, &w.upheavals) })
 	for i, set := range sets {
 		group.Go(func() error {
 			for ctx.Err() == nil || w.fleet.Head(set).Flaw != "" {
@@ -46,6 +49,19 @@ func (w *workload) run(ctx context.Context) error {
 		w.drift(ctx)
 	}
 	return group.Wait()
+}
+
+// playAll plays every script once, in an order that follows from the seed, and then again in another.
+func playAll(ctx, aborted context.Context, f *Fleet, scripts []Script, seed uint64, played *atomic.Int64) error {
+	for ctx.Err() == nil {
+		deck, at := int(played.Load())/len(scripts), int(played.Load())%len(scripts)
+		order := rand.New(rand.NewPCG(seed, uint64(deck)<<8|uint64(len(scripts)))).Perm(len(scripts))
+		if err := scripts[order[at]](f, aborted); err != nil {
+			return err
+		}
+		played.Add(1)
+	}
+	return nil
 }
 
 // release pushes a version, and follows it on the members: through all steps, or for one that is

@@ -86,6 +86,7 @@ type object struct {
 	version, hookRun     string
 	// ready: a Deployment has rolled out, or a Job is complete. failed: a Job has failed.
 	ready, failed bool
+	password      string
 
 	app   *fleetApp
 	key   *keyStatus
@@ -165,7 +166,7 @@ type keyStatus struct {
 
 	Phase, Release, CompletedRelease string
 	Rollback                         *struct{}
-	WaitingFor                       struct{ Message string }
+	WaitingFor                       struct{ Reason, Message string }
 }
 
 type lease struct {
@@ -200,6 +201,10 @@ func decodeObject(resource string, raw json.RawMessage) (object, error) {
 		o.lease, err = decodeLease(raw, meta.Annotations.Record)
 	case "Deployment", "Job":
 		err = o.decodeWorkload(head.Kind, raw)
+	case "Secret":
+		var secret struct{ Data struct{ Password string } }
+		err = json.Unmarshal(raw, &secret)
+		o.password = secret.Data.Password
 	case "PartialObjectMetadata":
 		if strings.HasPrefix(resource, "fleet") || resource == "leases" {
 			err = errors.New("it holds only metadata, and the rules need the whole object")

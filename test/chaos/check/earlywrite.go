@@ -1,67 +1,50 @@
 package check
 
-import (
-	"slices"
-	"time"
-)
+import "slices"
 
 func (w *world) judgeNoEarlyWrite() {
 	for _, a := range w.apps {
 		w.judgeGates(a)
+		w.judgeRollbacks(a)
+		if a.Joins {
+			w.judgeJoin(a)
+		}
 	}
 	for _, wr := range w.memberWrites {
-		if wr.outcome == accepted && wr.applies() && wr.resource != "namespaces" {
+		if wr.outcome == accepted && wr.applies() && wr.resource != "namespaces" && !wr.data {
 			w.judgeDelivery(wr)
 		}
 	}
 }
 
-func (w *world) earlier(a *app) []*app {
-	return slices.DeleteFunc(slices.Clone(w.apps), func(b *app) bool { return b.Set != a.Set || b.Step >= a.Step })
-}
-
-// judgeGates takes the hub's word: an app is given a release only when all of the earlier steps have
-// reported their proof of it. A rollback passes too, since it returns to a release that they once proved.
-func (w *world) judgeGates(a *app) {
-	earlier, last := w.earlier(a), ""
-	for _, state := range a.states {
-		release := state.got.app.Spec.Release.Name
-		if release == last || release == "" || len(earlier) == 0 {
-			continue
-		}
-		last = release
-		var f finding
-		for _, b := range earlier {
-			f.add(b.proved(release, state.received), b.Name)
-		}
-		w.rule(ruleGate, f.verdict, state, "it has the release %s, which %s of an earlier step had not proved", release, f.part)
-	}
-}
-
-// proved judges whether the app's status proved a release at some time before the given one.
-func (a *app) proved(release string, by time.Time) verdict {
-	// The release was given no earlier than the first spec that names it, or that the log lost.
+// proved returns when the app's status first proved what a commit gives it.
+func (a *app) proved(sha string) moment {
+	c := a.dir.at[sha]
+	// That was given no earlier than the first spec that has it, or that the log lost.
 	given := 0
 	for generation := int64(0); given < len(a.states); given++ {
 		got := &a.states[given].got
-		if got.app.Spec.Release.Name == release || got.generation > generation+1 {
+		if a.dir.at[got.app.pinned()] == c || got.generation > generation+1 {
 			break
 		}
 		generation = got.generation
 	}
-	shown := slices.ContainsFunc(a.states[given:], func(s *write) bool {
+	m := first(a.states[given:], func(s *write) bool {
 		spec, status := &s.got.app.Spec, &s.got.app.Status
-		return s.received.Before(by) && spec.Release.Name == release && status.Release == release && s.current() &&
+		return c != nil && a.dir.at[s.got.app.pinned()] == c && status.Release == spec.Release.Name && s.current() &&
 			status.Sync.Status == "Synced" && status.Health.Status == "Healthy" && status.OperationState.Phase == "Succeeded"
-	})
-	return verdictOf(shown, slices.ContainsFunc(a.lost, func(s *write) bool { return s.status && s.between(a.before(given), by) }))
+	}, nil)
+	if i := slices.IndexFunc(a.lost, func(s *write) bool { return s.status && s.between(a.before(given), m.possible) }); i >= 0 {
+		m.possible = a.lost[i].received
+	}
+	return m
 }
 
 // current reports whether an app's status describes its spec.
 func (w *write) current() bool { return w.got.app.Status.ObservedGeneration == w.got.generation }
 
 // judgeDelivery takes the members' word: a manifest reaches a cluster only when some commit that
-// holds it has been whole and working in all of the earlier steps.
+// holds it has been whole and working in all of the earlier steps, waivers aside.
 func (w *world) judgeDelivery(wr memberWrite) {
 	version := wr.sent.version
 	if wr.app == nil || version == "" || wr.app.dir.since(wr.trail.ref, version).Equal(never) {
@@ -78,8 +61,11 @@ func (w *world) judgeDelivery(wr memberWrite) {
 			continue
 		}
 		var f finding
-		for _, b := range earlier {
-			f.add(b.healthyAt(commit.SHA).precedes(wr.received), b.Name)
+		for _, s := range earlier {
+			if !w.pinnedTo(wr.app, commit.SHA, wr.received) {
+				passed := w.passed(s, commit.SHA, wr.received, (*app).healthyAt)
+				f.add(passed.verdict, passed.part)
+			}
 		}
 		if f.verdict <= best.verdict {
 			best = f

@@ -1,4 +1,4 @@
-// Package check judges flotilla's five promises from the audit logs of a hub and its members, and
+// Package check judges flotilla's six promises from the audit logs of a hub and its members, and
 // from what a test committed to Git. It imports nothing of the product, and decodes for itself the
 // few fields that it needs.
 //
@@ -20,10 +20,17 @@ type History struct {
 	Namespace string
 	Clusters  []Cluster
 	Apps      []App
+	// Steps are those that have gates besides the proof.
+	Steps []Step
+	// Data are objects that apps outside Apps hand around, and that are never to be deleted. A Secret
+	// among them has the key "password".
+	Data []Object
+	// Actions are what people did, oldest first.
+	Actions []Action
 	// Commits are those of the branch that the sets follow, oldest first.
 	Commits []Commit
 	Stalls  []Stall
-	// Until is a time, now past, at which Commits and Stalls were complete. Later requests are not judged.
+	// Until is a time, now past, at which Commits, Actions and Stalls were complete. Later requests are not judged.
 	Until time.Time
 }
 
@@ -35,7 +42,7 @@ type Cluster struct {
 	Namespaces []string
 }
 
-// App is a FleetApp of a set. It is part of the set's first release, prunes, and is never removed.
+// App is a FleetApp of a set. It prunes, and is never removed.
 type App struct {
 	Name, Set string
 	// Step orders the apps of a set.
@@ -44,6 +51,44 @@ type App struct {
 	Cluster, Namespace string
 	// Dir is the app's key in Commit.Dirs.
 	Dir string
+	// Joins says that the app is not part of the set's first release. A commit describes it if Commit.Dirs has its Dir.
+	Joins bool
+}
+
+// Step holds the gates of the apps whose Step is Number.
+type Step struct {
+	Set         string
+	Number      int
+	Approval    bool
+	Soak        time.Duration
+	MaxFailures int
+}
+
+// Verb is what an Action does.
+type Verb string
+
+// The verbs. All but Approve and Join are those of a FleetAction.
+const (
+	Approve  Verb = "Approve"
+	Skip     Verb = "Skip"
+	Rollback Verb = "Rollback"
+	Retry    Verb = "Retry"
+	Pin      Verb = "Pin"
+	Unpin    Verb = "Unpin"
+	Join     Verb = "Join"
+)
+
+// Action is something that a person did to a set.
+type Action struct {
+	Verb Verb
+	Set  string
+	// Step is for Approve and Skip, and Cluster for Pin, Unpin and Join.
+	Step    int
+	Cluster string
+	// Commit is that of the release which is approved or skipped, or the one to pin to.
+	Commit string
+	// At is just before the request. Done is a time by which it had taken effect, or zero.
+	At, Done time.Time
 }
 
 // Commit lists all that each directory renders to at one commit, changed or not.

@@ -20,6 +20,12 @@ const (
 var (
 	ruleGate      = Rule{NoEarlyWrite, "gate", true}
 	ruleDelivery  = Rule{NoEarlyWrite, "delivery", true}
+	ruleApproval  = Rule{NoEarlyWrite, "approval", false}
+	ruleSoak      = Rule{NoEarlyWrite, "soak", false}
+	ruleWaiver    = Rule{NoEarlyWrite, "waiver", false}
+	rulePin       = Rule{NoEarlyWrite, "pin", false}
+	ruleRollback  = Rule{NoEarlyWrite, "rollback", false}
+	ruleJoin      = Rule{NoEarlyWrite, "join", false}
 	ruleClaim     = Rule{OneWriter, "claim", true}
 	ruleFence     = Rule{OneWriter, "fence", true}
 	ruleGuard     = Rule{OneWriter, "guard", true}
@@ -37,13 +43,17 @@ var (
 	ruleContact   = Rule{TrueStatus, "contact", true}
 	ruleDrift     = Rule{TrueStatus, "drift", false}
 	ruleCause     = Rule{TrueStatus, "cause", true}
+	ruleStanding  = Rule{TrueStatus, "standing", false}
+	ruleData      = Rule{NoLoss, "data", true}
+	rulePassword  = Rule{NoLoss, "password", true}
 
 	rules = []Rule{
-		ruleGate, ruleDelivery,
+		ruleGate, ruleDelivery, ruleApproval, ruleSoak, ruleWaiver, rulePin, ruleRollback, ruleJoin,
 		ruleClaim, ruleFence, ruleGuard, ruleTakeover, ruleExpiry, ruleVacancy,
 		ruleOperation, ruleHook, ruleForward,
 		ruleOurs, ruleUnwanted,
-		ruleSucceeded, ruleSynced, ruleCompleted, ruleContact, ruleDrift, ruleCause,
+		ruleSucceeded, ruleSynced, ruleCompleted, ruleContact, ruleDrift, ruleCause, ruleStanding,
+		ruleData, rulePassword,
 	}
 )
 
@@ -61,6 +71,7 @@ func Judge(h History) (Report, error) {
 	w.judgeOnce()
 	w.judgeOnlyOurs()
 	w.judgeTrueStatus()
+	w.judgeNoLoss()
 
 	report := Report{Violations: w.violations}
 	slices.SortFunc(report.Violations, func(a, b Violation) int {

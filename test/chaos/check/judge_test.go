@@ -16,7 +16,7 @@ type tale struct {
 
 func only(rules ...Rule) []Rule { return rules }
 
-var tales = slices.Concat(earlyWriteTales, oneWriterTales, onceTales, onlyOursTales, trueStatusTales)
+var tales = slices.Concat(earlyWriteTales, gateTales, oneWriterTales, onceTales, onlyOursTales, trueStatusTales)
 
 func TestTales(t *testing.T) {
 	for _, tale := range tales {
@@ -47,8 +47,10 @@ func TestSomeTaleBreaksEachRule(t *testing.T) {
 
 func goodRun(t *testing.T) *story {
 	s := newStory(t)
+	s.writeSecret("b25l")
 	s.rollOut("2")
 	s.failOver("dev")
+	s.writeSecret("b25l")
 	s.rollOut("3")
 	return s
 }

@@ -66,23 +66,18 @@ func (w *world) judgeOperations(a *app) {
 	}
 }
 
-// judgeDirection demands a rollback on record for each return to an older commit, which would run its hooks again.
+// judgeDirection demands a rollback or an unpin on record for each return to an older commit, which would run its hooks again.
 func (w *world) judgeDirection(a *app) {
 	set := w.timeline(ref{"fleetsets", a.Set})
-	var last *content
 	var since time.Time
-	for i, state := range a.states {
-		c, release := a.dir.at[state.got.app.pinned()], state.got.app.Spec.Release.Name
-		if c == nil || c == last {
-			continue
-		}
-		if last != nil {
-			allowed := c.index > last.index || slices.ContainsFunc(set.states, func(s *write) bool {
-				return s.between(since, state.received) && s.got.key.Rollback != nil && s.got.key.Release == release
+	for _, c := range a.changes() {
+		if c.from != nil {
+			allowed := c.to.index > c.from.index || w.unpinned(a, c) || slices.ContainsFunc(set.states, func(s *write) bool {
+				return s.between(since, c.received) && s.got.key.Rollback != nil && s.got.key.Release == c.got.app.Spec.Release.Name
 			})
-			w.rule(ruleForward, verdictOf(allowed, set.hides(since, state.received)), state, "it goes back from %s to %s, with no rollback on record", last, c)
+			w.rule(ruleForward, verdictOf(allowed, set.hides(since, c.received)), c.write, "it goes back from %s to %s, with no rollback on record", c.from, c.to)
 		}
-		last, since = c, a.before(i)
+		since = c.since
 	}
 }
 

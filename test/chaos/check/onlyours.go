@@ -8,7 +8,7 @@ import (
 func (w *world) judgeOnlyOurs() {
 	for _, wr := range w.memberWrites {
 		switch {
-		case wr.outcome != accepted || !wr.deletes():
+		case wr.outcome != accepted || !wr.deletes() || wr.data:
 		case wr.trail == nil:
 			w.rule(ruleOurs, broken, wr.write, "no commit ever held this object")
 		default:
@@ -19,7 +19,7 @@ func (w *world) judgeOnlyOurs() {
 		}
 	}
 	for _, wr := range w.hubWrites {
-		if wr.outcome == accepted && wr.deletes() && wr.resource == "fleetapps" {
+		if wr.outcome == accepted && wr.deletes() && wr.resource == "fleetapps" && slices.ContainsFunc(w.apps, func(a *app) bool { return a.Name == wr.name }) {
 			w.rule(ruleUnwanted, broken, wr, "the app's set still generates it")
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Promise is one of the five in docs/architecture.md.
+// Promise is one of the six in the README.
 type Promise string
 
 // The promises.
@@ -18,16 +18,17 @@ const (
 	Once         Promise = "once"
 	OnlyOurs     Promise = "only ours"
 	TrueStatus   Promise = "true status"
+	NoLoss       Promise = "no loss"
 )
 
-// Promises lists all five.
-var Promises = []Promise{NoEarlyWrite, OneWriter, Once, OnlyOurs, TrueStatus}
+// Promises lists all six.
+var Promises = []Promise{NoEarlyWrite, OneWriter, Once, OnlyOurs, TrueStatus, NoLoss}
 
 // Rule is one thing that a promise implies.
 type Rule struct {
 	Promise Promise
 	Name    string
-	// Essential rules judge something in every run that exercises their promise.
+	// Essential rules judge something in every run that exercises their promise. The others need a long one.
 	Essential bool
 }
 

@@ -21,7 +21,9 @@ type content struct {
 	objects   map[ref]Object
 }
 
-func (c *content) String() string { return c.sha[:min(len(c.sha), 10)] }
+func (c *content) String() string { return short(c.sha) }
+
+func short(sha string) string { return sha[:min(len(sha), 10)] }
 
 // sorted keeps the order of messages the same from run to run.
 func (c *content) sorted() []ref { return sortedRefs(c.objects) }

@@ -105,7 +105,7 @@ func (s *story) lost() *story { return s.with(fate{lost: true}) }
 
 var kinds = map[string]string{
 	"fleetapps": "FleetApp", "fleetsets": "FleetSet", "fleetclusters": "FleetCluster", "leases": "Lease",
-	"configmaps": "ConfigMap", "deployments": "Deployment", "jobs": "Job",
+	"configmaps": "ConfigMap", "deployments": "Deployment", "jobs": "Job", "secrets": "Secret",
 }
 
 const (

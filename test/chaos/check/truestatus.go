@@ -23,9 +23,10 @@ func (w *world) judgeTrueStatus() {
 	for _, c := range w.Clusters {
 		w.judgeContact(c)
 	}
-	for key, t := range w.hub {
-		if key.resource == "fleetsets" {
-			w.judgeCompletions(key.name, t)
+	for set, steps := range w.steps {
+		w.judgeCompletions(set, w.timeline(ref{"fleetsets", set}))
+		for _, s := range steps {
+			w.judgeStanding(s)
 		}
 	}
 	for _, wr := range w.hubWrites {
@@ -158,7 +159,7 @@ func (w *world) judgeContact(c Cluster) {
 	}
 }
 
-// judgeCompletions demands that a set calls a release completed only when all its apps have proved it.
+// judgeCompletions demands that a set calls a release completed only when all its steps have passed it.
 func (w *world) judgeCompletions(set string, t *timeline) {
 	judged := map[string]bool{"": true}
 	for _, state := range t.states {
@@ -168,13 +169,30 @@ func (w *world) judgeCompletions(set string, t *timeline) {
 		}
 		judged[release] = true
 		var f finding
-		for _, a := range w.apps {
-			if a.Set == set {
-				f.add(a.proved(release, state.received), a.Name)
-			}
+		for _, s := range w.steps[set] {
+			passed := w.passed(s, w.commitOf(set, release), state.received, (*app).proved)
+			f.add(passed.verdict, passed.part)
 		}
 		w.rule(ruleCompleted, f.verdict, state, "it calls %s completed, which %s had not proved", release, f.part)
 	}
+}
+
+// commitOf returns the newest commit that an app was given under a release's name.
+func (w *world) commitOf(set, release string) string {
+	given := map[string]bool{}
+	for _, a := range w.apps {
+		for _, state := range a.states {
+			if a.Set == set && !a.Joins && state.got.app.Spec.Release.Name == release {
+				given[state.got.app.pinned()] = true
+			}
+		}
+	}
+	for _, commit := range slices.Backward(w.Commits) {
+		if given[commit.SHA] {
+			return commit.SHA
+		}
+	}
+	return ""
 }
 
 // unexplained names a failure or a wait in a status that has no message, or is empty.

@@ -20,6 +20,7 @@ type world struct {
 	// made tells, for each log, when the write arrived that made a resourceVersion.
 	made    map[*Log]map[int64]time.Time
 	apps    []*app
+	steps   map[string][]*step
 	dirs    map[string]*dir
 	tenures map[ref]map[int64]*tenure
 	terms   map[string]*term
@@ -35,6 +36,8 @@ type memberWrite struct {
 	cluster string
 	app     *app
 	trail   *trail
+	// data is set for one of History.Data, which has no app and no trail.
+	data bool
 }
 
 type app struct {
@@ -60,6 +63,7 @@ func newWorld(h History) (*world, error) {
 		}
 		w.apps = append(w.apps, newApp(a, w.timeline(ref{"fleetapps", a.Name}), cmp.Or(w.dirs[a.Dir], &dir{})))
 	}
+	w.readSteps()
 	if err := w.readHub(); err != nil {
 		return nil, err
 	}
@@ -174,6 +178,7 @@ func (w *world) place(wr *memberWrite) {
 			wr.cluster = c.Name
 		}
 	}
+	wr.data = slices.ContainsFunc(w.Data, func(o Object) bool { return o.Resource == wr.resource && o.Name == wr.name })
 	generated := wr.name[:strings.LastIndex(wr.name, "-")+1]
 	for _, name := range []string{wr.name, generated} {
 		for _, a := range w.apps {
