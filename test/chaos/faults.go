@@ -14,21 +14,21 @@ import (
 // Kind is a kind of fault.
 type Kind string
 
-// The kinds of faults. docs/chaos.md describes them.
+// The kinds of faults. kinds has the share, the variants and the length of each.
 const (
-	Kill       Kind = "kill"
-	Stop       Kind = "stop"
-	Freeze     Kind = "freeze"
-	Add        Kind = "add"
-	GossipLink Kind = "gossip-link"
-	HubLink    Kind = "hub-link"
-	MemberLink Kind = "member-link"
-	Restart    Kind = "restart"
-	Compact    Kind = "compact"
-	Throttle   Kind = "throttle"
-	Git        Kind = "git"
-	Corrupt    Kind = "corrupt"
-	DiskFull   Kind = "disk-full"
+	Kill       Kind = "kill"        // SIGKILL, and a start on the same data directory or an empty one
+	Stop       Kind = "stop"        // SIGTERM, which must end in a clean exit, and a start
+	Freeze     Kind = "freeze"      // SIGSTOP and SIGCONT
+	Add        Kind = "add"         // a replica with a new name joins, and ends for good
+	GossipLink Kind = "gossip-link" // a replica hears no gossip
+	HubLink    Kind = "hub-link"    // a replica's link to the hub fails
+	MemberLink Kind = "member-link" // the link to a cluster fails
+	Restart    Kind = "restart"     // an API server gets SIGKILL, the hub's included
+	Compact    Kind = "compact"     // etcd discards all its history
+	Throttle   Kind = "throttle"    // a cluster answers 429
+	Git        Kind = "git"         // the Git server fails
+	Corrupt    Kind = "corrupt"     // a cache file or a copy of a source is damaged
+	DiskFull   Kind = "disk-full"   // a replica's disk has no room
 )
 
 // Kinds lists them all.

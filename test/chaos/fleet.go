@@ -1,5 +1,5 @@
 // Package chaos runs flotilla's rollouts under faults, on real processes, and has package check judge
-// them. Run does so at random from a seed; a Fleet does so by a script. docs/chaos.md is the manual.
+// them. Run does so at random from a seed; a Fleet does so by a script. docs/testing.md is the manual.
 package chaos
 
 import (

@@ -16,7 +16,7 @@ const (
 	broken
 )
 
-// The rules. docs/chaos.md says what each demands.
+// The rules. The function that applies each says what it demands.
 var (
 	ruleGate      = Rule{NoEarlyWrite, "gate", true}
 	ruleDelivery  = Rule{NoEarlyWrite, "delivery", true}
