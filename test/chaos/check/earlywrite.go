@@ -1,6 +1,12 @@
 package check
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
+
+// tombstones begins the name of the ConfigMaps in which flotilla records its deletions on a member.
+const tombstones = "flotilla-deletions-"
 
 func (w *world) judgeNoEarlyWrite() {
 	for _, a := range w.apps {
@@ -11,7 +17,7 @@ func (w *world) judgeNoEarlyWrite() {
 		}
 	}
 	for _, wr := range w.memberWrites {
-		if wr.outcome == accepted && wr.applies() && wr.resource != "namespaces" && !wr.data {
+		if wr.outcome == accepted && wr.applies() && wr.resource != "namespaces" && !wr.data && !strings.HasPrefix(wr.name, tombstones) {
 			w.judgeDelivery(wr)
 		}
 	}
