@@ -37,7 +37,7 @@ type CacheStats struct {
 	// Objects and Bytes measure what is cached, and FileBytes the file that holds it.
 	Objects, Bytes int
 	FileBytes      int64
-	// Lists counts the completed lists by reason. docs/cache.md has the reasons.
+	// Lists counts the completed lists by reason. docs/monitoring.md has the reasons.
 	Lists map[string]int
 	// AuditDifferences counts the objects that audits found wrong.
 	AuditDifferences int

@@ -1,5 +1,5 @@
 // Package shard decides which replica serves which cluster and which FleetSet, and stops a
-// replica's writes before another may take its place. docs/sharding.md describes the protocol.
+// replica's writes before another may take its place. Package protocol describes how.
 package shard
 
 import (

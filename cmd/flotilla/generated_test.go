@@ -30,8 +30,8 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 	base.SkipCRDs = false
 	for file, want := range map[string]string{
 		"config/base/flotilla.yaml": manifests.String(),
-		"docs/reference-cli.md":     cliReference(),
-		"docs/reference-api.md":     apiReference(t, base),
+		"docs/reference/cli.md":     cliReference(),
+		"docs/reference/api.md":     apiReference(t, base),
 	} {
 		if *regenerate {
 			if err := os.WriteFile("../../"+file, []byte(want), 0o644); err != nil {

@@ -28,7 +28,7 @@ const (
 	benchEdits = 3000
 )
 
-// BenchmarkCache is described in docs/cache.md.
+// BenchmarkCache is described in docs/performance.md.
 func BenchmarkCache(b *testing.B) {
 	for _, objects := range []int{10_000, 100_000} {
 		b.Run(fmt.Sprint("objects=", objects), func(b *testing.B) {

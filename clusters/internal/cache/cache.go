@@ -1,5 +1,3 @@
-// Package cache keeps the objects that flotilla manages in one cluster, fed by watches.
-// docs/cache.md describes what it promises.
 package cache
 
 import (

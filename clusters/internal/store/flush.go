@@ -21,7 +21,10 @@ const (
 	sparseness = 4
 )
 
-// The file's layout, which docs/cache.md describes.
+// The file's layout. The bucket meta holds the format and the catalog, which has the cluster's identity
+// and each watch's resourceVersion. Each table is a bucket, "t" and a number, from "namespace/name" to
+// the app, the audit's fingerprint and the object's JSON, separated by NUL. Every value but the format
+// is sealed with AES-256-GCM under a key from the hub, so the file shows only names and sizes.
 var (
 	metaBucket = []byte("meta")
 	formatKey  = []byte("format")

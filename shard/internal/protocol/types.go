@@ -1,13 +1,3 @@
-// Package protocol is one replica's claim logic: a state machine that does no I/O and reads no
-// clock. Its caller tells it what was seen and when, calls Step, and carries out the actions.
-// The controller and the simulation drive the same code.
-//
-// Safety rests on three rules, and on nothing that gossip or the ring says:
-//
-//  1. An incarnation writes only until WriteWindow after it sent its last successful renewal.
-//  2. An incarnation is declared ended only by itself, by a successor that holds its data
-//     directory, or by a peer that saw its Lease stand still for LeaseDuration.
-//  3. A key is claimed by compare-and-swap, and only when it is released or its incarnation has ended.
 package protocol
 
 import (

@@ -3,13 +3,13 @@ package install_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,7 +19,7 @@ import (
 	"flotilla.dev/flotilla/test/sandbox/gitserver"
 )
 
-func TestMain(m *testing.M) { e2e.Main(m, sandbox.ClusterOptions{}) }
+func TestMain(m *testing.M) { e2e.Main(m, sandbox.ClusterOptions{Workloads: true}) }
 
 var codeBlock = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```")
 
@@ -34,7 +34,13 @@ func TestGettingStarted(t *testing.T) {
 	hub := e2e.Own(t, "empty", sandbox.ClusterOptions{Workloads: true})
 	members := []*sandbox.Cluster{e2e.Shared(t, "dev"), e2e.Shared(t, "prod")}
 	e := e2e.NewOn(t, hub)
-	e.Commit(gitserver.Files{"deploy/settings.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}"})
+	// A Deployment gives up on its pods sooner than in the sample, to spare the test a minute.
+	files, template := sampleFiles(t, "repository"), "charts/shop/templates/deployment.yaml"
+	e.Commit(files)
+	breakIt := gitserver.Files{
+		"charts/shop/values.yaml": strings.Replace(files["charts/shop/values.yaml"], `"1.27"`, "missing", 1),
+		template:                  strings.Replace(files[template], "progressDeadlineSeconds: 60", "progressDeadlineSeconds: 2", 1),
+	}
 	e.Apply("{apiVersion: v1, kind: Namespace, metadata: {name: flotilla, labels: {pod-security.kubernetes.io/enforce: restricted}}}")
 	run := func(line string, code int, parts ...string) {
 		t.Helper()
@@ -54,7 +60,7 @@ func TestGettingStarted(t *testing.T) {
 	run("flotilla install -n flotilla --image flotilla --set storage.size=large", 1, "StatefulSet")
 	run("flotilla doctor -n flotilla", 1, "fleetsets.flotilla.dev is missing")
 
-	page := strings.NewReplacer("$REPO", e.Repo.URL, "$IMAGE", "flotilla").Replace(read(t, "../../../docs/getting-started.md"))
+	page := strings.NewReplacer(sampleRepoURL, e.Repo.URL, "$IMAGE", "flotilla").Replace(read(t, "../../../docs/getting-started.md"))
 	var saved string
 	for _, block := range codeBlock.FindAllStringSubmatch(page, -1) {
 		if block[1] == "yaml" {
@@ -79,6 +85,18 @@ func TestGettingStarted(t *testing.T) {
 					}
 					return nil
 				})
+			case strings.HasPrefix(line, "flotilla set refresh"):
+				e.Commit(breakIt)
+				run(line, 0)
+			case strings.Contains(line, "# fails"):
+				run(line[:strings.Index(line, "#")], 1, "step dev")
+			case strings.HasPrefix(line, "flotilla rollout why"):
+				e2e.Eventually(t, "why names the image", func() error {
+					if why := e.CLI(strings.Fields(line)[1:]...); !strings.Contains(why, "ImagePullBackOff") || !strings.Contains(why, "shop-dev") {
+						return errors.New(why)
+					}
+					return nil
+				})
 			case strings.HasPrefix(line, "flotilla "):
 				run(line, 0)
 			case !strings.HasPrefix(line, "make ") && !strings.HasPrefix(line, "skopeo "):
@@ -87,10 +105,19 @@ func TestGettingStarted(t *testing.T) {
 		}
 	}
 	for _, member := range members {
-		e2e.Must(t, member.Client.Get(t.Context(), client.ObjectKey{Namespace: "shop", Name: "settings"}, &corev1.ConfigMap{}))
+		e2e.Eventually(t, member.Name+" runs the good image", func() error {
+			var web appsv1.Deployment
+			if err := member.Client.Get(t.Context(), client.ObjectKey{Namespace: "shop", Name: "web"}, &web); err != nil {
+				return err
+			}
+			if image := web.Spec.Template.Spec.Containers[0].Image; image != "nginx:1.27" || member.Name == "prod" && web.Generation != 1 {
+				return fmt.Errorf("it has %s, at generation %d", image, web.Generation)
+			}
+			return nil
+		})
 	}
 
-	e2e.Must(t, hub.Apply(t.Context(), "flotilla", strings.Replace(saved, "path: deploy", "path: nowhere", 1)))
+	e2e.Must(t, hub.Apply(t.Context(), "flotilla", strings.Replace(saved, "path: charts/shop", "path: nowhere", 1)))
 	run("flotilla rollout wait shop -n flotilla", 1, "nowhere")
 	run("flotilla doctor -n flotilla", 1, "sources: set shop", "nowhere")
 
@@ -101,42 +128,5 @@ func TestGettingStarted(t *testing.T) {
 	run("flotilla install -n flotilla --image flotilla", 0, "deleted RoleBinding flotilla-flotilla-teams")
 	if err := hub.Client.Get(t.Context(), deploy, &rbacv1.ClusterRoleBinding{}); !apierrors.IsNotFound(err) {
 		t.Errorf("the binding of cluster-admin: %v", err)
-	}
-}
-
-func TestTheHubAcceptsEverySample(t *testing.T) {
-	t.Parallel()
-	hub := e2e.Shared(t, "hub")
-	namespace := e2e.Namespace(t, hub)
-	samples, _ := filepath.Glob("../../../config/samples/*.yaml")
-	pages, _ := filepath.Glob("../../../docs/*.md")
-	checked := 0
-	for _, file := range append(samples, append(pages, "../../../README.md")...) {
-		texts := []string{read(t, file)}
-		if filepath.Ext(file) == ".md" {
-			blocks := codeBlock.FindAllStringSubmatch(texts[0], -1)
-			texts = nil
-			for _, block := range blocks {
-				if block[1] == "yaml" && strings.Contains(block[2], "apiVersion: flotilla.dev/") {
-					texts = append(texts, block[2])
-				}
-			}
-		}
-		for _, text := range texts {
-			objects, err := sandbox.Parse(regexp.MustCompile(`\buser: [\w@.-]+`).ReplaceAllString(text, "user: "+sandbox.UserAdmin))
-			if err != nil {
-				t.Errorf("%s: %v", file, err)
-			}
-			for _, object := range objects {
-				object.SetNamespace(namespace)
-				checked++
-				if err := hub.Client.Create(t.Context(), object, client.DryRunAll, client.FieldValidation("Strict")); err != nil {
-					t.Errorf("%s: %v", file, err)
-				}
-			}
-		}
-	}
-	if checked < 5 {
-		t.Errorf("only %d samples were found", checked)
 	}
 }

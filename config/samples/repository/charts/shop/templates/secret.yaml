@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: web
+stringData:
+  PASSWORD: {{ .Values.password | default (randAlphaNum 20) | quote }}
