@@ -17,9 +17,9 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
-	"flotilla.dev/flotilla/fleet/internal/app"
+	"flotilla.dev/flotilla/fleet/internal/controller/app"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 	"flotilla.dev/flotilla/fleet/internal/hub"
-	"flotilla.dev/flotilla/fleet/internal/registry"
 	"flotilla.dev/flotilla/fleet/internal/render"
 	"flotilla.dev/flotilla/fleet/internal/source"
 )

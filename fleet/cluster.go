@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/fleet/internal/registry"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 )
 
 type (

@@ -5,7 +5,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"flotilla.dev/flotilla/fleet/internal/argocd"
+	"flotilla.dev/flotilla/fleet/internal/admin/argocd"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/project"
 )

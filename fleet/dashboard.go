@@ -12,11 +12,11 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
-	"flotilla.dev/flotilla/fleet/internal/dashboard"
-	"flotilla.dev/flotilla/fleet/internal/dashboard/signin"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 	"flotilla.dev/flotilla/fleet/internal/project"
-	"flotilla.dev/flotilla/fleet/internal/registry"
-	"flotilla.dev/flotilla/fleet/internal/server"
+	"flotilla.dev/flotilla/fleet/internal/web/dashboard"
+	"flotilla.dev/flotilla/fleet/internal/web/dashboard/signin"
+	"flotilla.dev/flotilla/fleet/internal/web/server"
 )
 
 // DashboardOptions say how browsers reach a replica, and how users sign in besides with a token.

@@ -8,11 +8,11 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"flotilla.dev/flotilla/fleet/internal/controller/set"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/manifest"
 	"flotilla.dev/flotilla/fleet/internal/project"
 	"flotilla.dev/flotilla/fleet/internal/render"
-	"flotilla.dev/flotilla/fleet/internal/set"
 	"flotilla.dev/flotilla/fleet/internal/source"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
-	"flotilla.dev/flotilla/fleet/internal/healthrules"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/healthrules"
 	"flotilla.dev/flotilla/fleet/internal/manifest"
 )
 

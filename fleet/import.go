@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 
-	"flotilla.dev/flotilla/fleet/internal/argocd"
+	"flotilla.dev/flotilla/fleet/internal/admin/argocd"
 )
 
 // ImportOptions says where Argo CD's objects are, and where they go.

@@ -9,7 +9,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/fleet/internal/install"
+	"flotilla.dev/flotilla/fleet/internal/admin/install"
 	"flotilla.dev/flotilla/shard"
 )
 

@@ -6,8 +6,8 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"flotilla.dev/flotilla/fleet/internal/liveness"
-	"flotilla.dev/flotilla/fleet/internal/unowned"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/unowned"
+	"flotilla.dev/flotilla/fleet/internal/hub/liveness"
 )
 
 // StatusDoubt says why no status of a namespace can be trusted, or is empty if some replica runs.

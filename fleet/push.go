@@ -8,7 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"flotilla.dev/flotilla/fleet/internal/push"
+	"flotilla.dev/flotilla/fleet/internal/web/push"
 )
 
 // pushHandler takes Git hosts' webhooks once the replica has started.

@@ -16,19 +16,19 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/fleet/internal/app"
-	"flotilla.dev/flotilla/fleet/internal/brake"
+	"flotilla.dev/flotilla/fleet/internal/controller/app"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/member"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/unowned"
+	"flotilla.dev/flotilla/fleet/internal/controller/parent"
+	"flotilla.dev/flotilla/fleet/internal/controller/set"
+	"flotilla.dev/flotilla/fleet/internal/controller/set/rendercheck"
+	"flotilla.dev/flotilla/fleet/internal/controller/suspension"
 	"flotilla.dev/flotilla/fleet/internal/hub"
-	"flotilla.dev/flotilla/fleet/internal/member"
-	"flotilla.dev/flotilla/fleet/internal/parent"
 	"flotilla.dev/flotilla/fleet/internal/project"
-	"flotilla.dev/flotilla/fleet/internal/registry"
 	"flotilla.dev/flotilla/fleet/internal/render"
-	"flotilla.dev/flotilla/fleet/internal/rendercheck"
-	"flotilla.dev/flotilla/fleet/internal/server"
-	"flotilla.dev/flotilla/fleet/internal/set"
 	"flotilla.dev/flotilla/fleet/internal/source"
-	"flotilla.dev/flotilla/fleet/internal/unowned"
+	"flotilla.dev/flotilla/fleet/internal/web/server"
 	"flotilla.dev/flotilla/shard"
 )
 
@@ -153,7 +153,7 @@ func (r *replica) run(ctx, background context.Context, group *errgroup.Group) er
 	group.Go(func() error { return r.sets.Run(background) })
 	group.Go(func() error { return registry.Run(background, r.hub, r.node) })
 	group.Go(func() error { return rendercheck.Run(background, r.hub, r.renderer) })
-	group.Go(func() error { return brake.Run(background, r.hub, r.node) })
+	group.Go(func() error { return suspension.Run(background, r.hub, r.node) })
 	group.Go(func() error { return unowned.Run(background, r.hub, r.node) })
 
 	ctx, cancel := context.WithCancel(ctx)

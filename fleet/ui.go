@@ -10,12 +10,12 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
-	"flotilla.dev/flotilla/fleet/internal/dashboard"
-	"flotilla.dev/flotilla/fleet/internal/dashboard/outpost"
-	"flotilla.dev/flotilla/fleet/internal/dashboard/signin"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 	"flotilla.dev/flotilla/fleet/internal/hub"
-	"flotilla.dev/flotilla/fleet/internal/registry"
-	"flotilla.dev/flotilla/fleet/internal/server"
+	"flotilla.dev/flotilla/fleet/internal/web/dashboard"
+	"flotilla.dev/flotilla/fleet/internal/web/dashboard/outpost"
+	"flotilla.dev/flotilla/fleet/internal/web/dashboard/signin"
+	"flotilla.dev/flotilla/fleet/internal/web/server"
 )
 
 // UIOptions configure a dashboard that runs on the user's own machine.

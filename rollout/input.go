@@ -1,5 +1,5 @@
 // Package rollout decides which apps may take a release now. It is a pure function of state and
-// time: all that it must remember is in the set's status. docs/rollouts.md describes the rules.
+// time: all that it must remember is in the set's status. docs/reference/rollouts.md describes the rules.
 package rollout
 
 import (

@@ -352,6 +352,37 @@ rules:
   - list
   - watch
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/name: flotilla
+  name: flotilla-lease-readers
+  namespace: flotilla
+rules:
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - list
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/name: flotilla
+  name: flotilla-lease-readers
+  namespace: flotilla
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: flotilla-lease-readers
+subjects:
+- apiGroup: rbac.authorization.k8s.io
+  kind: Group
+  name: system:authenticated
+---
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:

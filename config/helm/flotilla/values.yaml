@@ -28,7 +28,7 @@ storage:
   size: 10Gi
   className: ""
 
-# The memory limit also covers up to four render processes of at most 1 GiB each.
+# Half of the memory limit is for up to four render processes, which get at most 1 GiB each.
 resources:
   requests: {cpu: 250m, memory: 512Mi}
   limits: {memory: 4Gi}

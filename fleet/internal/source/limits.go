@@ -6,7 +6,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/source/snapshot"
 )
 
-// limits are stated in docs/sources.md.
+// limits are stated in docs/reference/sources.md.
 type limits struct {
 	git, archive snapshot.Limits
 	// silence is how long a server may send nothing. list and fetch bound whole requests.

@@ -19,7 +19,7 @@ import (
 
 func TestMain(m *testing.M) { e2e.Main(m, sandbox.ClusterOptions{Workloads: true}) }
 
-// The rules of docs/dashboard.md.
+// The rules of docs/reference/dashboard.md.
 const (
 	reads  = `{apiGroups: [flotilla.dev], resources: [fleetsets, fleetapps, fleetclusters], verbs: [get, list, watch]}`
 	shards = `{apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list]}`

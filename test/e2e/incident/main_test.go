@@ -1,4 +1,4 @@
-// Package incident_test follows the runbooks of docs/operations.md, with the members' audit logs as the witness.
+// Package incident_test follows the runbooks of docs/guides/runbooks.md, with the members' audit logs as the witness.
 package incident_test
 
 import (

@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 	"flotilla.dev/flotilla/fleet/internal/generator"
 	"flotilla.dev/flotilla/fleet/internal/manifest"
-	"flotilla.dev/flotilla/fleet/internal/registry"
 	"flotilla.dev/flotilla/fleet/internal/source"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"flotilla.dev/flotilla/fleet/internal/generator/web"
-	"flotilla.dev/flotilla/fleet/internal/githubapp"
+	"flotilla.dev/flotilla/fleet/internal/source/githubapp"
 )
 
 // tokenReuse is well within the hour for which an installation's token is valid.

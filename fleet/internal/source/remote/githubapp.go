@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"flotilla.dev/flotilla/fleet/internal/githubapp"
+	"flotilla.dev/flotilla/fleet/internal/source/githubapp"
 	"flotilla.dev/flotilla/fleet/internal/source/outage"
 )
 

@@ -1,0 +1,223 @@
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
+	"flotilla.dev/flotilla/fleet/internal/hub"
+)
+
+// answerTimeout bounds the wait for a cluster's apps to report anew.
+const answerTimeout = 5 * time.Minute
+
+// Cutover hands one cluster from Argo CD to flotilla, or back. At no moment may both write to it, and
+// a cutover that is interrupted is finished by running it again.
+type Cutover struct {
+	// Hub has the teams' namespaces admitted.
+	Hub *hub.Hub
+	// Argo reaches the cluster that Argo CD runs in, and Namespace is Argo CD's.
+	Argo      client.Client
+	Namespace string
+	// Force goes on in spite of what the checks find. DryRun stops after them.
+	Force, DryRun bool
+	// Say is told of each step.
+	Say func(string)
+
+	// clusters are the registrations of the one server.
+	clusters []v1alpha1.FleetCluster
+}
+
+// Forward stops Argo CD on a cluster, and then lets flotilla write to it.
+func (c *Cutover) Forward(ctx context.Context, cluster string) error {
+	side, err := c.begin(ctx, cluster)
+	if err != nil {
+		return err
+	}
+	apps, err := c.freshApps(ctx)
+	if err != nil {
+		return err
+	}
+	early, err := c.earlierSteps(ctx, apps)
+	if err != nil {
+		return err
+	}
+	if err := c.weigh(slices.Concat(c.unmatched(side, apps), differing(apps), early, side.obstacles())); err != nil {
+		return err
+	}
+	if c.DryRun {
+		c.Say(fmt.Sprintf("Would disarm and stop %d of Argo CD's Applications, and hand %d apps to flotilla.", len(side.apps), len(apps)))
+		return nil
+	}
+	if err := side.disarm(ctx, c.Say); err != nil {
+		return fmt.Errorf("%w; flotilla has not taken the cluster: run this again, or with --back", err)
+	}
+	if err := hub.SetObserved(ctx, c.Hub.Client, c.Hub.Namespace, c.names(), false); err != nil {
+		return err
+	}
+	c.Say(fmt.Sprintf("flotilla now manages the %d apps of cluster %s.", len(apps), cluster))
+	for _, app := range apps {
+		if hub.SetOf(&app) == "" && app.Spec.SyncPolicy.Automation() == nil && len(app.Status.Inventory) == 0 {
+			c.Say(fmt.Sprintf("App %s syncs only by hand; take its objects over with: flotilla app sync -n %s %[1]s", app.Name, app.Namespace))
+		}
+	}
+	return nil
+}
+
+// Back stops flotilla on a cluster, and then lets Argo CD reconcile it again.
+func (c *Cutover) Back(ctx context.Context, cluster string) error {
+	side, err := c.begin(ctx, cluster)
+	if err != nil {
+		return err
+	}
+	apps, err := c.apps(ctx)
+	if err != nil {
+		return err
+	}
+	var running []string
+	for _, app := range apps {
+		if op := app.Status.OperationState; op != nil && !op.Phase.Completed() {
+			running = append(running, fmt.Sprintf("app %s is syncing: wait, or run flotilla app terminate", app.Name))
+		}
+	}
+	if err := c.weigh(running); err != nil {
+		return err
+	}
+	if c.DryRun {
+		c.Say(fmt.Sprintf("Would stop flotilla's %d apps, and resume %d of Argo CD's Applications.", len(apps), len(side.apps)))
+		return nil
+	}
+	if err := hub.SetObserved(ctx, c.Hub.Client, c.Hub.Namespace, c.names(), true); err != nil {
+		return err
+	}
+	// With Force the replicas may well be down, and one that starts reads the record first.
+	if !c.Force {
+		if err := c.await(ctx, "to stop", func(app *v1alpha1.FleetApp) bool { return !writing(app) }); err != nil {
+			return err
+		}
+	}
+	c.Say(fmt.Sprintf("flotilla now only observes cluster %s.", cluster))
+	return side.resume(ctx, c.Say)
+}
+
+func (c *Cutover) begin(ctx context.Context, name string) (*argoSide, error) {
+	all, err := registry.List(ctx, c.Hub)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(all, func(cluster v1alpha1.FleetCluster) bool { return cluster.Name == name || cluster.DisplayName() == name })
+	if i < 0 {
+		return nil, fmt.Errorf("cluster %q is not registered: see flotilla cluster list", name)
+	}
+	for _, cluster := range all {
+		if sameServer(cluster.Spec.Server, all[i].Spec.Server) {
+			c.clusters = append(c.clusters, cluster)
+		}
+	}
+	side := &argoSide{client: c.Argo, namespace: c.Namespace, clusters: c.clusters}
+	return side, side.read(ctx, c.Hub.Namespaces()[1:])
+}
+
+func sameServer(a, b string) bool { return strings.TrimRight(a, "/") == strings.TrimRight(b, "/") }
+
+func isAmong(clusters []v1alpha1.FleetCluster, name, server string) bool {
+	return slices.ContainsFunc(clusters, func(c v1alpha1.FleetCluster) bool {
+		return c.DisplayName() == name || sameServer(c.Spec.Server, server)
+	})
+}
+
+func (c *Cutover) names() (names []string) {
+	for _, cluster := range c.clusters {
+		names = append(names, cluster.Name)
+	}
+	return names
+}
+
+func (c *Cutover) weigh(obstacles []string) error {
+	if len(obstacles) > 0 && !c.Force {
+		return errors.New("nothing was changed; mend this, or pass --force:\n  " + strings.Join(obstacles, "\n  "))
+	}
+	for _, obstacle := range obstacles {
+		c.Say("Going on although " + obstacle)
+	}
+	return nil
+}
+
+// apps lists flotilla's apps on the cluster.
+func (c *Cutover) apps(ctx context.Context) ([]v1alpha1.FleetApp, error) {
+	var list v1alpha1.FleetAppList
+	err := c.Hub.Cache.List(ctx, &list)
+	slices.SortFunc(list.Items, func(a, b v1alpha1.FleetApp) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	return slices.DeleteFunc(list.Items, func(app v1alpha1.FleetApp) bool {
+		return !isAmong(c.clusters, app.Spec.Destination.Name, app.Spec.Destination.Server)
+	}), err
+}
+
+// freshApps is apps, once each has been compared anew.
+func (c *Cutover) freshApps(ctx context.Context) ([]v1alpha1.FleetApp, error) {
+	apps, err := c.apps(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stamp, asked := time.Now().UTC().Format(time.RFC3339Nano), map[types.UID]bool{}
+	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, v1alpha1.AnnotationRefresh, stamp)
+	for _, app := range apps {
+		asked[app.UID] = true
+		if err := c.Hub.Client.Patch(ctx, &app, client.RawPatch(types.MergePatchType, patch)); client.IgnoreNotFound(err) != nil {
+			return nil, fmt.Errorf("ask app %s to compare anew: %w", app.Name, err)
+		}
+	}
+	if err := c.await(ctx, "to compare anew", func(app *v1alpha1.FleetApp) bool {
+		return !asked[app.UID] || app.Status.ObservedRefresh == stamp || unserved(app)
+	}); err != nil {
+		return nil, err
+	}
+	return c.apps(ctx)
+}
+
+func (c *Cutover) await(ctx context.Context, what string, done func(*v1alpha1.FleetApp) bool) error {
+	var late string
+	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, answerTimeout, true, func(ctx context.Context) (bool, error) {
+		apps, err := c.apps(ctx)
+		i := slices.IndexFunc(apps, func(app v1alpha1.FleetApp) bool { return !done(&app) })
+		if i >= 0 {
+			late = apps[i].Name
+		}
+		return i < 0, err
+	})
+	if err != nil {
+		return fmt.Errorf("wait for app %s %s; see flotilla app get %[1]s: %[3]w", late, what, err)
+	}
+	return nil
+}
+
+func readiness(app *v1alpha1.FleetApp) metav1.Condition {
+	return *cmp.Or(meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionReady), &metav1.Condition{Message: "it has no status yet"})
+}
+
+// unserved holds for an app that nothing renders or syncs.
+func unserved(app *v1alpha1.FleetApp) bool {
+	ready := readiness(app)
+	return ready.Status == metav1.ConditionUnknown ||
+		slices.Contains([]string{v1alpha1.ReasonNotPermitted, v1alpha1.ReasonUnknownCluster, v1alpha1.ReasonClusterUnreachable}, ready.Reason)
+}
+
+// writing holds for an app whose status does not show that it leaves its cluster alone.
+func writing(app *v1alpha1.FleetApp) bool {
+	unrendered := app.Status.Sync.Status == v1alpha1.SyncUnknown && app.Status.Health.Status == v1alpha1.HealthUnknown
+	return readiness(app).Reason != v1alpha1.ReasonObserveOnly && !unrendered && !unserved(app)
+}

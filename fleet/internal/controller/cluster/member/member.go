@@ -1,0 +1,142 @@
+// Package member serves one claimed cluster: it connects, keeps the FleetCluster's status true,
+// and runs the cluster's apps.
+package member
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	corev1 "k8s.io/api/core/v1"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/clusters"
+	"flotilla.dev/flotilla/fleet/internal/controller/suspension"
+	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/shard"
+)
+
+// Options configure a Controller.
+type Options struct {
+	Hub *hub.Hub
+	// Dir holds the cache files.
+	Dir string
+	// Retention is how long the file of a cluster that has moved away is kept. Zero means 15 minutes.
+	Retention time.Duration
+	// AuditInterval is the mean time between two checks of a cached kind. Zero means 10 minutes.
+	AuditInterval time.Duration
+	// AllowExec lists the commands that a cluster's credentials may run.
+	AllowExec []string
+	// MayWrite, if set, is asked before each write to a member. An error fails the write unsent.
+	MayWrite func(cluster string) error
+	// Apps runs a cluster's apps until ctx ends, and returns when none of them writes any more.
+	// It is called anew whenever the connection, the registration or its credentials change.
+	Apps    func(ctx context.Context, s Session)
+	Metrics prometheus.Registerer
+}
+
+// Session is one owner's unbroken connection to one cluster, or a time without one.
+type Session struct {
+	// Name is the FleetCluster's.
+	Name string
+	// Cluster is nil when there is no connection or the registration is refused, and Problem then says why.
+	Cluster *clusters.Cluster
+	Problem string
+	// Hub writes to the hub behind the claim's fence. It reads from the API server.
+	Hub *hub.Fenced
+	// Checked is called once every app's status on the hub has been re-checked in this session.
+	Checked func()
+}
+
+// Controller serves the clusters that this replica owns.
+type Controller struct {
+	options Options
+	// rules is nil until the health rules have been read.
+	rules atomic.Pointer[clusters.HealthRules]
+
+	// appsChanged says that some app has changed since the clusters were last weighed.
+	appsChanged atomic.Bool
+
+	mu sync.Mutex
+	// served is by the FleetCluster's name. The ring serves one name once at a time.
+	served map[string]*server
+}
+
+// New returns a Controller.
+func New(o Options) (*Controller, error) {
+	if o.Retention < 0 || o.AuditInterval < 0 || (o.AuditInterval > 0 && o.AuditInterval < time.Second) {
+		return nil, errors.New("the cache's retention must not be negative, and its audit interval must be at least 1s")
+	}
+	o.Retention = cmp.Or(o.Retention, 15*time.Minute)
+	c := &Controller{options: o, served: map[string]*server{}}
+	if o.Metrics != nil {
+		if err := o.Metrics.Register(collector{c}); err != nil {
+			return nil, fmt.Errorf("register the cache's metrics: %w", err)
+		}
+	}
+	return c, nil
+}
+
+// Run tells the served clusters of changes on the hub, and removes the cache files of clusters that
+// have moved away, until ctx ends.
+func (c *Controller) Run(ctx context.Context) error {
+	h := c.options.Hub
+	// No server takes a step before followRules, so none misses the index.
+	if err := h.Cache.IndexField(ctx, &v1alpha1.FleetCluster{}, indexTraits, indexKeys); err != nil {
+		return fmt.Errorf("index the FleetClusters: %w", err)
+	}
+	err := errors.Join(
+		h.Watch(ctx, &v1alpha1.FleetCluster{}, c.clusterChanged),
+		h.Watch(ctx, &corev1.Secret{}, c.secretChanged),
+		h.Watch(ctx, &v1alpha1.FleetApp{}, c.appChanged),
+		suspension.Watch(ctx, h, c.wakeAll),
+		c.followRules(ctx),
+	)
+	if err != nil {
+		return err
+	}
+	ticker := time.NewTicker(min(max(c.options.Retention/4, time.Second), time.Minute))
+	defer ticker.Stop()
+	for weigh := time.Tick(weighEvery); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-weigh:
+			c.reweigh()
+		case now := <-ticker.C:
+			c.removeOldFiles(now)
+		}
+	}
+}
+
+// Serve serves a claimed cluster until ctx ends.
+func (c *Controller) Serve(ctx context.Context, claim *shard.Claim) {
+	s, err := newServer(c.options, claim, c.rules.Load)
+	if err != nil {
+		c.options.Hub.Log.Error("cannot serve a cluster", "cluster", claim.Key.Name, "error", err)
+		return
+	}
+	c.mu.Lock()
+	c.served[claim.Key.Name] = s
+	c.mu.Unlock()
+
+	s.run(ctx)
+
+	s.leaveFile()
+	c.mu.Lock()
+	delete(c.served, claim.Key.Name)
+	c.mu.Unlock()
+}
+
+func (c *Controller) servers() []*server {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Collect(maps.Values(c.served))
+}

@@ -1,0 +1,66 @@
+package suspension
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/hub"
+)
+
+const retryAfter = 2 * time.Second
+
+// Run keeps the status of the suspensions, and logs their coming and going, until ctx ends.
+func Run(ctx context.Context, h *hub.Hub, ring hub.Ring) error {
+	wake := make(chan struct{}, 1)
+	poke := func() {
+		select {
+		case wake <- struct{}{}:
+		default:
+		}
+	}
+	ring.Subscribe(ctx, poke)
+	err := errors.Join(Watch(ctx, h, poke), h.Watch(ctx, &v1alpha1.FleetSuspension{}, func(old, current client.Object) {
+		if s, ok := current.(*v1alpha1.FleetSuspension); ok && old == nil {
+			h.Log.Info("a suspension is on record", "suspension", client.ObjectKeyFromObject(s).String(), "says", Describe(s))
+		} else if s, ok := old.(*v1alpha1.FleetSuspension); ok && current == nil {
+			h.Log.Info("a suspension was lifted", "suspension", client.ObjectKeyFromObject(s).String(), "said", Describe(s))
+		}
+	}))
+	if err != nil && ctx.Err() == nil {
+		return err
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-wake:
+		}
+		if err := report(ctx, h, ring); err != nil && ctx.Err() == nil {
+			h.Log.Warn("cannot write a suspension's status; it holds all the same", "error", err)
+			time.AfterFunc(retryAfter, poke)
+		}
+	}
+}
+
+func report(ctx context.Context, h *hub.Hub, ring hub.Ring) error {
+	var list v1alpha1.FleetSuspensionList
+	errs := []error{h.Cache.List(ctx, &list)}
+	for i := range list.Items {
+		s := &list.Items[i]
+		ready := metav1.Condition{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue, Reason: "InForce", Message: Describe(s), ObservedGeneration: s.Generation}
+		if Expired(s, h.Now()) {
+			ready.Status, ready.Reason = metav1.ConditionFalse, "Expired"
+		}
+		if ring.Responsible(client.ObjectKeyFromObject(s).String()) && meta.SetStatusCondition(&s.Status.Conditions, ready) {
+			s.Status.ObservedGeneration = s.Generation
+			errs = append(errs, client.IgnoreNotFound(h.Client.Status().Update(ctx, s)))
+		}
+	}
+	return errors.Join(errs...)
+}

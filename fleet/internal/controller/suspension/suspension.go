@@ -1,0 +1,125 @@
+// Package suspension tells which apps, sets and clusters are suspended, by whom and why.
+package suspension
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/hub"
+)
+
+// Subject is an app, a set or a cluster, by all the scopes that it lies in.
+type Subject struct {
+	Namespace, App, Set string
+	// Clusters holds the names of its cluster.
+	Clusters []string
+}
+
+// OfApp describes an app. cluster is nil if it has none.
+func OfApp(app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) Subject {
+	s := Subject{Namespace: app.Namespace, App: app.Name, Set: cmp.Or(hub.SetOf(app), app.Labels[v1alpha1.LabelSet])}
+	if cluster != nil {
+		s.Clusters = OfCluster(cluster).Clusters
+	}
+	return s
+}
+
+// OfCluster describes a cluster.
+func OfCluster(cluster *v1alpha1.FleetCluster) Subject {
+	return Subject{Namespace: cluster.Namespace, Clusters: []string{cluster.Name, cluster.DisplayName()}}
+}
+
+// Covers reports whether a suspension, expired or not, applies to the subject. home is the controller's namespace.
+func Covers(s *v1alpha1.FleetSuspension, home string, subject Subject) bool {
+	spec := &s.Spec
+	if s.Namespace != subject.Namespace && (s.Namespace != home || spec.App != "" || spec.Set != "") {
+		return false
+	}
+	return spec.Fleet || spec.App != "" && spec.App == subject.App || spec.Set != "" && spec.Set == subject.Set ||
+		spec.Cluster != "" && slices.Contains(subject.Clusters, spec.Cluster)
+}
+
+// Expired reports whether a suspension has ended by itself.
+func Expired(s *v1alpha1.FleetSuspension, now time.Time) bool {
+	return s.Spec.Until != nil && !now.Before(s.Spec.Until.Time)
+}
+
+// Skipped reports whether an app is suspended by Argo CD's annotation.
+func Skipped(app *v1alpha1.FleetApp) bool {
+	skip, _ := strconv.ParseBool(app.Annotations[v1alpha1.AnnotationSkipReconcile])
+	return skip
+}
+
+// Name is what messages call a scope.
+func Name(scope v1alpha1.SuspensionScope) string {
+	switch {
+	case scope.App != "":
+		return "app " + scope.App
+	case scope.Set != "":
+		return "set " + scope.Set
+	case scope.Cluster != "":
+		return "cluster " + scope.Cluster
+	}
+	return "the fleet"
+}
+
+// Describe says what is suspended, by whom, for how long and why.
+func Describe(s *v1alpha1.FleetSuspension) string {
+	until := ""
+	if s.Spec.Until != nil {
+		until = " until " + s.Spec.Until.UTC().Format(time.RFC3339)
+	}
+	return fmt.Sprintf("%s is suspended by %s%s: %s", Name(s.Spec.SuspensionScope), s.Spec.User, until, s.Spec.Reason)
+}
+
+// Why describes the suspensions that hold a subject now, or is empty.
+func Why(h *hub.Hub, subject Subject) string {
+	const shown = 3
+	var causes []string
+	for _, namespace := range slices.Compact([]string{h.Namespace, subject.Namespace}) {
+		for _, s := range h.Suspensions(namespace) {
+			if Covers(s, h.Namespace, subject) && !Expired(s, h.Now()) {
+				causes = append(causes, Describe(s))
+			}
+		}
+	}
+	slices.Sort(causes)
+	if len(causes) > shown {
+		causes = append(causes[:shown], fmt.Sprintf("and %d more suspensions", len(causes)-shown))
+	}
+	return strings.Join(causes, "; ")
+}
+
+// Watch calls changed, until ctx ends, when a suspension comes, goes or expires. changed must not block.
+func Watch(ctx context.Context, h *hub.Hub, changed func()) error {
+	return h.Watch(ctx, &v1alpha1.FleetSuspension{}, func(old, current client.Object) {
+		if old != nil && current != nil && old.GetUID() == current.GetUID() {
+			return
+		}
+		if s, ok := current.(*v1alpha1.FleetSuspension); ok && s.Spec.Until != nil {
+			go awaitExpiry(ctx, h, s, changed)
+		}
+		changed()
+	})
+}
+
+// awaitExpiry asks again after each wait, because the hub's clock is only estimated.
+func awaitExpiry(ctx context.Context, h *hub.Hub, s *v1alpha1.FleetSuspension, expired func()) {
+	const margin = time.Second
+	for !Expired(s, h.Now().Add(-margin)) {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(min(s.Spec.Until.Add(margin).Sub(h.Now()), time.Hour)):
+		}
+	}
+	expired()
+}
