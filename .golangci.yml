@@ -8,6 +8,7 @@ linters:
     - bodyclose
     - depguard
     - errorlint
+    - forbidigo
     - misspell
     - nolintlint
     - unconvert
@@ -15,6 +16,12 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    # A decision has no clock. The exclusions confine this to the packages that decide.
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - {pattern: '^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$', msg: a decision takes the time as an argument}
+        - {pattern: '^v1\.(Now|NowMicro)$', msg: a decision takes the time as an argument}
     # The import table of docs/architecture.md. Tests may import anything, but for the checker of the promises.
     depguard:
       rules:
@@ -42,6 +49,18 @@ linters:
           allow: [flotilla.dev/flotilla/api, flotilla.dev/flotilla/rollout]
           deny:
             - {pkg: flotilla.dev/flotilla, desc: rollout imports only api}
+        decide:
+          files: ["**/decide/**", "**/internal/plan/**", "**/internal/deletion/**", "${base-path}/rollout/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: context, desc: a decision does no I/O}
+            - {pkg: log, desc: a decision does no I/O}
+            - {pkg: net/http, desc: a decision does no I/O}
+            - {pkg: os, desc: a decision does no I/O}
+            - {pkg: sync, desc: a decision has no goroutine}
+            - {pkg: golang.org/x/sync, desc: a decision has no goroutine}
+            - {pkg: k8s.io/client-go, desc: a decision has no client}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: a decision has no client}
         checker:
           files: ["${base-path}/test/chaos/check/*.go"]
           list-mode: strict
@@ -54,6 +73,9 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      - {linters: [forbidigo], path-except: '(/decide|/internal/plan|/internal/deletion|^rollout)/'}
+      - {linters: [forbidigo], path: _test\.go}
 formatters:
   enable:
     - gofmt

@@ -12,7 +12,7 @@ BENCH ?= .
 FUZZ ?= .
 FUZZTIME ?= 20s
 
-.PHONY: help build dist image check-dist generate check-generated servers test race fuzz chaos lint demo bench
+.PHONY: help build dist image check-dist generate check-generated servers test test-unit race fuzz chaos lint demo bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -51,6 +51,9 @@ servers: ## Set up etcd, Kubernetes' servers and Prometheus (once; the targets t
 test: servers ## Run the tests (PKG=./shard/... for some, TESTFLAGS='-run X -v' for flags)
 	go test -p 2 -parallel 4 -timeout 20m $(TESTFLAGS) $(PKG)
 
+test-unit: ## Run the tests that need no server (PKG and TESTFLAGS as for test)
+	go test -short $(TESTFLAGS) $$(go list $(PKG) | grep -v '/flotilla/test/' ; [ '$(PKG)' != ./... ] || echo ./test/chaos/check)
+
 # A process that is killed, or whose output nobody reads, cannot fail a test. So each reports to a file, and any file fails the run.
 race: servers ## Run the end-to-end tests with the race detector in every process (needs a C compiler; PKG and TESTFLAGS as for test)
 	@rm -rf bin/races && mkdir -p bin/races
@@ -75,6 +78,8 @@ chaos: servers ## Run the long tests that inject faults (PKG and TESTFLAGS as fo
 
 lint: $(GOLANGCI_LINT) ## Run the linters and check formatting
 	$(GOLANGCI_LINT) run $(PKG)
+	@! git grep -nE '^\s*go \w' -- '*/decide/*.go' '*/internal/plan/*.go' '*/internal/deletion/*.go' 'rollout/*.go' ':!*_test.go' || \
+		{ echo 'a decision has no goroutine' >&2; exit 1; }
 
 demo: ## Tour a rollout on five local clusters, then stay up (ONCE=1 exits after the tour)
 	@go build -o bin/demo ./test/demo

@@ -47,6 +47,7 @@ func sharedCluster(name string) (*sandbox.Cluster, error) {
 // workloads. A test must not stop a shared cluster, and keeps to its own namespaces there.
 func Shared(t testing.TB, name string) *sandbox.Cluster {
 	t.Helper()
+	skipIfShort(t)
 	cluster, err := sharedCluster(name)
 	Must(t, err)
 	return cluster
@@ -55,6 +56,7 @@ func Shared(t testing.TB, name string) *sandbox.Cluster {
 // Own starts a cluster that ends with the test, which may stop, restart or restore it.
 func Own(t testing.TB, name string, options sandbox.ClusterOptions) *sandbox.Cluster {
 	t.Helper()
+	skipIfShort(t)
 	var box sandbox.Sandbox
 	t.Cleanup(box.Close)
 	cluster, err := box.StartCluster(t.Context(), name, options)
@@ -62,9 +64,16 @@ func Own(t testing.TB, name string, options sandbox.ClusterOptions) *sandbox.Clu
 	return cluster
 }
 
+func skipIfShort(t testing.TB) {
+	if testing.Short() {
+		t.Skip("it needs an API server")
+	}
+}
+
 // startShared starts clusters side by side.
 func startShared(t testing.TB, names []string) {
 	t.Helper()
+	skipIfShort(t)
 	var group errgroup.Group
 	for _, name := range names {
 		group.Go(func() error {

@@ -6,14 +6,14 @@ import (
 )
 
 // asked reports whether someone did one of these things to the set between two times.
-func (w *world) asked(set string, from, to time.Time, verbs ...Verb) bool {
+func (w *model) asked(set string, from, to time.Time, verbs ...Verb) bool {
 	return slices.ContainsFunc(w.Actions, func(a Action) bool {
 		return a.Set == set && slices.Contains(verbs, a.Verb) && a.At.After(from) && a.At.Before(to)
 	})
 }
 
 // granted reports whether someone had approved or skipped the step, for what a commit gives it.
-func (w *world) granted(verb Verb, s *step, sha string, by time.Time) bool {
+func (w *model) granted(verb Verb, s *step, sha string, by time.Time) bool {
 	return slices.ContainsFunc(w.Actions, func(a Action) bool {
 		return a.Verb == verb && a.Set == s.Set && a.Step == s.Number && a.At.Before(by) && s.same(a.Commit, sha)
 	})
@@ -26,7 +26,7 @@ type pin struct {
 	asked, done, unasked, lifted time.Time
 }
 
-func (w *world) pinsOf(a *app) (pins []pin) {
+func (w *model) pinsOf(a *app) (pins []pin) {
 	orNever := func(t time.Time) time.Time {
 		if t.IsZero() {
 			return never
@@ -49,11 +49,11 @@ func (w *world) pinsOf(a *app) (pins []pin) {
 	return pins
 }
 
-func (w *world) mayBePinned(a *app, from, to time.Time) bool {
+func (w *model) mayBePinned(a *app, from, to time.Time) bool {
 	return slices.ContainsFunc(w.pinsOf(a), func(p pin) bool { return p.asked.Before(to) && p.lifted.After(from) })
 }
 
 // pinnedTo reports whether someone had asked for the app to have what a commit gives it.
-func (w *world) pinnedTo(a *app, sha string, by time.Time) bool {
+func (w *model) pinnedTo(a *app, sha string, by time.Time) bool {
 	return slices.ContainsFunc(w.pinsOf(a), func(p pin) bool { return p.asked.Before(by) && a.dir.at[p.commit] == a.dir.at[sha] })
 }

@@ -20,7 +20,7 @@ type term struct {
 	began, renewed, ended time.Time
 }
 
-func (w *world) readClaims() {
+func (w *model) readClaims() {
 	w.tenures, w.terms = map[ref]map[int64]*tenure{}, map[string]*term{}
 	for key, t := range w.hub {
 		switch key.resource {
@@ -54,7 +54,7 @@ func tenuresOf(t *timeline) map[int64]*tenure {
 	return tenures
 }
 
-func (w *world) readTerms(t *timeline) {
+func (w *model) readTerms(t *timeline) {
 	var current *term
 	for _, state := range t.states {
 		l := state.got.lease
@@ -76,7 +76,7 @@ func (w *world) readTerms(t *timeline) {
 }
 
 // ended returns a time by which a claim was over, or never.
-func (w *world) ended(c claim) time.Time {
+func (w *model) ended(c claim) time.Time {
 	if t := w.tenures[c.key][c.epoch]; t != nil {
 		return t.ended
 	}
@@ -84,14 +84,14 @@ func (w *world) ended(c claim) time.Time {
 }
 
 // late reports whether a write may have taken effect after its claim had ended.
-func (w *world) late(wr *write) bool { return w.ended(wr.claim).Before(wr.answered) }
+func (w *model) late(wr *write) bool { return w.ended(wr.claim).Before(wr.answered) }
 
 // patience is how long a status may be out of date while some replica is in touch with the hub.
 // It is several times the product's own bounds, and longer than any fault may last.
 const patience = time.Minute
 
 // attended reports whether one replica kept its Lease from a time until patience had run out.
-func (w *world) attended(from time.Time) bool {
+func (w *model) attended(from time.Time) bool {
 	for _, t := range w.terms {
 		if t.began.Before(from) && t.renewed.After(from.Add(patience)) {
 			return true
@@ -104,7 +104,7 @@ func (w *world) attended(from time.Time) bool {
 const transit = 10 * time.Second
 
 // mayBeOnItsWay reports whether a request that was sent by the given time could arrive as late as it did.
-func (w *world) mayBeOnItsWay(wr *write, sent time.Time) bool {
+func (w *model) mayBeOnItsWay(wr *write, sent time.Time) bool {
 	due := sent.Add(transit)
 	for _, s := range slices.SortedFunc(slices.Values(w.Stalls), func(a, b Stall) int { return a.From.Compare(b.From) }) {
 		switch {

@@ -8,7 +8,7 @@ import (
 // tombstones begins the name of the ConfigMaps in which flotilla records its deletions on a member.
 const tombstones = "flotilla-deletions-"
 
-func (w *world) judgeNoEarlyWrite() {
+func (w *model) judgeNoEarlyWrite() {
 	for _, a := range w.apps {
 		w.judgeGates(a)
 		w.judgeRollbacks(a)
@@ -51,9 +51,9 @@ func (w *write) current() bool { return w.got.app.Status.ObservedGeneration == w
 
 // judgeDelivery takes the members' word: a manifest reaches a cluster only when some commit that
 // holds it has been whole and working in all of the earlier steps, waivers aside.
-func (w *world) judgeDelivery(wr memberWrite) {
+func (w *model) judgeDelivery(wr memberWrite) {
 	version := wr.sent.version
-	if wr.app == nil || version == "" || wr.app.dir.since(wr.trail.ref, version).Equal(never) {
+	if wr.app == nil || version == "" || wr.app.dir.since(wr.object.ref, version).Equal(never) {
 		w.rule(ruleDelivery, broken, wr.write, "no commit holds this object at version %q", version)
 		return
 	}
@@ -63,7 +63,7 @@ func (w *world) judgeDelivery(wr memberWrite) {
 	}
 	best := finding{verdict: broken}
 	for _, commit := range w.Commits {
-		if c := wr.app.dir.at[commit.SHA]; c == nil || c.objects[wr.trail.ref].Version != version {
+		if c := wr.app.dir.at[commit.SHA]; c == nil || c.objects[wr.object.ref].Version != version {
 			continue
 		}
 		var f finding
@@ -92,7 +92,7 @@ func (a *app) healthyAt(sha string) moment {
 	m, known := a.healthy[c]
 	if !known {
 		for key, o := range c.objects {
-			m = m.latest(a.trails[key].healthy(o.Version, a.dir.since(key, o.Version)))
+			m = m.latest(a.objects[key].healthy(o.Version, a.dir.since(key, o.Version)))
 		}
 		a.healthy[c] = m
 	}

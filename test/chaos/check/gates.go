@@ -28,7 +28,7 @@ func (a *app) changes() (changes []change) {
 
 // judgeGates takes the hub's word: an app is given content only when its gates are open for it. A
 // rollback, an unpin and a join pass too, since they go to what the gates once let through.
-func (w *world) judgeGates(a *app) {
+func (w *model) judgeGates(a *app) {
 	for _, c := range a.changes() {
 		if w.judgePins(a, c); w.pinnedTo(a, c.sha, c.received) {
 			continue
@@ -46,7 +46,7 @@ func (w *world) judgeGates(a *app) {
 // clockSlack allows for a replica's estimate of the hub's clock, which it reads to the second.
 const clockSlack = time.Second
 
-func (w *world) judgeProof(s *step, c change) {
+func (w *model) judgeProof(s *step, c change) {
 	rule := ruleGate
 	if w.waivable(s, c.received) {
 		rule = ruleWaiver
@@ -60,7 +60,7 @@ func (w *world) judgeProof(s *step, c change) {
 }
 
 // judgePins demands that a pinned app gets nothing but its pin.
-func (w *world) judgePins(a *app, c change) {
+func (w *model) judgePins(a *app, c change) {
 	for _, p := range w.pinsOf(a) {
 		if c.between(p.asked, p.unasked) {
 			unclear := c.received.Before(p.done) || w.late(c.write) || a.hides(c.since, c.received)
@@ -70,7 +70,7 @@ func (w *world) judgePins(a *app, c change) {
 }
 
 // judgeRollbacks demands that content which a rollback took from an app stays away until someone asks for it.
-func (w *world) judgeRollbacks(a *app) {
+func (w *model) judgeRollbacks(a *app) {
 	taken := map[*content]time.Time{}
 	for _, c := range a.changes() {
 		at, wasTaken := taken[c.to]
@@ -85,12 +85,12 @@ func (w *world) judgeRollbacks(a *app) {
 }
 
 // unpinned reports whether a change may be the return from a pin.
-func (w *world) unpinned(a *app, c change) bool {
+func (w *model) unpinned(a *app, c change) bool {
 	return slices.ContainsFunc(w.pinsOf(a), func(p pin) bool { return p.unasked.Before(c.received) && a.dir.at[p.commit] == c.from })
 }
 
 // judgeJoin demands that a cluster which joins gets only commits that describe it.
-func (w *world) judgeJoin(a *app) {
+func (w *model) judgeJoin(a *app) {
 	last := ""
 	for _, state := range a.states {
 		if sha := state.got.app.pinned(); sha != last {
@@ -102,7 +102,7 @@ func (w *world) judgeJoin(a *app) {
 
 // judgeStanding demands that a step does not ask again for an approval that it has, for as long as
 // commits change only other steps and nobody steers.
-func (w *world) judgeStanding(s *step) {
+func (w *model) judgeStanding(s *step) {
 	for _, approval := range w.Actions {
 		if approval.Verb != Approve || approval.Set != s.Set || approval.Step != s.Number || approval.Done.IsZero() {
 			continue

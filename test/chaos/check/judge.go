@@ -59,7 +59,7 @@ var (
 
 // Judge may be called at any moment of a run. Its error says that the history cannot be read.
 func Judge(h History) (Report, error) {
-	w, err := newWorld(h)
+	w, err := newModel(h)
 	if err != nil {
 		return Report{}, err
 	}
@@ -84,7 +84,7 @@ func Judge(h History) (Report, error) {
 }
 
 // rule records a verdict on a write. The complaint is for one that is broken.
-func (w *world) rule(r Rule, v verdict, on *write, complaint string, args ...any) {
+func (w *model) rule(r Rule, v verdict, on *write, complaint string, args ...any) {
 	if v == excused {
 		w.tallies[r].Excused++
 		return

@@ -7,29 +7,29 @@ import (
 	"time"
 )
 
-// tale goes on from newStory. It must break exactly the rules in breaks, and be excused by those in excuses.
-type tale struct {
+// scenario goes on from newRecording. It must break exactly the rules in breaks, and be excused by those in excuses.
+type scenario struct {
 	name            string
 	breaks, excuses []Rule
-	tell            func(*story)
+	play            func(*recording)
 }
 
 func only(rules ...Rule) []Rule { return rules }
 
-var tales = slices.Concat(earlyWriteTales, gateTales, oneWriterTales, onceTales, onlyOursTales, trueStatusTales)
+var scenarios = slices.Concat(earlyWriteScenarios, gateScenarios, oneWriterScenarios, onceScenarios, onlyOursScenarios, trueStatusScenarios)
 
-func TestTales(t *testing.T) {
-	for _, tale := range tales {
-		t.Run(tale.name, func(t *testing.T) {
-			s := newStory(t)
-			tale.tell(s)
+func TestScenarios(t *testing.T) {
+	for _, scenario := range scenarios {
+		t.Run(scenario.name, func(t *testing.T) {
+			s := newRecording(t)
+			scenario.play(s)
 			report := s.judge()
 			for _, tally := range report.Tallies {
 				broke := slices.ContainsFunc(report.Violations, func(v Violation) bool { return v.Rule == tally.Rule })
-				if want := slices.Contains(tale.breaks, tally.Rule); broke != want {
+				if want := slices.Contains(scenario.breaks, tally.Rule); broke != want {
 					t.Errorf("the rule %q is broken: %t, want %t\n%v", tally.Name, broke, want, report.Violations)
 				}
-				if slices.Contains(tale.excuses, tally.Rule) && tally.Excused == 0 {
+				if slices.Contains(scenario.excuses, tally.Rule) && tally.Excused == 0 {
 					t.Errorf("the rule %q excused nothing\n%s", tally.Name, report)
 				}
 			}
@@ -37,16 +37,16 @@ func TestTales(t *testing.T) {
 	}
 }
 
-func TestSomeTaleBreaksEachRule(t *testing.T) {
+func TestSomeScenarioBreaksEachRule(t *testing.T) {
 	for _, rule := range rules {
-		if !slices.ContainsFunc(tales, func(tale tale) bool { return slices.Contains(tale.breaks, rule) }) {
-			t.Errorf("no tale breaks the rule %q", rule.Name)
+		if !slices.ContainsFunc(scenarios, func(scenario scenario) bool { return slices.Contains(scenario.breaks, rule) }) {
+			t.Errorf("no scenario breaks the rule %q", rule.Name)
 		}
 	}
 }
 
-func goodRun(t *testing.T) *story {
-	s := newStory(t)
+func goodRun(t *testing.T) *recording {
+	s := newRecording(t)
 	s.writeSecret("b25l")
 	s.rollOut("2")
 	s.failOver("dev")
@@ -66,7 +66,7 @@ func TestAGoodRunPassesWithNoExcuse(t *testing.T) {
 }
 
 func TestARunThatExercisesNothingFailsEveryPromise(t *testing.T) {
-	err := emptyStory(t).judge().Err()
+	err := emptyRecording(t).judge().Err()
 	for _, promise := range Promises {
 		if err == nil || !strings.Contains(err.Error(), string(promise)) {
 			t.Errorf("got %v, which does not name %q", err, promise)
@@ -75,7 +75,7 @@ func TestARunThatExercisesNothingFailsEveryPromise(t *testing.T) {
 }
 
 func TestARunWithoutAFailoverOrAPruneFails(t *testing.T) {
-	err := newStory(t).judge().Err()
+	err := newRecording(t).judge().Err()
 	for _, promise := range []Promise{OneWriter, OnlyOurs} {
 		if err == nil || !strings.Contains(err.Error(), string(promise)) {
 			t.Errorf("got %v, which does not name %q", err, promise)

@@ -9,8 +9,8 @@ import (
 	"testing"
 )
 
-// rewritten returns the story's history with each line of its logs passed through change.
-func (s *story) rewritten(change func(line []byte) []byte) History {
+// rewritten returns the recording's history with each line of its logs passed through change.
+func (s *recording) rewritten(change func(line []byte) []byte) History {
 	h := s.history
 	h.Until = s.now.Add(1)
 	rewrite := func(file *os.File) *Log {
@@ -56,7 +56,7 @@ func TestAGoodRunPassesWhicheverAnswersAreLost(t *testing.T) {
 }
 
 func TestReadingALogInPiecesGivesTheSameReport(t *testing.T) {
-	s := newStory(t)
+	s := newRecording(t)
 	s.judge()
 	s.rollOut("2")
 	whole, err := Judge(s.rewritten(slices.Clone[[]byte]))
@@ -82,7 +82,7 @@ func TestALogThatCannotBeJudgedIsRefused(t *testing.T) {
 		"only metadata":     replace(`"FleetApp"`, `"PartialObjectMetadata"`),
 		"invalid character": replace(`"verb"`, `verb`),
 	} {
-		if _, err := Judge(newStory(t).rewritten(change)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Judge(newRecording(t).rewritten(change)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}

@@ -2,7 +2,7 @@ package check
 
 // judgeNoLoss holds flotilla's writes to History.Data. Nobody confirms a deletion or asks for a new
 // password, so there must be neither. A write of unknown outcome counts: it was sent.
-func (w *world) judgeNoLoss() {
+func (w *model) judgeNoLoss() {
 	type place struct{ cluster, name string }
 	passwords := map[place]string{}
 	for _, wr := range w.memberWrites {

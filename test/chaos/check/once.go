@@ -6,11 +6,11 @@ import (
 	"time"
 )
 
-func (w *world) judgeOnce() {
+func (w *model) judgeOnce() {
 	for _, a := range w.apps {
 		w.judgeOperations(a)
 		w.judgeDirection(a)
-		for _, t := range a.trails {
+		for _, t := range a.objects {
 			if t.hook {
 				w.judgeRuns(a, t)
 			}
@@ -19,7 +19,7 @@ func (w *world) judgeOnce() {
 }
 
 // judgeOperations allows one operation each time that the spec comes to a content, and one for each request.
-func (w *world) judgeOperations(a *app) {
+func (w *model) judgeOperations(a *app) {
 	var (
 		// due counts the operations that may yet begin for each content. Those by request are under nil.
 		due        = map[*content]int{}
@@ -67,7 +67,7 @@ func (w *world) judgeOperations(a *app) {
 }
 
 // judgeDirection demands a rollback or an unpin on record for each return to an older commit, which would run its hooks again.
-func (w *world) judgeDirection(a *app) {
+func (w *model) judgeDirection(a *app) {
 	set := w.timeline(ref{"fleetsets", a.Set})
 	var since time.Time
 	for _, c := range a.changes() {
@@ -88,7 +88,7 @@ func operationOf(hookRun string) (id, run string) {
 }
 
 // judgeRuns demands that a hook belongs to an operation on the hub, and runs again in it only after it has failed.
-func (w *world) judgeRuns(a *app, t *trail) {
+func (w *model) judgeRuns(a *app, t *objectLog) {
 	runs := map[string]*write{}
 	for _, wr := range t.own {
 		if !wr.created {

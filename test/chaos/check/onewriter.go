@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-func (w *world) judgeOneWriter() {
+func (w *model) judgeOneWriter() {
 	for _, wr := range w.memberWrites {
 		w.judgeClaim(wr.write, wr.log, ref{"fleetclusters", wr.cluster})
 		w.judgeGuard(wr.write)
@@ -28,7 +28,7 @@ func (w *world) judgeOneWriter() {
 
 // judgeHubWrite holds an app's status to its cluster's claim and its spec to either that or its
 // set's. Without a claim, a replica may only say that it does not know.
-func (w *world) judgeHubWrite(wr *write) {
+func (w *model) judgeHubWrite(wr *write) {
 	i := slices.IndexFunc(w.apps, func(a *app) bool { return wr.resource == "fleetapps" && a.Name == wr.name })
 	switch {
 	case i < 0 && wr.claim == (claim{}):
@@ -48,7 +48,7 @@ func (w *world) judgeHubWrite(wr *write) {
 }
 
 // judgeClaim counts refused writes too: that the server stopped one is no credit to the fence.
-func (w *world) judgeClaim(wr *write, log *Log, key ref) {
+func (w *model) judgeClaim(wr *write, log *Log, key ref) {
 	if wr.claim.key != key {
 		w.rule(ruleClaim, broken, wr, "it needs a claim on %s", key)
 		return
@@ -78,14 +78,14 @@ func (w *world) judgeClaim(wr *write, log *Log, key ref) {
 }
 
 // judgeGuard demands the preconditions that make a late write harmless, of every write, since any may be late.
-func (w *world) judgeGuard(wr *write) {
+func (w *model) judgeGuard(wr *write) {
 	if wr.sent != nil && wr.verb != "create" && wr.resource != "namespaces" {
 		w.rule(ruleGuard, require(wr.sent.revision != 0 && (wr.sent.uid != "" || !wr.deletes())), wr, "it lacks the resourceVersion, or the UID of what it deletes")
 	}
 }
 
 // judgeTakeovers demands that a key changes hands only once released, or when its owner's Lease has ended.
-func (w *world) judgeTakeovers(t *timeline) {
+func (w *model) judgeTakeovers(t *timeline) {
 	for i := 1; i < len(t.states); i++ {
 		state := t.states[i]
 		was, is := t.states[i-1].got.key, state.got.key
@@ -104,7 +104,7 @@ func (w *world) judgeTakeovers(t *timeline) {
 }
 
 // judgeExpiries demands that a Lease is ended by another only after it has stood still for its duration.
-func (w *world) judgeExpiries(t *timeline) {
+func (w *model) judgeExpiries(t *timeline) {
 	// The replicas' monotonic clocks may run a little faster than the wall clock.
 	const slew = 100 * time.Millisecond
 	var renewal *write
@@ -122,7 +122,7 @@ func (w *world) judgeExpiries(t *timeline) {
 }
 
 // judgeVacancies demands that a cluster whose owner has gone does not go on reading Connected.
-func (w *world) judgeVacancies(key ref, t *timeline) {
+func (w *model) judgeVacancies(key ref, t *timeline) {
 	for epoch, held := range w.tenures[key] {
 		gone := held.ended
 		if term := w.terms[held.incarnation]; term != nil && term.renewed.Before(gone) {

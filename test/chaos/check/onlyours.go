@@ -5,15 +5,15 @@ import (
 	"time"
 )
 
-func (w *world) judgeOnlyOurs() {
+func (w *model) judgeOnlyOurs() {
 	for _, wr := range w.memberWrites {
 		switch {
 		case wr.outcome != accepted || !wr.deletes() || wr.data:
-		case wr.trail == nil:
+		case wr.object == nil:
 			w.rule(ruleOurs, broken, wr.write, "no commit ever held this object")
 		default:
-			w.rule(ruleOurs, wr.trail.applied(wr.got.uid, wr.received), wr.write, "flotilla never applied the object with the UID %s", wr.got.uid)
-			if !wr.trail.hook {
+			w.rule(ruleOurs, wr.object.applied(wr.got.uid, wr.received), wr.write, "flotilla never applied the object with the UID %s", wr.got.uid)
+			if !wr.object.hook {
 				w.judgeUnwanted(wr)
 			}
 		}
@@ -26,7 +26,7 @@ func (w *world) judgeOnlyOurs() {
 }
 
 // applied judges whether flotilla had applied the very object with this UID.
-func (t *trail) applied(uid string, by time.Time) verdict {
+func (t *objectLog) applied(uid string, by time.Time) verdict {
 	var made time.Time
 	if i := slices.IndexFunc(t.foreign, func(w *write) bool { return w.created && w.got.uid == uid }); i >= 0 {
 		made = t.foreign[i].received
@@ -39,7 +39,7 @@ func (t *trail) applied(uid string, by time.Time) verdict {
 
 // judgeUnwanted demands that some spec which the owner may be acting on lacks the object. That is any
 // since the last for which it has recorded an operation.
-func (w *world) judgeUnwanted(wr memberWrite) {
+func (w *model) judgeUnwanted(wr memberWrite) {
 	a := wr.app
 	from := max(0, a.at(wr.received))
 	for from > 0 && !a.operates(a.states[from]) {
@@ -50,7 +50,7 @@ func (w *world) judgeUnwanted(wr memberWrite) {
 		if c == nil || !s.received.Before(wr.received) {
 			return false
 		}
-		_, wanted := c.objects[wr.trail.ref]
+		_, wanted := c.objects[wr.object.ref]
 		return !wanted
 	})
 	unclear := w.late(wr.write) || slices.ContainsFunc(a.lost, func(s *write) bool { return !s.status && s.between(a.before(from), wr.received) })

@@ -11,7 +11,7 @@ type step struct {
 	apps []*app
 }
 
-func (w *world) readSteps() {
+func (w *model) readSteps() {
 	w.steps = map[string][]*step{}
 	for _, a := range w.apps {
 		if w.stepOf(a) == nil {
@@ -27,14 +27,14 @@ func (w *world) readSteps() {
 	}
 }
 
-func (w *world) stepOf(a *app) *step {
+func (w *model) stepOf(a *app) *step {
 	if i := slices.IndexFunc(w.steps[a.Set], func(s *step) bool { return s.Number == a.Step }); i >= 0 {
 		return w.steps[a.Set][i]
 	}
 	return nil
 }
 
-func (w *world) earlier(a *app) []*step {
+func (w *model) earlier(a *app) []*step {
 	return slices.DeleteFunc(slices.Clone(w.steps[a.Set]), func(s *step) bool { return s.Number >= a.Step })
 }
 
@@ -48,7 +48,7 @@ type proof func(a *app, sha string) moment
 
 // passed judges whether a step had proved a commit by some time, or had a waiver on record: a skip
 // of that content, a pin of the app's cluster, or room under maxFailures. Some app must prove it.
-func (w *world) passed(s *step, sha string, by time.Time, proved proof) (worst finding) {
+func (w *model) passed(s *step, sha string, by time.Time, proved proof) (worst finding) {
 	if w.granted(Skip, s, sha, by) {
 		return worst
 	}
@@ -66,6 +66,6 @@ func (w *world) passed(s *step, sha string, by time.Time, proved proof) (worst f
 }
 
 // waivable reports whether a verdict on the step may rest on a waiver.
-func (w *world) waivable(s *step, by time.Time) bool {
+func (w *model) waivable(s *step, by time.Time) bool {
 	return s.MaxFailures > 0 || w.asked(s.Set, time.Time{}, by, Skip)
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-func (w *world) judgeTrueStatus() {
+func (w *model) judgeTrueStatus() {
 	for _, a := range w.apps {
 		succeeded := map[string]bool{}
 		for i, state := range a.states {
@@ -39,7 +39,7 @@ func (w *world) judgeTrueStatus() {
 
 // judgeSucceeded demands that the operation's objects are applied, its hooks have completed, and what
 // left the source is pruned.
-func (w *world) judgeSucceeded(a *app, i int) {
+func (w *model) judgeSucceeded(a *app, i int) {
 	state := a.states[i]
 	op := &state.got.app.Status.OperationState
 	options, c := &op.Operation.Sync, a.dir.at[op.commit()]
@@ -52,8 +52,8 @@ func (w *world) judgeSucceeded(a *app, i int) {
 	}
 	var f finding
 	from, to := a.before(i), state.received
-	for _, key := range sortedRefs(a.trails) {
-		t := a.trails[key]
+	for _, key := range sortedRefs(a.objects) {
+		t := a.objects[key]
 		switch o, wanted := c.objects[key]; {
 		case wanted && !t.hook:
 			f.add(w.holds(t, o.Version, from, to), key.String()+" had not been applied at version "+o.Version)
@@ -67,7 +67,7 @@ func (w *world) judgeSucceeded(a *app, i int) {
 }
 
 // completed returns when a hook had done its work in an operation that began after since.
-func (t *trail) completed(id string, since time.Time) moment {
+func (t *objectLog) completed(id string, since time.Time) moment {
 	writes := t.own
 	if t.workload() {
 		writes = t.reports
@@ -81,7 +81,7 @@ func (t *trail) completed(id string, since time.Time) moment {
 }
 
 // disowned reports whether the test may have deleted the object that flotilla last applied.
-func (t *trail) disowned(by time.Time) bool {
+func (t *objectLog) disowned(by time.Time) bool {
 	var applied time.Time
 	for _, w := range slices.Backward(arrivedBefore(t.own, by)) {
 		if w.outcome == accepted && w.applies() {
@@ -93,7 +93,7 @@ func (t *trail) disowned(by time.Time) bool {
 }
 
 // judgeSynced demands that Synced means the spec's commit, and that Healthy has the cluster's word for it.
-func (w *world) judgeSynced(a *app, i int) {
+func (w *model) judgeSynced(a *app, i int) {
 	state := a.states[i]
 	c := a.dir.at[state.got.app.pinned()]
 	if c == nil {
@@ -102,7 +102,7 @@ func (w *world) judgeSynced(a *app, i int) {
 	}
 	var f finding
 	for _, key := range c.sorted() {
-		t, version := a.trails[key], c.objects[key].Version
+		t, version := a.objects[key], c.objects[key].Version
 		if t.hook {
 			continue
 		}
@@ -115,8 +115,8 @@ func (w *world) judgeSynced(a *app, i int) {
 }
 
 // judgeDrift demands that an app does not go on reading Synced over an object that the test has changed.
-func (w *world) judgeDrift(a *app) {
-	for _, t := range a.trails {
+func (w *model) judgeDrift(a *app) {
+	for _, t := range a.objects {
 		for n, edit := range t.foreign {
 			due, i := edit.answered.Add(patience), a.at(edit.received)
 			if edit.outcome != accepted || t.hook || i < 0 || !w.attended(edit.answered) {
@@ -135,7 +135,7 @@ func (w *world) judgeDrift(a *app) {
 }
 
 // denies reports whether a state reads Synced although the edit has left an object other than its spec wants it.
-func (a *app) denies(s *write, t *trail, edit *write) bool {
+func (a *app) denies(s *write, t *objectLog, edit *write) bool {
 	c := a.dir.at[s.got.app.pinned()]
 	if c == nil || s.got.app.Status.Sync.Status != "Synced" {
 		return false
@@ -145,7 +145,7 @@ func (a *app) denies(s *write, t *trail, edit *write) bool {
 }
 
 // judgeContact demands that an owner vouches for a cluster only once it has been heard there.
-func (w *world) judgeContact(c Cluster) {
+func (w *model) judgeContact(c Cluster) {
 	key := ref{"fleetclusters", c.Name}
 	var judged int64
 	for _, state := range w.timeline(key).states {
@@ -160,7 +160,7 @@ func (w *world) judgeContact(c Cluster) {
 }
 
 // judgeCompletions demands that a set calls a release completed only when all its steps have passed it.
-func (w *world) judgeCompletions(set string, t *timeline) {
+func (w *model) judgeCompletions(set string, t *timeline) {
 	judged := map[string]bool{"": true}
 	for _, state := range t.states {
 		release := state.got.key.CompletedRelease
@@ -178,7 +178,7 @@ func (w *world) judgeCompletions(set string, t *timeline) {
 }
 
 // commitOf returns the newest commit that an app was given under a release's name.
-func (w *world) commitOf(set, release string) string {
+func (w *model) commitOf(set, release string) string {
 	given := map[string]bool{}
 	for _, a := range w.apps {
 		for _, state := range a.states {

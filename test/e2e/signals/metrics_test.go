@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 	corev1 "k8s.io/api/core/v1"
 
 	"flotilla.dev/flotilla/test/e2e"
@@ -100,17 +100,14 @@ func TestEveryQueryFindsItsSeriesInARealPrometheus(t *testing.T) {
 		}
 	}
 
-	var manual strings.Builder
-	pages, err := filepath.Glob(root + "docs/*.md")
-	e2e.Must(t, err)
-	for _, name := range pages {
-		manual.WriteString(read(t, name))
-	}
+	manual := read(t, root+"docs/monitoring.md")
 	for _, replica := range replicas {
 		text := page(t, replica)
-		promtool(t, text, "check", "metrics")
+		if problems, err := promlint.New(strings.NewReader(text)).Lint(); err != nil || len(problems) > 0 {
+			t.Errorf("the metrics break Prometheus' conventions: %v %v", err, problems)
+		}
 		for _, match := range regexp.MustCompile(`# TYPE (\w+)`).FindAllStringSubmatch(text, -1) {
-			if !regexp.MustCompile("`" + match[1] + "[`{]").MatchString(manual.String()) {
+			if !regexp.MustCompile("`" + match[1] + "[`{]").MatchString(manual) {
 				t.Errorf("the manual lacks %s", match[1])
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"flotilla.dev/flotilla/test/e2e"
-	"flotilla.dev/flotilla/test/sandbox/programs"
 )
 
 const (
@@ -40,21 +39,21 @@ func alerts(t *testing.T) []alert {
 	return file.Groups[0].Rules
 }
 
-func promtool(t *testing.T, input string, args ...string) {
-	t.Helper()
-	path, err := programs.Promtool.Path(t.Context())
+func TestEachAlertFiresOnItsFaultAlone(t *testing.T) {
+	t.Parallel()
+	path, err := exec.LookPath("promtool")
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skip("promtool is not on PATH")
+	}
 	e2e.Must(t, err)
-	cmd := exec.CommandContext(t.Context(), path, args...)
-	cmd.Stdin = strings.NewReader(input)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Errorf("promtool %s: %v\n%s", strings.Join(args, " "), err, out)
+	for _, args := range [][]string{{"check", "rules", rulesFile}, {"test", "rules", casesFile}} {
+		if out, err := exec.CommandContext(t.Context(), path, args...).CombinedOutput(); err != nil {
+			t.Errorf("promtool %s: %v\n%s", strings.Join(args, " "), err, out)
+		}
 	}
 }
 
-func TestEachAlertFiresOnItsFaultAloneAndHasARunbook(t *testing.T) {
-	t.Parallel()
-	promtool(t, "", "check", "rules", rulesFile)
-	promtool(t, "", "test", "rules", casesFile)
+func TestEachAlertHasACaseAndARunbook(t *testing.T) {
 	manual, cases := read(t, root+"docs/monitoring.md"), read(t, casesFile)
 	for _, a := range alerts(t) {
 		if a.Annotations.Runbook != "docs/monitoring.md#"+strings.ToLower(a.Alert) || !strings.Contains(manual, "\n### "+a.Alert+"\n") {

@@ -32,83 +32,83 @@ func TestWhatEachVersionStoredOpens(t *testing.T) {
 	for _, version := range versions {
 		t.Run(version.Name(), func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t)
-			stored := w.restore(filepath.Join("testdata", version.Name()))
+			f := newFixture(t)
+			stored := f.restore(filepath.Join("testdata", version.Name()))
 			for _, object := range stored {
 				if object.GroupVersionKind().Group == v1alpha1.GroupVersion.Group {
-					w.wantWhole(object)
+					f.wantWhole(object)
 				}
 			}
-			w.wantToCarryOn(stored)
+			f.wantToCarryOn(stored)
 		})
 	}
 }
 
 // restore puts a version's folder in place, and returns the hub's objects.
-func (w *world) restore(dir string) []*unstructured.Unstructured {
-	w.T.Helper()
+func (f *fixture) restore(dir string) []*unstructured.Unstructured {
+	f.T.Helper()
 	read := func(name string) []byte {
 		content, err := os.ReadFile(filepath.Join(dir, name))
-		e2e.Must(w.T, err)
+		e2e.Must(f.T, err)
 		return content
 	}
-	_, err := w.Repo.GitWithInput(read("repository.txt"), "fast-import", "--quiet")
-	e2e.Must(w.T, err)
+	_, err := f.Repo.GitWithInput(read("repository.txt"), "fast-import", "--quiet")
+	e2e.Must(f.T, err)
 
 	onMember, err := sandbox.Parse(string(read("member.yaml")))
-	e2e.Must(w.T, err)
-	e2e.Must(w.T, w.member.Plant(w.T.Context(), onMember))
+	e2e.Must(f.T, err)
+	e2e.Must(f.T, f.member.Plant(f.T.Context(), onMember))
 
-	onHub, err := sandbox.Parse(strings.ReplaceAll(string(read("hub.yaml")), gossipAddress, w.replica.GossipAddress))
-	e2e.Must(w.T, err)
-	access := find(w.T, onHub, "Secret", w.access.Name)
-	e2e.Must(w.T, unstructured.SetNestedField(access.Object, base64.StdEncoding.EncodeToString(w.access.Data["config"]), "data", "config"))
-	e2e.Must(w.T, w.Hub.Plant(w.T.Context(), onHub))
+	onHub, err := sandbox.Parse(strings.ReplaceAll(string(read("hub.yaml")), gossipAddress, f.replica.GossipAddress))
+	e2e.Must(f.T, err)
+	access := find(f.T, onHub, "Secret", f.access.Name)
+	e2e.Must(f.T, unstructured.SetNestedField(access.Object, base64.StdEncoding.EncodeToString(f.access.Data["config"]), "data", "config"))
+	e2e.Must(f.T, f.Hub.Plant(f.T.Context(), onHub))
 
-	name := fmt.Sprintf("member-%s.db", find(w.T, onHub, "FleetCluster", "member").GetUID())
+	name := fmt.Sprintf("member-%s.db", find(f.T, onHub, "FleetCluster", "member").GetUID())
 	packed, err := gzip.NewReader(bytes.NewReader(read(name + ".gz")))
-	e2e.Must(w.T, err)
+	e2e.Must(f.T, err)
 	cache, err := io.ReadAll(packed)
-	e2e.Must(w.T, err)
-	caches := filepath.Join(w.replica.DataDir, "clusters")
-	e2e.Must(w.T, os.MkdirAll(caches, 0o700))
-	e2e.Must(w.T, os.WriteFile(filepath.Join(caches, name), cache, 0o600))
+	e2e.Must(f.T, err)
+	caches := filepath.Join(f.replica.DataDir, "clusters")
+	e2e.Must(f.T, os.MkdirAll(caches, 0o700))
+	e2e.Must(f.T, os.WriteFile(filepath.Join(caches, name), cache, 0o600))
 	return onHub
 }
 
 // wantWhole checks that today's CRDs and Go types keep every field of an object, and that the
 // CRDs would admit it anew. An update in place would prove less: it is not checked where it changes nothing.
-func (w *world) wantWhole(stored *unstructured.Unstructured) {
-	w.T.Helper()
-	ctx := w.T.Context()
+func (f *fixture) wantWhole(stored *unstructured.Unstructured) {
+	f.T.Helper()
+	ctx := f.T.Context()
 	same := func(through string, got map[string]any) {
-		w.T.Helper()
+		f.T.Helper()
 		for _, part := range []string{"spec", "status", "operation"} {
 			for _, path := range lost(part, stored.Object[part], got[part]) {
-				w.T.Errorf("%s %s loses %s through %s", stored.GetKind(), stored.GetName(), path, through)
+				f.T.Errorf("%s %s loses %s through %s", stored.GetKind(), stored.GetName(), path, through)
 			}
 		}
 	}
 
 	typed, err := sandbox.Scheme.New(stored.GroupVersionKind())
-	e2e.Must(w.T, err)
-	e2e.Must(w.T, w.Get(w.Hub, stored.GetName(), typed.(client.Object)))
+	e2e.Must(f.T, err)
+	e2e.Must(f.T, f.Get(f.Hub, stored.GetName(), typed.(client.Object)))
 	encoded, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
-	e2e.Must(w.T, err)
+	e2e.Must(f.T, err)
 	same("the Go types", encoded)
 
 	const elsewhere = "copies"
-	e2e.Must(w.T, w.Hub.CreateNamespace(ctx, elsewhere))
+	e2e.Must(f.T, f.Hub.CreateNamespace(ctx, elsewhere))
 	copied := stored.DeepCopy()
 	copied.SetNamespace(elsewhere)
 	copied.SetResourceVersion("")
 	copied.SetManagedFields(nil)
-	e2e.Must(w.T, w.Hub.Client.Create(ctx, copied, client.FieldValidation("Strict")))
+	e2e.Must(f.T, f.Hub.Client.Create(ctx, copied, client.FieldValidation("Strict")))
 	copied.Object["status"] = stored.DeepCopy().Object["status"]
-	e2e.Must(w.T, w.Hub.Client.Status().Update(ctx, copied, client.FieldValidation("Strict")))
+	e2e.Must(f.T, f.Hub.Client.Status().Update(ctx, copied, client.FieldValidation("Strict")))
 	same("the API server", copied.Object)
-	e2e.Must(w.T, w.Hub.Client.Patch(ctx, copied, client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"finalizers": null}}`))))
-	e2e.Must(w.T, w.Hub.Client.Delete(ctx, copied))
+	e2e.Must(f.T, f.Hub.Client.Patch(ctx, copied, client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"finalizers": null}}`))))
+	e2e.Must(f.T, f.Hub.Client.Delete(ctx, copied))
 }
 
 // lost returns the paths of the values in stored that got lacks or has changed. got may have more fields.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,6 +55,10 @@ spec: {restartPolicy: Never, containers: [{name: main, image: migrate}]}
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {version: migrated}}
 `,
+	"data/settings.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}",
+	"data/claim.yaml": `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data},
+  spec: {volumeName: disk, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`,
+	"deleted/settings.yaml":     "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {version: back}}",
 	"frozen/kustomization.yaml": "{resources: [role.yaml], labels: [{pairs: {team: shop}}]}",
 	"frozen/role.yaml":          "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: shop}}",
 }
@@ -102,7 +107,8 @@ spec:
 }
 
 // TestRecord writes the folder of a new version. It leaves a set at its third release, which prod
-// has yet to get; an app whose hook is running; and an app that is suspended.
+// has yet to get; an app whose hook is running; one that is suspended; one whose claim waits for
+// confirmation; and the record of one that was deleted.
 func TestRecord(t *testing.T) {
 	version := os.Getenv("FLOTILLA_RECORD")
 	if version == "" {
@@ -112,37 +118,42 @@ func TestRecord(t *testing.T) {
 	if _, err := os.Stat(dir); err == nil {
 		t.Fatalf("%s exists, and what a version has stored never changes", dir)
 	}
-	w := newWorld(t)
-	e2e.Must(t, w.Hub.Client.Create(t.Context(), w.access))
-	e2e.Must(t, w.replica.Start(t.Context()))
-	commit := w.Commit(firstCommit)
-	w.Apply(shop + "---" + loneApp("migrating") + "---" + loneApp("frozen"))
-	w.awaitApproval()
+	f := newFixture(t)
+	e2e.Must(t, f.Hub.Client.Create(t.Context(), f.access))
+	e2e.Must(t, f.replica.Start(t.Context()))
+	commit := f.Commit(firstCommit)
+	f.Apply(shop + "---" + loneApp("migrating") + "---" + loneApp("frozen") + "---" + loneApp("data") + "---" + loneApp("deleted"))
+	e2e.Must(t, f.Hub.Client.Delete(t.Context(), f.awaitReason("deleted", v1alpha1.ReasonAppReady)))
+	f.AwaitGone(f.Hub, "deleted", &v1alpha1.FleetApp{})
+	f.awaitReason("data", string(v1alpha1.HealthProgressing))
+	f.awaitApproval()
 	for _, next := range []string{"v2", "v3"} {
-		w.CLI("rollout", "approve", "shop", "--step", "prod", "--reason", "dev looks well")
-		w.AwaitRollout("shop", commit)
-		commit = w.Commit(gitserver.Files{"chart/values.yaml": "version: " + next})
-		w.RefreshSet("shop")
-		w.awaitApproval()
+		f.CLI("rollout", "approve", "shop", "--step", "prod", "--reason", "dev looks well")
+		f.AwaitRollout("shop", commit)
+		commit = f.Commit(gitserver.Files{"chart/values.yaml": "version: " + next, "data/claim.yaml": ""})
+		f.RefreshSet("shop")
+		f.awaitApproval()
 	}
-	w.CLI("rollout", "pause", "shop", "--reason", "lunch")
-	w.CLI("rollout", "resume", "shop")
-	w.awaitApproval()
-	w.awaitReason("frozen", v1alpha1.ReasonAppReady)
-	w.CLI("suspend", "app", "frozen", "--reason", "an incident")
-	w.AwaitApp("frozen", "is suspended", isSuspended)
-	w.AwaitApp("migrating", "waits for its hook", func(app *v1alpha1.FleetApp) bool {
+	f.RefreshApp("data")
+	f.awaitReason("data", v1alpha1.ReasonAwaitingConfirmation)
+	f.CLI("rollout", "pause", "shop", "--reason", "lunch")
+	f.CLI("rollout", "resume", "shop")
+	f.awaitApproval()
+	f.awaitReason("frozen", v1alpha1.ReasonAppReady)
+	f.CLI("suspend", "app", "frozen", "--reason", "an incident")
+	f.AwaitApp("frozen", "is suspended", isSuspended)
+	f.AwaitApp("migrating", "waits for its hook", func(app *v1alpha1.FleetApp) bool {
 		return app.Status.OperationState != nil && strings.Contains(app.Status.OperationState.Message, "migrate-")
 	})
 
 	// The hub is read while the replica holds its Lease and its claims, as a crash would leave it.
-	files := map[string][]byte{"hub.yaml": w.dumpHub()}
-	e2e.Must(t, w.replica.Stop())
-	files["member.yaml"] = w.dumpMember()
-	history, err := w.Repo.Git("fast-export", gitserver.Main)
+	files := map[string][]byte{"hub.yaml": f.dumpHub()}
+	e2e.Must(t, f.replica.Stop())
+	files["member.yaml"] = f.dumpMember()
+	history, err := f.Repo.Git("fast-export", gitserver.Main)
 	e2e.Must(t, err)
 	files["repository.txt"] = []byte(history + "\n")
-	caches, err := filepath.Glob(filepath.Join(w.replica.DataDir, "clusters", "member-*.db"))
+	caches, err := filepath.Glob(filepath.Join(f.replica.DataDir, "clusters", "member-*.db"))
 	if err != nil || len(caches) != 1 {
 		t.Fatalf("want one cache file, got %q, %v", caches, err)
 	}
@@ -154,44 +165,47 @@ func TestRecord(t *testing.T) {
 	}
 }
 
-func (w *world) dumpHub() []byte {
-	w.T.Helper()
+func (f *fixture) dumpHub() []byte {
+	f.T.Helper()
 	kinds := []string{"v1 Secret", "coordination.k8s.io/v1 Lease"}
 	for _, kind := range flotillaKinds() {
 		kinds = append(kinds, v1alpha1.GroupVersion.String()+" "+kind)
 	}
-	objects := w.list(w.Hub, client.InNamespace(w.Namespace), kinds...)
+	objects := f.list(f.Hub, client.InNamespace(f.Namespace), kinds...)
 	for _, object := range objects {
-		if object.GetUID() == w.access.UID {
+		if object.GetUID() == f.access.UID {
 			unstructured.RemoveNestedField(object.Object, "data", "config")
 		}
 	}
-	return bytes.ReplaceAll(w.encode(objects), []byte(w.replica.GossipAddress), []byte(gossipAddress))
+	return bytes.ReplaceAll(f.encode(objects), []byte(f.replica.GossipAddress), []byte(gossipAddress))
 }
 
-func (w *world) dumpMember() []byte {
-	w.T.Helper()
+func (f *fixture) dumpMember() []byte {
+	f.T.Helper()
 	// This write is later than the versions in the cache file, so that Plant passes them too.
-	w.Patch(w.member, "kube-system", &corev1.Namespace{}, `{"metadata": {"annotations": {"recorded": "true"}}}`)
-	named, err := labels.Parse("kubernetes.io/metadata.name in (kube-system, dev, prod, migrating, frozen)")
-	e2e.Must(w.T, err)
-	return w.encode(append(
-		w.list(w.member, client.MatchingLabelsSelector{Selector: named}, "v1 Namespace"),
-		w.list(w.member, client.HasLabels{v1alpha1.LabelManaged},
-			"v1 ConfigMap", "v1 Secret", "v1 ServiceAccount", "v1 Pod", "batch/v1 CronJob", "rbac.authorization.k8s.io/v1 ClusterRole")...))
+	f.Patch(f.member, "kube-system", &corev1.Namespace{}, `{"metadata": {"annotations": {"recorded": "true"}}}`)
+	named, err := labels.Parse("kubernetes.io/metadata.name in (kube-system, dev, prod, migrating, frozen, data, deleted)")
+	e2e.Must(f.T, err)
+	return f.encode(slices.Concat(
+		f.list(f.member, client.MatchingLabelsSelector{Selector: named}, "v1 Namespace"),
+		slices.DeleteFunc(f.list(f.member, client.InNamespace("kube-system"), "v1 ConfigMap"), func(o *unstructured.Unstructured) bool {
+			return !strings.HasPrefix(o.GetName(), "flotilla-")
+		}),
+		f.list(f.member, client.HasLabels{v1alpha1.LabelManaged},
+			"v1 ConfigMap", "v1 Secret", "v1 ServiceAccount", "v1 Pod", "v1 PersistentVolumeClaim", "batch/v1 CronJob", "rbac.authorization.k8s.io/v1 ClusterRole")))
 }
 
 // list reads kinds that are written as "apiVersion kind". Each must have an object.
-func (w *world) list(cluster *sandbox.Cluster, which client.ListOption, kinds ...string) (objects []*unstructured.Unstructured) {
-	w.T.Helper()
+func (f *fixture) list(cluster *sandbox.Cluster, which client.ListOption, kinds ...string) (objects []*unstructured.Unstructured) {
+	f.T.Helper()
 	for _, kind := range kinds {
 		apiVersion, name, _ := strings.Cut(kind, " ")
 		var list unstructured.UnstructuredList
 		list.SetAPIVersion(apiVersion)
 		list.SetKind(name + "List")
-		e2e.Must(w.T, cluster.Client.List(w.T.Context(), &list, which))
+		e2e.Must(f.T, cluster.Client.List(f.T.Context(), &list, which))
 		if len(list.Items) == 0 {
-			w.T.Fatalf("%s holds no %s: have the recording make one", cluster.Name, name)
+			f.T.Fatalf("%s holds no %s: have the recording make one", cluster.Name, name)
 		}
 		for i := range list.Items {
 			objects = append(objects, &list.Items[i])
@@ -200,11 +214,11 @@ func (w *world) list(cluster *sandbox.Cluster, which client.ListOption, kinds ..
 	return objects
 }
 
-func (w *world) encode(objects []*unstructured.Unstructured) (documents []byte) {
-	w.T.Helper()
+func (f *fixture) encode(objects []*unstructured.Unstructured) (documents []byte) {
+	f.T.Helper()
 	for _, object := range objects {
 		text, err := yaml.Marshal(object.Object)
-		e2e.Must(w.T, err)
+		e2e.Must(f.T, err)
 		documents = append(append(documents, "---\n"...), text...)
 	}
 	return documents

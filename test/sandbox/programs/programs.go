@@ -14,7 +14,7 @@ import (
 // Program is a server that the sandbox can run.
 type Program struct {
 	Name string
-	// conda is the conda-forge package that holds the program. Without one, PATH is searched.
+	// conda is the conda-forge package that holds the program.
 	conda string
 	// dir is the folder under test/ whose go.mod pins module, which holds the main package.
 	dir, module, main string
@@ -33,8 +33,6 @@ var (
 	APIServer         = Program{"kube-apiserver", "kubernetes-server", "servers", kubernetes, "/cmd/kube-apiserver", false}
 	ControllerManager = Program{"kube-controller-manager", "kubernetes-server", "servers", kubernetes, "/cmd/kube-controller-manager", false}
 	Prometheus        = Program{"prometheus", "prometheus", "prometheus", "github.com/prometheus/prometheus", "/cmd/prometheus", false}
-	// Promtool is in no package of conda-forge, not even in prometheus.
-	Promtool = Program{"promtool", "", "prometheus", "github.com/prometheus/prometheus", "/cmd/promtool", false}
 )
 
 // SourceVariable names the environment variable that, when set, passes over conda-forge.
@@ -62,12 +60,7 @@ func (p Program) Path(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	fromSource := p.pinned || os.Getenv(SourceVariable) != ""
-	if !fromSource && p.conda == "" {
-		if path, err := exec.LookPath(p.Name); err == nil {
-			return path, nil
-		}
-	} else if !fromSource {
+	if !p.pinned && os.Getenv(SourceVariable) == "" {
 		if path, ok := p.installed(cache); ok {
 			return path, nil
 		}

@@ -23,7 +23,7 @@ func TestKubebuilderAssetsComeFirstAndMustHoldTheServers(t *testing.T) {
 }
 
 func TestEveryProgramIsPinnedForABuildFromSource(t *testing.T) {
-	for _, p := range []Program{Etcd, APIServer, ControllerManager, Prometheus, Promtool} {
+	for _, p := range []Program{Etcd, APIServer, ControllerManager, Prometheus} {
 		if version, err := p.version(); err != nil || !strings.HasPrefix(version, "v") {
 			t.Errorf("%s: got %q, %v", p.Name, version, err)
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 func main() {
-	for _, program := range []programs.Program{programs.Etcd, programs.APIServer, programs.ControllerManager, programs.Prometheus, programs.Promtool} {
+	for _, program := range []programs.Program{programs.Etcd, programs.APIServer, programs.ControllerManager, programs.Prometheus} {
 		path, err := program.Path(context.Background())
 		if err != nil {
 			fmt.Fprintln(os.Stderr, "sandbox:", err)

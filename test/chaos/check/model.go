@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// world is a History, sorted by object.
-type world struct {
+// model is a History, sorted by object.
+type model struct {
 	History
 	// hub has the objects of the hub's namespace, and hubWrites all of flotilla's writes to them.
 	hub       map[ref]*timeline
@@ -35,25 +35,25 @@ type memberWrite struct {
 	log     *Log
 	cluster string
 	app     *app
-	trail   *trail
-	// data is set for one of History.Data, which has no app and no trail.
+	object  *objectLog
+	// data is set for one of History.Data, which has no app and no object.
 	data bool
 }
 
 type app struct {
 	App
 	*timeline
-	dir    *dir
-	trails map[ref]*trail
+	dir     *dir
+	objects map[ref]*objectLog
 	// healthy remembers when the app's cluster first had each content whole and working.
 	healthy map[*content]moment
 }
 
-func newWorld(h History) (*world, error) {
+func newModel(h History) (*model, error) {
 	if h.Hub == nil || h.Until.IsZero() {
 		return nil, errors.New("a History needs Hub and Until")
 	}
-	w := &world{
+	w := &model{
 		History: h, hub: map[ref]*timeline{}, made: map[*Log]map[int64]time.Time{},
 		dirs: readDirs(h.Commits), tallies: map[Rule]*Tally{},
 	}
@@ -82,25 +82,25 @@ func newWorld(h History) (*world, error) {
 }
 
 func newApp(spec App, life *timeline, d *dir) *app {
-	a := &app{App: spec, timeline: life, dir: d, trails: map[ref]*trail{}, healthy: map[*content]moment{}}
+	a := &app{App: spec, timeline: life, dir: d, objects: map[ref]*objectLog{}, healthy: map[*content]moment{}}
 	for _, c := range d.contents {
 		for key, o := range c.objects {
-			if a.trails[key] == nil {
-				a.trails[key] = &trail{ref: key, hook: o.Hook}
+			if a.objects[key] == nil {
+				a.objects[key] = &objectLog{ref: key, hook: o.Hook}
 			}
 		}
 	}
 	return a
 }
 
-func (w *world) timeline(key ref) *timeline {
+func (w *model) timeline(key ref) *timeline {
 	if w.hub[key] == nil {
 		w.hub[key] = &timeline{}
 	}
 	return w.hub[key]
 }
 
-func (w *world) read(log *Log) ([]write, error) {
+func (w *model) read(log *Log) ([]write, error) {
 	writes, err := log.until(w.Until)
 	made := map[int64]time.Time{}
 	for i := range writes {
@@ -117,9 +117,9 @@ func (w *world) read(log *Log) ([]write, error) {
 	return writes, err
 }
 
-func (w *world) onHub(log *Log, wr *write) bool { return log == w.Hub && wr.namespace == w.Namespace }
+func (w *model) onHub(log *Log, wr *write) bool { return log == w.Hub && wr.namespace == w.Namespace }
 
-func (w *world) readHub() error {
+func (w *model) readHub() error {
 	writes, err := w.read(w.Hub)
 	if err != nil {
 		return err
@@ -151,7 +151,7 @@ func (w *world) readHub() error {
 	return nil
 }
 
-func (w *world) readMembers(log *Log) error {
+func (w *model) readMembers(log *Log) error {
 	writes, err := w.read(log)
 	if err != nil {
 		return err
@@ -162,8 +162,8 @@ func (w *world) readMembers(log *Log) error {
 			continue
 		}
 		w.place(&wr)
-		if wr.trail != nil {
-			wr.trail.add(wr.write)
+		if wr.object != nil {
+			wr.object.add(wr.write)
 		}
 		if wr.by == flotilla {
 			w.memberWrites = append(w.memberWrites, wr)
@@ -172,7 +172,7 @@ func (w *world) readMembers(log *Log) error {
 	return nil
 }
 
-func (w *world) place(wr *memberWrite) {
+func (w *model) place(wr *memberWrite) {
 	for _, c := range w.Clusters {
 		if c.Log == wr.log && (len(c.Namespaces) == 0 || slices.Contains(c.Namespaces, wr.namespace)) {
 			wr.cluster = c.Name
@@ -185,8 +185,8 @@ func (w *world) place(wr *memberWrite) {
 			if a.Cluster != wr.cluster || a.Namespace != wr.namespace {
 				continue
 			}
-			if t := a.trails[ref{wr.resource, name}]; t != nil {
-				wr.app, wr.trail = a, t
+			if t := a.objects[ref{wr.resource, name}]; t != nil {
+				wr.app, wr.object = a, t
 				return
 			}
 		}

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// trail is all that was done to one manifest's objects in one cluster, refusals aside.
-type trail struct {
+// objectLog is all that was done to one manifest's objects in one cluster, refusals aside.
+type objectLog struct {
 	ref
 	hook bool
 	// own are flotilla's writes, foreign are the test's, and reports are the statuses that the
@@ -15,7 +15,7 @@ type trail struct {
 	own, foreign, reports []*write
 }
 
-func (t *trail) add(w *write) {
+func (t *objectLog) add(w *write) {
 	switch {
 	case w.outcome == refused:
 	case w.status:
@@ -28,7 +28,7 @@ func (t *trail) add(w *write) {
 }
 
 // workload reports whether the object needs a controller's word before it is healthy.
-func (t *trail) workload() bool { return t.resource == "deployments" || t.resource == "jobs" }
+func (t *objectLog) workload() bool { return t.resource == "deployments" || t.resource == "jobs" }
 
 func arrivedBefore(writes []*write, t time.Time) []*write {
 	return writes[:sort.Search(len(writes), func(i int) bool { return !writes[i].received.Before(t) })]
@@ -80,7 +80,7 @@ func first(writes []*write, shows, may func(*write) bool) moment {
 }
 
 // healthy returns when a version, first committed at since, was first in the cluster and working.
-func (t *trail) healthy(version string, since time.Time) moment {
+func (t *objectLog) healthy(version string, since time.Time) moment {
 	applied := first(t.own,
 		func(w *write) bool { return w.applies() && w.got.version == version },
 		func(w *write) bool { return w.mayApply(version) && w.received.After(since) })
@@ -95,7 +95,7 @@ func (t *trail) healthy(version string, since time.Time) moment {
 // holds judges whether flotilla's last word on the object, at some instant between from and to, was
 // the version or, if that is empty, a deletion. What others have done to it since does not count:
 // flotilla may not have heard yet.
-func (w *world) holds(t *trail, version string, from, to time.Time) verdict {
+func (w *model) holds(t *objectLog, version string, from, to time.Time) verdict {
 	best := kept
 	for _, last := range slices.Backward(arrivedBefore(t.own, to)) {
 		switch {

@@ -15,9 +15,9 @@ import (
 // fields is a JSON object.
 type fields = map[string]any
 
-// story writes the audit logs of a set "web" with the apps "dev" and then "prod". Each app has a
+// recording writes the audit logs of a set "web" with the apps "dev" and then "prod". Each app has a
 // cluster and a namespace of its own name, on one API server.
-type story struct {
+type recording struct {
 	t            *testing.T
 	now          time.Time
 	revision     int
@@ -49,9 +49,9 @@ var commits = map[string][]Object{
 	"3": {{"configmaps", "config", "2", false}, {"deployments", "web", "3", false}, {"configmaps", "old", "3", false}, {"jobs", "migrate-", "3", true}},
 }
 
-// newStory begins once r0 owns all, and version 1 is everywhere.
-func newStory(t *testing.T) *story {
-	s := emptyStory(t)
+// newRecording begins once r0 owns all, and version 1 is everywhere.
+func newRecording(t *testing.T) *recording {
+	s := emptyRecording(t)
 	s.renew("r0", "a.1", "Active")
 	s.renew("r1", "b.1", "Active")
 	for _, key := range []string{"web", "dev", "prod"} {
@@ -63,8 +63,8 @@ func newStory(t *testing.T) *story {
 	return s
 }
 
-func emptyStory(t *testing.T) *story {
-	s := &story{t: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), revision: 1, objects: map[string]fields{}, owners: map[string]claim{}}
+func emptyRecording(t *testing.T) *recording {
+	s := &recording{t: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), revision: 1, objects: map[string]fields{}, owners: map[string]claim{}}
 	open := func(name string) (*os.File, *Log) {
 		file, err := os.Create(filepath.Join(t.TempDir(), name))
 		if err != nil {
@@ -84,7 +84,7 @@ func emptyStory(t *testing.T) *story {
 	return s
 }
 
-func (s *story) judge() Report {
+func (s *recording) judge() Report {
 	s.t.Helper()
 	s.history.Until = s.now.Add(time.Millisecond)
 	report, err := Judge(s.history)
@@ -94,14 +94,14 @@ func (s *story) judge() Report {
 	return report
 }
 
-func (s *story) wait(d time.Duration) { s.now = s.now.Add(d) }
+func (s *recording) wait(d time.Duration) { s.now = s.now.Add(d) }
 
-func (s *story) with(f fate) *story {
+func (s *recording) with(f fate) *recording {
 	s.fate = f
 	return s
 }
 
-func (s *story) lost() *story { return s.with(fate{lost: true}) }
+func (s *recording) lost() *recording { return s.with(fate{lost: true}) }
 
 var kinds = map[string]string{
 	"fleetapps": "FleetApp", "fleetsets": "FleetSet", "fleetclusters": "FleetCluster", "leases": "Lease",
@@ -115,7 +115,7 @@ const (
 )
 
 // request logs one request for NAMESPACE/RESOURCE/NAME[/status]. A patch is merged into the object.
-func (s *story) request(user string, c claim, verb, path string, patch fields) {
+func (s *recording) request(user string, c claim, verb, path string, patch fields) {
 	f := s.fate
 	s.fate = fate{}
 	if f.as != nil {
@@ -159,7 +159,7 @@ func (s *story) request(user string, c claim, verb, path string, patch fields) {
 	}
 }
 
-func (s *story) body(user, verb, key string, patch fields) fields {
+func (s *recording) body(user, verb, key string, patch fields) fields {
 	guard := fields{"resourceVersion": "1"}
 	if live := s.objects[key]; live != nil {
 		meta := live["metadata"].(fields)
@@ -174,7 +174,7 @@ func (s *story) body(user, verb, key string, patch fields) fields {
 	return merged(patch, fields{"kind": kinds[strings.Split(key, "/")[1]], "metadata": guard})
 }
 
-func (s *story) serve(verb, key string, patch fields) (code int, answer fields) {
+func (s *recording) serve(verb, key string, patch fields) (code int, answer fields) {
 	s.revision++
 	live, parts := s.objects[key], strings.Split(key, "/")
 	code = 200
@@ -206,7 +206,7 @@ func merged(base, patch fields) fields {
 	return out
 }
 
-func (s *story) log(file *os.File, e fields) {
+func (s *recording) log(file *os.File, e fields) {
 	line, err := json.Marshal(e)
 	if err == nil {
 		_, err = fmt.Fprintf(file, "%s,%s\n", eventStart, line[1:])
@@ -216,4 +216,4 @@ func (s *story) log(file *os.File, e fields) {
 	}
 }
 
-func (s *story) meta(path, field string) any { return s.objects[path]["metadata"].(fields)[field] }
+func (s *recording) meta(path, field string) any { return s.objects[path]["metadata"].(fields)[field] }

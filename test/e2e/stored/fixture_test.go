@@ -27,8 +27,8 @@ const (
 	memberURL = "https://member.example.invalid"
 )
 
-// world is a hub, a member, a repository and a replica that has not started.
-type world struct {
+// fixture is a hub, a member, a repository and a replica that has not started.
+type fixture struct {
 	*e2e.Env
 	member  *sandbox.Cluster
 	replica *sandbox.Replica
@@ -36,7 +36,7 @@ type world struct {
 	access *corev1.Secret
 }
 
-func newWorld(t *testing.T) *world {
+func newFixture(t *testing.T) *fixture {
 	t.Helper()
 	e := e2e.NewOn(t, e2e.Own(t, "hub", sandbox.ClusterOptions{Hub: true}))
 	e.Namespace = "flotilla"
@@ -52,16 +52,16 @@ func newWorld(t *testing.T) *world {
 	e.Repo, err = git.Create("shop")
 	e2e.Must(t, err)
 
-	w := &world{Env: e, member: member, replica: e.NewReplica()}
-	w.replica.Env = []string{"HTTP_PROXY=" + git.URL}
-	w.access = sandbox.ClusterSecret(e.Namespace, "member", e.MemberConfig(member, memberURL), nil)
+	f := &fixture{Env: e, member: member, replica: e.NewReplica()}
+	f.replica.Env = []string{"HTTP_PROXY=" + git.URL}
+	f.access = sandbox.ClusterSecret(e.Namespace, "member", e.MemberConfig(member, memberURL), nil)
 	config := e.MemberConfig(member, "")
-	w.access.Data["config"], err = json.Marshal(map[string]any{
+	f.access.Data["config"], err = json.Marshal(map[string]any{
 		"proxyUrl":        tunnel(t, member.Address),
 		"tlsClientConfig": map[string]any{"serverName": "localhost", "caData": config.CAData, "certData": config.CertData, "keyData": config.KeyData},
 	})
 	e2e.Must(t, err)
-	return w
+	return f
 }
 
 // tunnel returns the URL of an HTTP proxy that connects every client to address.
@@ -90,29 +90,29 @@ func tunnel(t *testing.T, address string) string {
 }
 
 // onMember is the environment for one of the member's namespaces.
-func (w *world) onMember(namespace string) *e2e.Env {
-	e := *w.Env
+func (f *fixture) onMember(namespace string) *e2e.Env {
+	e := *f.Env
 	e.Namespace = namespace
 	return &e
 }
 
-func (w *world) awaitVersion(namespace, version string) {
-	w.T.Helper()
-	e2e.Await(w.onMember(namespace), w.member, "settings", "holds "+version, func(c *corev1.ConfigMap) bool { return c.Data["version"] == version })
+func (f *fixture) awaitVersion(namespace, version string) {
+	f.T.Helper()
+	e2e.Await(f.onMember(namespace), f.member, "settings", "holds "+version, func(c *corev1.ConfigMap) bool { return c.Data["version"] == version })
 }
 
-func (w *world) awaitApproval() *v1alpha1.FleetSet {
-	w.T.Helper()
-	return w.AwaitSet("shop", "waits for an approval", waitsForApproval)
+func (f *fixture) awaitApproval() *v1alpha1.FleetSet {
+	f.T.Helper()
+	return f.AwaitSet("shop", "waits for an approval", waitsForApproval)
 }
 
 func waitsForApproval(s *v1alpha1.FleetSet) bool {
 	return s.Status.WaitingFor != nil && s.Status.WaitingFor.Reason == v1alpha1.WaitApproval
 }
 
-func (w *world) awaitReason(app, reason string) *v1alpha1.FleetApp {
-	w.T.Helper()
-	return w.AwaitApp(app, "says "+reason, func(app *v1alpha1.FleetApp) bool {
+func (f *fixture) awaitReason(app, reason string) *v1alpha1.FleetApp {
+	f.T.Helper()
+	return f.AwaitApp(app, "says "+reason, func(app *v1alpha1.FleetApp) bool {
 		return app.Status.ObservedGeneration == app.Generation && e2e.ReadyCondition(app.Status.Conditions).Reason == reason
 	})
 }
