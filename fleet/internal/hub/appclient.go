@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -67,21 +69,74 @@ func (f *Fenced) RecallApp(ctx context.Context, brief *v1alpha1.FleetApp) (*v1al
 
 // WriteAppStatus replaces an app's status, and returns the app as it is stored. app is not changed.
 func (f *Fenced) WriteAppStatus(ctx context.Context, app *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) {
-	return f.send(ctx, f.hub.statusTurns, f.apps.Put().Namespace(app.Namespace).Name(app.Name).SubResource("status"), app)
+	stored, err := f.send(ctx, f.hub.statusTurns, f.apps.Put().Namespace(app.Namespace).Name(app.Name).SubResource("status"), app)
+	return stored, f.hub.Summaries.refused(keyOf(app), err)
 }
 
-// WriteApp creates an app that has no resourceVersion, or replaces all but the status of one that
-// has. It returns the brief of what is stored. app is not changed.
+// WriteApp is SaveApp for callers that still use briefs.
 func (f *Fenced) WriteApp(ctx context.Context, app *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) {
+	stored, err := f.save(ctx, app)
+	if err != nil {
+		return nil, err
+	}
+	return Brief(stored), nil
+}
+
+// WholeApp returns an app at the version of its summary or a later one, from memory if this replica
+// holds it. Otherwise the API server answers from its own cache, which spares etcd. Do not change the result.
+func (f *Fenced) WholeApp(ctx context.Context, app *v1alpha1.AppSummary) (*v1alpha1.FleetApp, error) {
+	if whole := f.hub.Summaries.Held(app); whole != nil {
+		return whole, nil
+	}
+	return f.RecallApp(ctx, app.WithoutStatus())
+}
+
+// PatchApp sends a JSON merge patch, and returns the app as it is stored.
+func (f *Fenced) PatchApp(ctx context.Context, key client.ObjectKey, patch []byte) (*v1alpha1.FleetApp, error) {
+	stored, err := f.send(ctx, f.hub.statusTurns, f.apps.Patch(types.MergePatchType).Namespace(key.Namespace).Name(key.Name).Body(patch), nil)
+	return stored, f.hub.Summaries.refused(key, err)
+}
+
+// DeleteApp deletes an app if it is still at the version of its summary.
+func (f *Fenced) DeleteApp(ctx context.Context, app *v1alpha1.AppSummary) error {
+	err := f.Delete(ctx, app.WithoutStatus(), client.Preconditions{UID: &app.UID, ResourceVersion: &app.ResourceVersion})
+	return f.hub.Summaries.refused(keyOf(app), err)
+}
+
+// CatchUpOnSet makes Summaries show all that has been written to a set's apps so far, by any replica.
+func (f *Fenced) CatchUpOnSet(ctx context.Context, set client.ObjectKey) error {
+	for next := ""; ; {
+		var list v1alpha1.FleetAppList
+		err := f.List(ctx, &list, client.InNamespace(set.Namespace), client.MatchingLabels{v1alpha1.LabelSet: set.Name}, client.Limit(500), client.Continue(next))
+		if err != nil {
+			return fmt.Errorf("list the set's apps: %w", err)
+		}
+		for i := range list.Items {
+			f.hub.Summaries.returned(&list.Items[i])
+		}
+		if next = list.Continue; next == "" {
+			return nil
+		}
+	}
+}
+
+// SaveApp creates an app that has no resourceVersion, or replaces all but the status of one that
+// has. app is not changed.
+func (f *Fenced) SaveApp(ctx context.Context, app *v1alpha1.FleetApp) (*v1alpha1.AppSummary, error) {
+	stored, err := f.save(ctx, app)
+	if err != nil {
+		return nil, err
+	}
+	return stored.Summary(), nil
+}
+
+func (f *Fenced) save(ctx context.Context, app *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) {
 	request, sent := f.apps.Post(), *app
 	if sent.Status = (v1alpha1.FleetAppStatus{}); app.ResourceVersion != "" {
 		request = f.apps.Put().Name(app.Name)
 	}
 	stored, err := f.send(ctx, f.hub.specTurns, request.Namespace(app.Namespace).Param("fieldManager", v1alpha1.FieldManager), &sent)
-	if err != nil {
-		return nil, err
-	}
-	return Brief(stored), nil
+	return stored, f.hub.Summaries.refused(keyOf(app), err)
 }
 
 func (f *Fenced) send(ctx context.Context, turns chan struct{}, request *rest.Request, app *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) {
@@ -105,5 +160,9 @@ func (f *Fenced) send(ctx context.Context, turns chan struct{}, request *rest.Re
 		return nil, err
 	}
 	answer, _ := result.Raw()
-	return decodeApp(jsontext.NewDecoder(bytes.NewBuffer(answer), decoding))
+	stored, err := decodeApp(jsontext.NewDecoder(bytes.NewBuffer(answer), decoding))
+	if err == nil {
+		f.hub.Summaries.returned(stored)
+	}
+	return stored, err
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -33,24 +32,10 @@ func Brief(app *v1alpha1.FleetApp) *v1alpha1.FleetApp {
 }
 
 // KindCount says how many objects of a kind an inventory holds.
-type KindCount struct {
-	Kind  schema.GroupKind
-	Count int
-}
+type KindCount = v1alpha1.KindCount
 
 // CountKinds sums up the inventory of a whole app.
-func CountKinds(app *v1alpha1.FleetApp) []KindCount {
-	var counts []KindCount
-	for _, entry := range app.Status.Inventory {
-		kind := schema.GroupKind{Group: entry.Group, Kind: entry.Kind}
-		if i := slices.IndexFunc(counts, func(c KindCount) bool { return c.Kind == kind }); i >= 0 {
-			counts[i].Count++
-		} else {
-			counts = append(counts, KindCount{kind, 1})
-		}
-	}
-	return counts
-}
+func CountKinds(app *v1alpha1.FleetApp) []KindCount { return app.Summary().Status.Kinds }
 
 // remainders holds what a replica keeps of each app besides its brief. It is filled as apps are
 // decoded, so it is never behind the cache.

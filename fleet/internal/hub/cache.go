@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -36,6 +37,15 @@ func (h *Hub) startCache(ctx context.Context) error {
 		if _, err := h.Cache.GetInformer(ctx, kind); err != nil {
 			return err
 		}
+	}
+	err = h.Watch(ctx, &v1alpha1.FleetApp{}, func(old, current client.Object) {
+		key := keyOf(cmp.Or(old, current))
+		if s := h.storesOf(key.Namespace); s != nil {
+			s.written.delivered(key)
+		}
+	})
+	if err != nil {
+		return err
 	}
 	known := func() bool { return true }
 	if h.remainders != nil {

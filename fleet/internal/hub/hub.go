@@ -46,6 +46,8 @@ type Hub struct {
 	// actions, approvals and suspensions of the namespaces given to Admit. A replica's holds only the
 	// briefs of apps: see Whole.
 	Cache cache.Cache
+	// Summaries reads the apps of Cache, with this replica's own writes.
+	Summaries Summaries
 	// ID tells this hub's marks from another's.
 	ID string
 	// DigestKey keys the digests of secret values, so that they cannot be guessed without the hub.
@@ -54,10 +56,11 @@ type Hub struct {
 	ObserveOnly bool
 	Log         *slog.Logger
 
-	spaces *spaces
-	http   *http.Client
-	mapper meta.RESTMapper
-	clock  clock
+	spaces       *spaces
+	destinations destinations
+	http         *http.Client
+	mapper       meta.RESTMapper
+	clock        clock
 	// remainders is nil for a command, whose cache holds whole apps.
 	remainders             *remainders
 	specTurns, statusTurns chan struct{}
@@ -82,6 +85,7 @@ func connect(ctx context.Context, config *rest.Config, namespace string, log *sl
 		log = slog.New(slog.DiscardHandler)
 	}
 	h := &Hub{Config: rest.CopyConfig(config), Namespace: namespace, Log: log, remainders: kept}
+	h.Summaries.hub = h
 	h.specTurns, h.statusTurns = make(chan struct{}, parallelAppSpecs), make(chan struct{}, parallelAppStatuses)
 	// The server's priority and fairness sets the pace; a limit here would only slow rollouts.
 	h.Config.QPS = -1

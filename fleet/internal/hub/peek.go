@@ -14,15 +14,18 @@ import (
 
 // stores are those of one namespace's informers.
 type stores struct {
-	apps, clusters, configMaps, suspensions toolscache.Indexer
+	apps, clusters, configMaps, secrets, suspensions toolscache.Indexer
+	written                                          *ownWrites[*v1alpha1.FleetApp]
 }
 
 func (s *stores) note(kind runtime.Object, store toolscache.Indexer) {
 	switch kind.(type) {
 	case *v1alpha1.FleetApp:
-		s.apps = store
+		s.apps, s.written = store, newOwnWrites[*v1alpha1.FleetApp](store)
 	case *v1alpha1.FleetCluster:
 		s.clusters = store
+	case *corev1.Secret:
+		s.secrets = store
 	case *corev1.ConfigMap:
 		s.configMaps = store
 	case *v1alpha1.FleetSuspension:

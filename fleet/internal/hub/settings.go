@@ -20,3 +20,6 @@ func (h *Hub) ConfigMap(ctx context.Context, name string) (map[string]string, er
 	err := h.Cache.Get(ctx, client.ObjectKey{Namespace: h.Namespace, Name: name}, &found)
 	return found.Data, client.IgnoreNotFound(err)
 }
+
+// SecretsVersion changes whenever the answer of Secrets does.
+func (h *Hub) SecretsVersion() string { return h.spaces.stores.secrets.LastStoreSyncResourceVersion() }
