@@ -31,21 +31,6 @@ func guardsUpTo(specs []v1alpha1.Step, index int, hasApps bool) int {
 	return len(specs)
 }
 
-func (p *pass) guardsUpTo(index int) int {
-	return guardsUpTo(p.specs, index, p.steps[index].status.Apps > 0)
-}
-
-// unapproved reports whether a step has come to something that no approval covers.
-func (p *pass) unapproved(index int) bool {
-	s := p.steps[index]
-	approval := s.status.Approved
-	if s.changed > 0 {
-		return needsApproval(s.spec) && approval == nil
-	}
-	asks := s.strays > 0 || needsApproval(s.spec) && slices.ContainsFunc(p.steps[index:p.guardsUpTo(index)], (*step).hasWork)
-	return asks && (approval == nil || approval.Partial)
-}
-
 // carryApproval takes a step's approval from one release to the next. guarded holds their differences
 // in the step and in those that it guards. Deletions are not its concern: see noteLeavers.
 func carryApproval(s *v1alpha1.StepStatus, spec *v1alpha1.Step, from string, guarded []difference) {
@@ -66,15 +51,14 @@ func carryApproval(s *v1alpha1.StepStatus, spec *v1alpha1.Step, from string, gua
 
 // voidWidenedApprovals drops the approval of a step that has gained apps from an earlier one, by an
 // edit of the steps.
-func (p *pass) voidWidenedApprovals() {
-	for i, s := range p.steps {
-		before := p.in.Status.Steps
+func voidWidenedApprovals(steps []*step, before []v1alpha1.StepStatus) {
+	for i, s := range steps {
 		j := slices.IndexFunc(before, func(b v1alpha1.StepStatus) bool { return b.Selector == s.status.Selector })
 		if s.status.Approved == nil || j < 0 || s.status.Apps <= before[j].Apps {
 			continue
 		}
 		for _, earlier := range before[:j] {
-			if !slices.ContainsFunc(p.steps[:i], func(e *step) bool { return e.status.Selector == earlier.Selector }) {
+			if !slices.ContainsFunc(steps[:i], func(e *step) bool { return e.status.Selector == earlier.Selector }) {
 				s.status.Approved = nil
 			}
 		}

@@ -12,24 +12,26 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 )
 
-// rollbackPatience is how long a rollback waits for an app, in a step that sets no timeout.
-const rollbackPatience = 5 * time.Minute
+// rollbackTimeout is how long a rollback waits for an app, in a step that sets no timeout.
+const rollbackTimeout = 5 * time.Minute
 
 // backward returns the apps to a completed release, the last step first. It keeps to maxUpdate and
 // to no other gate, and no app can hold it for longer than its step's timeout.
-func (p *pass) backward() {
+func (p *planner) backward(moves *mover) {
 	open := true
 	for i, s := range slices.Backward(p.steps) {
 		status := s.status
 		if status.Spared {
-			p.spare(s)
+			status.Phase = v1alpha1.StepUnchanged
+			moves.fill(s, false)
+			moves.rename(s, slices.Concat(s.apps, s.joiners))
 			continue
 		}
 		status.CompletedRelease, s.fallback = p.Status.Release, p.Status.Release
 		status.HealthySince, status.Analysis, status.Verified = nil, nil, s.changed == 0 && len(s.apps) > 0
-		p.fill(s, false)
+		moves.fill(s, false)
 		all := slices.Concat(s.apps, s.joiners)
-		p.rename(s, all)
+		moves.rename(s, all)
 		// An app that has nothing yet is filled, not returned.
 		all = slices.DeleteFunc(all, func(m member) bool { return m.app.Release == "" && m.Joined })
 		left := countOf(all, func(m member) bool { return m.changed })
@@ -38,7 +40,7 @@ func (p *pass) backward() {
 			status.Phase = v1alpha1.StepWaiting
 			continue
 		}
-		m, waiting := p.giveBack(s, all, left)
+		m, waiting := giveBack(moves, s, all, left, p.in.Now)
 		if status.Phase = v1alpha1.StepCompleted; waiting {
 			status.Phase, open = v1alpha1.StepProgressing, s.skipped
 			p.waitFor(i, &wait{reason: v1alpha1.WaitRollingBack, app: m.Name, message: fmt.Sprintf(
@@ -49,33 +51,26 @@ func (p *pass) backward() {
 	if p.Status.WaitingFor == nil {
 		p.Status.Phase = v1alpha1.RolloutRolledBack
 		p.Status.WaitingFor = &v1alpha1.Wait{Reason: v1alpha1.WaitRolledBack, Message: fmt.Sprintf(
-			"release %s was rolled back to %s%s; it waits for a change of the source, or a retry", p.Status.Rollback.From, p.Status.Release, byWhom(&p.Status.Rollback.Record))}
+			"release %s was rolled back to %s%s; it waits for a change of the source, or a retry", p.Status.Rollback.From, p.Status.Release, p.Status.Rollback.Attribution())}
 	}
-}
-
-// spare leaves a step's apps on what they have.
-func (p *pass) spare(s *step) {
-	s.status.Phase = v1alpha1.StepUnchanged
-	p.fill(s, false)
-	p.rename(s, slices.Concat(s.apps, s.joiners))
 }
 
 // giveBack moves a step's apps, and returns one that the step waits for. StartedAt is the time of
 // the last move, so it is set only in steps that the rollback has touched.
-func (p *pass) giveBack(s *step, all []member, left int) (member, bool) {
-	status, patience := s.status, cmp.Or(s.spec.Timeout.Value(), rollbackPatience)
-	stalled := s.skipped || status.StartedAt != nil && !p.in.Now.Before(status.StartedAt.Add(patience))
-	before := len(p.Give)
-	p.admit(s, all, math.MaxInt, func(m member) bool { return m.down() || stalled && !m.changed })
-	if len(p.Give) > before || left > 0 && status.StartedAt == nil {
-		status.StartedAt = new(metav1.NewMicroTime(p.in.Now))
+func giveBack(moves *mover, s *step, all []member, left int, now time.Time) (member, bool) {
+	status, timeout := s.status, cmp.Or(s.spec.Timeout.Value(), rollbackTimeout)
+	stalled := s.skipped || status.StartedAt != nil && !now.Before(status.StartedAt.Add(timeout))
+	before := len(moves.given)
+	moves.admit(s, all, math.MaxInt, func(m member) bool { return m.down() || stalled && !m.changed })
+	if len(moves.given) > before || left > 0 && status.StartedAt == nil {
+		status.StartedAt = new(metav1.NewMicroTime(now))
 	}
 	m, pending := first(all, func(m member) bool { return !m.changed && m.app.State == Pending })
 	if left == 0 && (!pending || stalled || status.StartedAt == nil) {
 		status.StartedAt = nil
 		return member{}, false
 	}
-	p.wakeAt(status.StartedAt.Add(patience))
+	s.wakeAt(status.StartedAt.Add(timeout))
 	if !pending {
 		m, _ = first(all, func(m member) bool { return m.changed })
 	}

@@ -90,7 +90,7 @@ func described(status *v1alpha1.FleetSetStatus) string {
 	return status.Release
 }
 
-// forgetUnlessLatest is for a turn to the newest release that cannot compare it with the last.
+// forgetUnlessLatest is for a move to the newest release that cannot compare it with the last.
 func forgetUnlessLatest(status *v1alpha1.FleetSetStatus) {
 	if described(status) == status.LatestRelease {
 		return
@@ -141,16 +141,16 @@ func noteCalledOff(status *v1alpha1.FleetSetStatus) {
 
 // keepBack finds the apps that would get what was rolled back or aborted. A change of any app frees
 // the whole step, since it may be the fix. Without steps each app stands for itself.
-func (p *pass) keepBack(s *step) {
+func keepBack(in *Input, s *step) {
 	if s.status.KeptBack == nil {
 		return
 	}
-	rejected, stored := p.in.Releases[s.status.KeptBack.Release]
+	rejected, stored := in.Releases[s.status.KeptBack.Release]
 	edited := func(m member) bool {
 		was := find(rejected, m.Name)
 		return was != nil && was.Digest != m.Digest
 	}
-	if !stored || rolling(p.in.Strategy) && slices.ContainsFunc(s.apps, edited) {
+	if !stored || in.Strategy.Rolling() && slices.ContainsFunc(s.apps, edited) {
 		s.status.KeptBack = nil
 		return
 	}
@@ -172,7 +172,7 @@ func (p *pass) keepBack(s *step) {
 	}
 }
 
-func (s *step) keptBack() *wait {
+func keptBackWait(s *step) *wait {
 	kept, reason, what := s.status.KeptBack, v1alpha1.WaitRolledBack, "rolled back"
 	if kept.Aborted {
 		reason, what = v1alpha1.WaitAborted, "aborted"
@@ -182,7 +182,7 @@ func (s *step) keptBack() *wait {
 	if found {
 		w.app, w.message = m.Name, "app "+m.Name+" would get the same as from"
 	}
-	w.message += fmt.Sprintf(" release %s, which was %s%s; commit a change for it, or run flotilla rollout retry", kept.Release, what, byWhom(&kept.Record))
+	w.message += fmt.Sprintf(" release %s, which was %s%s; commit a change for it, or run flotilla rollout retry", kept.Release, what, kept.Attribution())
 	return w
 }
 

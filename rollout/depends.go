@@ -3,11 +3,12 @@ package rollout
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 )
 
-// Dependency is where a set that another depends on stands.
+// Dependency is the state of a set that another depends on.
 type Dependency struct {
 	name string
 	// missing, if set, holds every cluster.
@@ -109,4 +110,44 @@ func (all Dependencies) Hold(cluster *v1alpha1.FleetCluster, joining bool) strin
 		}
 	}
 	return ""
+}
+
+// CheckCycle refuses a set that depends on itself through any others. It empties dependsOn, which
+// holds that field of each set by name.
+func CheckCycle(set string, dependsOn map[string][]string) error {
+	var walk func(path []string) error
+	walk = func(path []string) error {
+		from := path[len(path)-1]
+		next := dependsOn[from]
+		delete(dependsOn, from)
+		for _, name := range next {
+			longer := append(slices.Clip(path), name)
+			if name == set {
+				return fmt.Errorf("spec.dependsOn makes a cycle: %s", strings.Join(longer, " -> "))
+			}
+			if err := walk(longer); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return walk([]string{set})
+}
+
+// Unread keeps one commit that changes two sets in order. It says why a set that has read some
+// revisions must wait for one that it depends on, if it must, and which pair of revisions differs.
+// followsParent says that a parent may keep the set at an earlier commit than the other has.
+func Unread(read []v1alpha1.ResolvedRevision, followsParent bool, other *v1alpha1.FleetSet) (why string, ours, theirs v1alpha1.ResolvedRevision) {
+	if other.Status.ObservedGeneration != other.Generation {
+		return fmt.Sprintf("set %s, which it depends on, has yet to read its new spec", other.Name), ours, theirs
+	}
+	for _, a := range read {
+		for _, b := range other.Status.Revisions {
+			sameRef := a.RepoURL == b.RepoURL && a.Chart == b.Chart && a.TargetRevision == b.TargetRevision
+			if sameRef && a.Revision != b.Revision && (!followsParent || !other.Status.Contains(b.Revision, a.Revision)) {
+				return fmt.Sprintf("set %s, which it depends on, has yet to read revision %s", other.Name, a.Revision), a, b
+			}
+		}
+	}
+	return "", ours, theirs
 }

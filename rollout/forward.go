@@ -9,43 +9,42 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/rollout/internal/window"
 )
 
 // forward opens each step whose earlier steps all prove the release now.
-func (p *pass) forward() {
-	open := true
+func (p *planner) forward(moves *mover, removals *remover) {
+	open, now, rolling := true, p.in.Now, p.in.Strategy.Rolling()
 	var renderers []string
 	for i, s := range p.steps {
 		s.renderers = renderers
 		s.status.Unchanged = s.status.Unchanged && !s.hasWork()
-		p.keepBack(s)
-		p.verify(s)
-		shut := p.entry(i)
-		p.runTimeout(s, open && shut == nil)
+		keepBack(p.in, s)
+		verify(s, now, p.in.Measurements)
+		closed := closedGate(gateInput{s, &p.Status, now, rolling})
+		p.runTimeout(s, open && closed == nil)
 		trouble := s.trouble()
 		if failure := s.failure(); failure != "" {
 			p.failed, p.failure = append(p.failed, i), cmp.Or(p.failure, "step "+s.spec.Name+": "+failure)
 		}
-		mayStart := open && shut == nil && (s.skipped || !s.halted() || !rolling(p.in.Strategy))
+		mayStart := open && closed == nil && (s.skipped || !s.halted() || !rolling)
 		if open {
-			p.rename(s, s.apps)
+			moves.rename(s, s.apps)
 		}
-		p.fill(s, mayStart)
+		moves.fill(s, mayStart)
 		if mayStart {
-			p.start(s)
-			if s.healthy() || s.skipped || !rolling(p.in.Strategy) {
-				p.remove(i)
+			moves.start(s)
+			if s.healthy() || s.skipped || !rolling {
+				removals.remove(i)
 			}
 		}
 
-		wait := p.waitOf(s, trouble, shut)
+		wait := p.waitOf(s, trouble, closed)
 		switch {
 		case !open:
 			s.status.Phase = v1alpha1.StepWaiting
 		case wait == nil:
-			p.complete(s)
-			p.noteRenderers(i)
+			complete(s, p.Status.Release)
+			noteRenderers(s, i, p.in.Renders, p.Status.Release)
 		default:
 			s.status.Phase = v1alpha1.StepProgressing
 			if wait.blocked {
@@ -60,25 +59,25 @@ func (p *pass) forward() {
 		renderers = union(renderers, s.status.Renderers)
 	}
 	p.finish()
-	p.waitForLeavers()
+	p.waitForLeavers(removals)
 }
 
-func (p *pass) complete(s *step) {
+func complete(s *step, release string) {
 	s.status.Phase, s.status.Group, s.status.StartedAt = v1alpha1.StepCompleted, nil, nil
 	// A skip is for one release: the next must not inherit a soak that never ran.
-	s.status.Verified = len(s.apps) > 0 && (s.status.Verified || !s.gated())
+	s.status.Verified = len(s.apps) > 0 && (s.status.Verified || !s.verifies())
 	if s.status.Unchanged {
 		s.status.Phase = v1alpha1.StepUnchanged
 	}
 	s.status.CompletedRelease = ""
 	if len(s.apps) > 0 {
-		s.status.CompletedRelease = p.Status.Release
+		s.status.CompletedRelease = release
 	}
 }
 
 // finish completes the release once no step holds it. A skipped step does not, if it has nothing
 // left to do and a later step has proved the release.
-func (p *pass) finish() {
+func (p *planner) finish() {
 	laterProof := false
 	for _, s := range slices.Backward(p.steps) {
 		idle := !slices.ContainsFunc(s.apps, func(m member) bool { return m.changed || m.app.State == Pending })
@@ -106,52 +105,39 @@ func (p *pass) finish() {
 	}
 }
 
-// entry returns what keeps a step from starting apps, besides the steps before it.
-func (p *pass) entry(index int) *wait {
-	s := p.steps[index]
-	joinerWaits := slices.ContainsFunc(s.joiners, func(m member) bool { return m.changed && m.app.Release != "" })
-	switch {
-	case p.Status.Paused != nil && (s.hasWork() || joinerWaits):
-		return &wait{reason: v1alpha1.WaitPaused, message: "paused" + byWhom(p.Status.Paused) + wouldDelete(s), blocked: true}
-	case p.Status.Aborted != nil && (s.hasWork() || joinerWaits):
-		return &wait{reason: v1alpha1.WaitAborted, message: "aborted" + byWhom(p.Status.Aborted) + wouldDelete(s), blocked: true}
-	case s.kept > 0 && rolling(p.in.Strategy):
-		return s.keptBack()
-	case s.skipped:
-		return nil
-	case p.unapproved(index):
-		message := "approval of release " + p.Status.Release + wouldDelete(p.steps[index:p.guardsUpTo(index)]...)
-		return &wait{reason: v1alpha1.WaitApproval, message: message, blocked: true, entry: true}
-	case len(s.spec.Windows) == 0 || !s.hasWork() && !joinerWaits:
-		return nil
+// waitForLeavers keeps a step from reading as done, and the set too, until its leavers are gone.
+func (p *planner) waitForLeavers(removals *remover) {
+	for i, s := range p.steps {
+		if len(s.leaving) == 0 || !s.status.Phase.Passed() {
+			continue
+		}
+		s.status.Phase = v1alpha1.StepProgressing
+		w := leaversWait(s, p.in.HoldDeletions)
+		if removals.guarded || w != nil && w.blocked {
+			s.status.Phase = v1alpha1.StepBlocked
+		}
+		// A deletion that waits for those of another step is not the cause of anything.
+		if w != nil && !removals.othersFirst(i) && p.Status.WaitingFor == nil {
+			p.waitFor(i, w)
+		}
 	}
-	calendar, err := window.Parse(s.spec.Windows)
-	if err != nil {
-		return &wait{reason: v1alpha1.WaitInvalidSpec, message: "windows" + err.Error(), blocked: true}
+	// A skipped step need not pass for the release to complete, and its leavers may be all that is left.
+	for i, s := range p.steps {
+		if w := leaversWait(s, p.in.HoldDeletions); w != nil && p.Status.WaitingFor == nil {
+			p.waitFor(i, w)
+		}
 	}
-	opens := calendar.NextOpen(p.in.Now)
-	if opens.Equal(p.in.Now) {
-		return nil
-	}
-	closed := &wait{reason: v1alpha1.WaitWindow, message: "a window, and none is in sight", blocked: true, entry: true, joinersOnly: !s.hasWork()}
-	p.wakeAt(p.in.Now.Add(time.Hour))
-	if !opens.IsZero() {
-		closed.message = "its window, which opens at " + opens.UTC().Format(time.RFC3339)
-		p.wakeAt(opens)
-	}
-	closed.message += wouldDelete(s)
-	return closed
 }
 
 // runTimeout fails a step that takes too long. The time that it stands idle behind a gate does not count.
-func (p *pass) runTimeout(s *step, open bool) {
+func (p *planner) runTimeout(s *step, open bool) {
 	timeout, status := s.spec.Timeout.Value(), s.status
 	inFlight := slices.ContainsFunc(s.apps, func(m member) bool { return m.affected && !m.changed && !m.waived && !m.steady() })
 	held := func(m member) bool { return (m.app.HeldBy != "" || s.unprovedRenderer(m)) && !m.proved() }
 	if slices.ContainsFunc(s.apps, held) && !slices.ContainsFunc(s.apps, func(m member) bool { return !m.changed && !m.steady() && !m.waived && !held(m) }) {
 		open, inFlight = false, false
 	}
-	passed := s.proved+s.waived == len(s.apps) && (status.Verified || !s.gated())
+	passed := s.proved+s.waived == len(s.apps) && (status.Verified || !s.verifies())
 	switch {
 	case timeout == 0 || s.skipped || passed || status.Verified || !open && !inFlight:
 		status.StartedAt = nil
@@ -162,7 +148,7 @@ func (p *pass) runTimeout(s *step, open bool) {
 		return
 	}
 	if deadline := status.StartedAt.Add(timeout); p.in.Now.Before(deadline) {
-		p.wakeAt(deadline)
+		s.wakeAt(deadline)
 		return
 	}
 	status.Failure = fmt.Sprintf("timed out after %s", s.spec.Timeout)

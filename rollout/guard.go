@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -52,12 +53,12 @@ func (g *Guard) holds(count, total int, empties bool) bool {
 	return count > g.MaxCount && count*100 > g.MaxPercent*total
 }
 
-// guard keeps the guard's record in the status, and notes whether it holds the leavers.
-func (p *pass) guard(leavers []Leaver) {
-	before, g := p.Status.Deletion, p.in.Guard
-	p.Status.Deletion = nil
-	if len(leavers) == 0 || g == nil || p.in.Dismantle {
-		return
+// applyGuard keeps the guard's record in the status, and reports whether it holds the leavers.
+func applyGuard(in *Input, set *v1alpha1.FleetSetStatus, leavers []Leaver) bool {
+	before, g := set.Deletion, in.Guard
+	set.Deletion = nil
+	if len(leavers) == 0 || g == nil || in.SetDeleted {
+		return false
 	}
 	// Apps that have deployed nothing neither count as a loss nor make one look small.
 	var names []string
@@ -66,31 +67,34 @@ func (p *pass) guard(leavers []Leaver) {
 			names = append(names, l.Name)
 		}
 	}
-	total, targets := len(names), p.in.Releases[p.Status.Release]
+	total, targets := len(names), in.Releases[set.Release]
 	for _, target := range targets {
-		total += one(p.in.Apps[target.Name].Release != "")
+		total += one(in.Apps[target.Name].Release != "")
 	}
+	specs := Steps(in.Strategy)
+	empties := !slices.ContainsFunc(targets, func(t Target) bool { return StepOf(specs, t.Labels) >= 0 })
 	// A confirmation holds for as long as the same apps are to remain. So does a hold: it must not
 	// lift because new apps have come, as when a template renames them all.
-	same := before != nil && before.ID == p.in.Roster
+	same := before != nil && before.ID == in.Roster
 	switch {
 	case same && before.Confirmed != nil:
-		p.Status.Deletion = before
-	case g.holds(len(names), total, len(targets) == len(p.Unmatched)), same && int(before.Count) == len(names) && !g.Edited:
-		p.Status.Deletion = &v1alpha1.GuardedDeletion{ID: p.in.Roster, Count: int32(len(names)), Apps: names[:min(len(names), maxNames)]}
-		p.guarded = true
+		set.Deletion = before
+	case g.holds(len(names), total, empties), same && int(before.Count) == len(names) && !g.Edited:
+		set.Deletion = &v1alpha1.GuardedDeletion{ID: in.Roster, Count: int32(len(names)), Apps: names[:min(len(names), maxNames)]}
+		return true
 	}
+	return false
 }
 
 // waitForGuard puts the guard before all else that the rollout waits for, but a failure.
-func (p *pass) waitForGuard() {
-	if wait := p.Status.WaitingFor; !p.guarded || wait != nil && wait.Reason.Failure() {
+func waitForGuard(set *v1alpha1.FleetSetStatus, name string) {
+	if wait := set.WaitingFor; wait != nil && wait.Reason.Failure() {
 		return
 	}
-	held := p.Status.Deletion
-	p.Status.Phase = v1alpha1.RolloutBlocked
-	p.Status.WaitingFor = &v1alpha1.Wait{Reason: v1alpha1.WaitDeletionGuard, Message: fmt.Sprintf(
-		"%d apps would be deleted (%s); correct the set, or run flotilla set confirm %s", held.Count, some(held.Apps), p.in.Set)}
+	held := set.Deletion
+	set.Phase = v1alpha1.RolloutBlocked
+	set.WaitingFor = &v1alpha1.Wait{Reason: v1alpha1.WaitDeletionGuard, Message: fmt.Sprintf(
+		"%d apps would be deleted (%s); correct the set, or run flotilla set confirm %s", held.Count, some(held.Apps), name)}
 }
 
 // some lists the first few of names.

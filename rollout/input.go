@@ -1,5 +1,9 @@
 // Package rollout decides which apps may take a release now. It is a pure function of state and
 // time: all that it must remember is in the set's status. docs/reference/rollouts.md describes the rules.
+//
+// Plan is the entry. It sorts the apps into steps (step.go), and walks those forward (forward.go) or,
+// in a rollback, backward. A step starts its apps (start.go) once the earlier steps prove the release
+// (proof.go, verify.go) and its own gates are open (gates.go). Act applies a person's action.
 package rollout
 
 import (
@@ -33,9 +37,9 @@ type Input struct {
 	Guard *Guard
 	// HoldDeletions, if set, is why no app may be deleted now.
 	HoldDeletions string
-	// Dismantle says that the set is being taken away, and that Latest has no apps for that reason.
+	// SetDeleted says that the set is being deleted, and that Latest has no apps for that reason.
 	// They go step by step, through the gates, and no guard, rollback or abort keeps them.
-	Dismantle bool
+	SetDeleted bool
 	// Renders are the answers of the builds that have been compared.
 	Renders []Render
 	// Measurements are the results that have come in since the last Decision.
@@ -138,7 +142,7 @@ type Decision struct {
 	// Remembers is set when Status differs from the Input's in more than counts and messages.
 	Remembers bool
 	Give      []Move
-	// Delete names those of Input.Leaving whose turn has come.
+	// Delete names those of Input.Leaving that may be deleted now.
 	Delete []string
 	// Measure lists the measurements that are due. Each stays due until its result is passed in.
 	Measure []Measurement
@@ -146,10 +150,4 @@ type Decision struct {
 	Unmatched []string
 	// Wake, unless it is zero, is when time alone changes the decision.
 	Wake time.Time
-}
-
-func (d *Decision) wakeAt(t time.Time) {
-	if d.Wake.IsZero() || t.Before(d.Wake) {
-		d.Wake = t
-	}
 }

@@ -14,16 +14,13 @@ import (
 func Plan(in Input) Decision {
 	status := in.Status.DeepCopy()
 	status.LatestRelease = in.Latest
-	var policy v1alpha1.RollingSync
-	if rolling(in.Strategy) {
-		policy = *in.Strategy.RollingSync
-	}
+	policy := policyOf(in.Strategy)
 	_, stored := in.Releases[status.Release]
 	newer := status.Release != in.Latest
-	if !stored || newer && (in.Dismantle || status.Rollback == nil && policy.OnNewRelease != v1alpha1.NewReleaseFinish) {
+	if !stored || newer && (in.SetDeleted || status.Rollback == nil && policy.OnNewRelease != v1alpha1.NewReleaseFinish) {
 		advance(&in, status)
 	}
-	if in.Dismantle {
+	if in.SetDeleted {
 		retry(status)
 	}
 
@@ -44,34 +41,38 @@ func Plan(in Input) Decision {
 	return p.Decision
 }
 
-// pass is one decision about one release.
-type pass struct {
+// planner makes one decision about one release.
+type planner struct {
 	Decision
 	in    *Input
-	specs []v1alpha1.Step
 	steps []*step
 	// failed holds the indexes of the steps that the release has made fail, and failure says why the first did.
 	failed  []int
 	failure string
-	// guarded is set while the guard holds the deletions.
-	guarded bool
 	// unreturned is set while a rollback has apps left to move.
 	unreturned bool
 }
 
-func decide(in *Input, status *v1alpha1.FleetSetStatus) *pass {
-	p := &pass{in: in, specs: Steps(in.Strategy), Decision: Decision{Status: *status.DeepCopy()}}
+func decide(in *Input, status *v1alpha1.FleetSetStatus) *planner {
+	p := &planner{in: in, Decision: Decision{Status: *status.DeepCopy()}}
 	p.Status.WaitingFor = nil
-	p.sort()
-	p.sortLeavers()
+	p.steps, p.Unmatched = sortApps(in, &p.Status)
+	moves, removals := &mover{in: in, set: &p.Status}, newRemover(in, &p.Status, p.steps)
 	if p.Status.Rollback != nil {
-		p.backward()
+		p.backward(moves)
 	} else {
-		p.forward()
+		p.forward(moves, removals)
 	}
-	p.waitForGuard()
+	if removals.guarded {
+		waitForGuard(&p.Status, in.Set)
+	}
+	p.Give, p.Delete = moves.given, removals.deleted
 	for _, s := range p.steps {
 		p.Status.Proved += s.status.Proved
+		p.Measure = append(p.Measure, s.measure...)
+		if !s.wake.IsZero() && (p.Wake.IsZero() || s.wake.Before(p.Wake)) {
+			p.Wake = s.wake
+		}
 	}
 	if wait, before := p.Status.WaitingFor, in.Status.WaitingFor; wait != nil {
 		wait.Since = metav1.NewTime(in.Now.Truncate(time.Second))
@@ -83,7 +84,7 @@ func decide(in *Input, status *v1alpha1.FleetSetStatus) *pass {
 }
 
 // yields reports whether the release must make way for a newer one.
-func (p *pass) yields() bool {
+func (p *planner) yields() bool {
 	switch s := &p.Status; {
 	case s.Rollback != nil:
 		return s.Rollback.From != p.in.Latest && !p.unreturned
@@ -102,7 +103,7 @@ func (p *pass) yields() bool {
 	return !begun
 }
 
-func (p *pass) canRollBack() bool {
+func (p *planner) canRollBack() bool {
 	s := &p.Status
 	_, stored := p.in.Releases[s.CompletedRelease]
 	return stored && s.CompletedRelease != s.Release && s.Rollback == nil && s.Paused == nil && s.Aborted == nil

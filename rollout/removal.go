@@ -12,44 +12,56 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 )
 
-// sortLeavers puts each app that is to be deleted in its step. One whose deletion removes nothing from
+// remover deletes the apps that have left the set, each through the gates of its step.
+type remover struct {
+	in    *Input
+	set   *v1alpha1.FleetSetStatus
+	steps []*step
+	// guarded is set while the guard holds the deletions.
+	guarded bool
+	deleted []string
+}
+
+// newRemover puts each app that is to be deleted in its step. One whose deletion removes nothing from
 // a cluster waits for no step.
-func (p *pass) sortLeavers() {
-	current := p.in.Releases[p.Status.Release]
-	leavers := slices.DeleteFunc(slices.Clone(p.in.Leaving), func(l Leaver) bool { return find(current, l.Name) != nil })
-	p.guard(leavers)
+func newRemover(in *Input, set *v1alpha1.FleetSetStatus, steps []*step) *remover {
+	specs := Steps(in.Strategy)
+	current := in.Releases[set.Release]
+	leavers := slices.DeleteFunc(slices.Clone(in.Leaving), func(l Leaver) bool { return find(current, l.Name) != nil })
+	r := &remover{in: in, set: set, steps: steps, guarded: applyGuard(in, set, leavers)}
 	for _, l := range leavers {
 		if !l.Deleting && (!l.Deployed || l.Unregistered) {
-			if !p.guarded && p.in.HoldDeletions == "" {
-				p.Delete = append(p.Delete, l.Name)
+			if !r.guarded && r.in.HoldDeletions == "" {
+				r.deleted = append(r.deleted, l.Name)
 			}
 			continue
 		}
 		// An edit of the selectors must not take an app out from behind its gates.
-		index := max(StepOf(p.specs, l.Labels), slices.IndexFunc(p.specs, func(s v1alpha1.Step) bool { return s.Name == l.Step }))
-		stray := index < 0
-		if stray {
-			index = len(p.steps) - 1
+		index := max(StepOf(specs, l.Labels), slices.IndexFunc(specs, func(s v1alpha1.Step) bool { return s.Name == l.Step }))
+		unselected := index < 0
+		if unselected {
+			index = len(r.steps) - 1
 		}
-		s := p.steps[index]
+		s := r.steps[index]
 		s.leaving = append(s.leaving, leaver{Leaver: l})
-		if !l.Deleting && !p.guarded {
-			s.doomed, s.strays = s.doomed+1, s.strays+one(stray)
+		if !l.Deleting && !r.guarded {
+			s.toDelete, s.unselected = s.toDelete+1, s.unselected+one(unselected)
 		}
 	}
-	p.noteLeavers()
+	r.noteLeavers()
+	return r
 }
 
 // noteLeavers lists the leavers in the status. One that the status did not have is news to whoever
 // approved or skipped a step before, so their word does not cover it.
-func (p *pass) noteLeavers() {
-	before, hash := p.Status.Removal, sha256.New()
-	sameRoster := before != nil && before.Roster == p.in.Roster
+func (r *remover) noteLeavers() {
+	before, hash := r.set.Removal, sha256.New()
+	sameRoster := before != nil && before.Roster == r.in.Roster
 	leaving, news := false, false
-	for i, s := range p.steps {
+	for i, s := range r.steps {
 		if s.hasNewLeaver(sameRoster) {
 			news = true
-			p.limitWaivers(i)
+			r.limitWaivers(i)
 		}
 		s.status.Leaving, s.status.LeavingApps = int32(len(s.leaving)), nil
 		for _, l := range s.leaving {
@@ -61,11 +73,11 @@ func (p *pass) noteLeavers() {
 	}
 	switch {
 	case !leaving:
-		p.Status.Removal = nil
+		r.set.Removal = nil
 	case news || before == nil:
-		p.Status.Removal = &v1alpha1.Removal{ID: fmt.Sprintf("%.5x", hash.Sum(nil)), Since: metav1.NewTime(p.in.Now.Truncate(time.Second)), Roster: p.in.Roster}
+		r.set.Removal = &v1alpha1.Removal{ID: fmt.Sprintf("%.5x", hash.Sum(nil)), Since: metav1.NewTime(r.in.Now.Truncate(time.Second)), Roster: r.in.Roster}
 	default:
-		before.Roster = p.in.Roster
+		before.Roster = r.in.Roster
 	}
 }
 
@@ -79,13 +91,13 @@ func (s *step) hasNewLeaver(sameRoster bool) bool {
 }
 
 // limitWaivers keeps the approvals and the skip that have been given from covering a step's new leavers.
-func (p *pass) limitWaivers(index int) {
-	own := p.steps[index]
+func (r *remover) limitWaivers(index int) {
+	own := r.steps[index]
 	// An approval that names no release is from a version that listed no leavers. It covers those
 	// that its own release has dropped, and which the release before therefore still holds.
-	dropped := !slices.ContainsFunc(own.leaving, func(l leaver) bool { return find(p.in.Releases[p.Status.CompletedRelease], l.Name) == nil })
-	for i, s := range p.steps[:index+1] {
-		if a := s.status.Approved; a != nil && index < p.guardsUpTo(i) && (a.Release != "" || !dropped) {
+	dropped := !slices.ContainsFunc(own.leaving, func(l leaver) bool { return find(r.in.Releases[r.set.CompletedRelease], l.Name) == nil })
+	for _, s := range r.steps[:index+1] {
+		if a := s.status.Approved; a != nil && slices.Contains(s.guards, own) && (a.Release != "" || !dropped) {
 			a.Partial = true
 		}
 	}
@@ -93,9 +105,9 @@ func (p *pass) limitWaivers(index int) {
 }
 
 // remove deletes the leavers of a step whose gates are open, as far as the order and maxUpdate allow.
-func (p *pass) remove(index int) {
-	s := p.steps[index]
-	if p.guarded || p.in.HoldDeletions != "" || slices.ContainsFunc(p.deleteBefore(index), func(s *step) bool { return len(s.leaving) > 0 }) {
+func (r *remover) remove(index int) {
+	s := r.steps[index]
+	if r.guarded || r.in.HoldDeletions != "" || r.othersFirst(index) {
 		return
 	}
 	room := s.limit(len(s.apps) + len(s.leaving))
@@ -104,21 +116,46 @@ func (p *pass) remove(index int) {
 	}
 	for i := range s.leaving {
 		if l := &s.leaving[i]; room > 0 && !l.Deleting && !l.kept && l.HeldBy == "" && l.Awaits == "" {
-			p.Delete, l.Deleting, room = append(p.Delete, l.Name), true, room-1
+			r.deleted, l.Deleting, room = append(r.deleted, l.Name), true, room-1
 		}
 	}
 }
 
-// deleteBefore returns the steps whose leavers must be gone before a step's are deleted.
-func (p *pass) deleteBefore(index int) []*step {
-	if p.in.Strategy != nil && p.in.Strategy.DeletionOrder == v1alpha1.DeleteReverse {
-		return p.steps[index+1:]
+// othersFirst reports whether another step has leavers that must be gone before a step's are deleted.
+func (r *remover) othersFirst(index int) bool {
+	before := r.steps[:index]
+	if reversed(r.in.Strategy) {
+		before = r.steps[index+1:]
 	}
-	return p.steps[:index]
+	return slices.ContainsFunc(before, func(s *step) bool { return len(s.leaving) > 0 })
 }
 
-// leaving returns what holds a step's own leavers once its gates are open, or nil if only other steps' do.
-func (p *pass) leaving(s *step) *wait {
+func reversed(strategy *v1alpha1.Strategy) bool {
+	return strategy != nil && strategy.DeletionOrder == v1alpha1.DeleteReverse
+}
+
+// DeleteFirst names the apps that may go now from a set that a person has deleted. They pass no
+// gate. Under the Reverse order, they are those of the last step that still has any.
+func DeleteFirst(strategy *v1alpha1.Strategy, apps []Leaver) (names []string) {
+	var steps []v1alpha1.Step
+	if reversed(strategy) {
+		steps = Steps(strategy)
+	}
+	last := -1
+	for _, l := range apps {
+		last = max(last, StepOf(steps, l.Labels))
+	}
+	for _, l := range apps {
+		if !l.Deleting && l.Awaits == "" && StepOf(steps, l.Labels) == last {
+			names = append(names, l.Name)
+		}
+	}
+	return names
+}
+
+// leaversWait returns what holds a step's own leavers once its gates are open, or nil if only other
+// steps' do. hold is Input.HoldDeletions.
+func leaversWait(s *step, hold string) *wait {
 	firstThat := func(is func(leaver) bool) *leaver {
 		if i := slices.IndexFunc(s.leaving, is); i >= 0 {
 			return &s.leaving[i]
@@ -127,40 +164,16 @@ func (p *pass) leaving(s *step) *wait {
 	}
 	if l := cmp.Or(firstThat(func(l leaver) bool { return l.Stuck }), firstThat(func(l leaver) bool { return l.Deleting })); l != nil {
 		message := fmt.Sprintf("app %s is being deleted: %s", l.Name, cmp.Or(l.Cause, "no status yet"))
-		return &wait{reason: v1alpha1.WaitAppDeleting, app: l.Name, message: message, blocked: l.Stuck, own: true}
+		return &wait{reason: v1alpha1.WaitAppDeleting, app: l.Name, message: message, blocked: l.Stuck, phrasing: asOwn}
 	}
 	if firstThat(func(l leaver) bool { return l.kept }) != nil {
-		return s.keptBack()
+		return keptBackWait(s)
 	}
-	if l := firstThat(func(l leaver) bool { return cmp.Or(l.HeldBy, l.Awaits, p.in.HoldDeletions) != "" }); l != nil {
-		message := fmt.Sprintf("app %s is not deleted yet: %s", l.Name, cmp.Or(l.HeldBy, l.Awaits, p.in.HoldDeletions))
-		return &wait{reason: v1alpha1.WaitDeletionHeld, app: l.Name, message: message, blocked: l.HeldBy != "", own: true}
+	if l := firstThat(func(l leaver) bool { return cmp.Or(l.HeldBy, l.Awaits, hold) != "" }); l != nil {
+		message := fmt.Sprintf("app %s is not deleted yet: %s", l.Name, cmp.Or(l.HeldBy, l.Awaits, hold))
+		return &wait{reason: v1alpha1.WaitDeletionHeld, app: l.Name, message: message, blocked: l.HeldBy != "", phrasing: asOwn}
 	}
 	return nil
-}
-
-// waitForLeavers keeps a step from reading as done, and the set too, until its leavers are gone.
-func (p *pass) waitForLeavers() {
-	for i, s := range p.steps {
-		if len(s.leaving) == 0 || !s.status.Phase.Passed() {
-			continue
-		}
-		s.status.Phase = v1alpha1.StepProgressing
-		w := p.leaving(s)
-		if p.guarded || w != nil && w.blocked {
-			s.status.Phase = v1alpha1.StepBlocked
-		}
-		// A deletion that waits for its turn is not the cause of anything.
-		if waitsItsTurn := slices.ContainsFunc(p.deleteBefore(i), func(s *step) bool { return len(s.leaving) > 0 }); w != nil && !waitsItsTurn && p.Status.WaitingFor == nil {
-			p.waitFor(i, w)
-		}
-	}
-	// A skipped step need not pass for the release to complete, and its leavers may be all that is left.
-	for i, s := range p.steps {
-		if w := p.leaving(s); w != nil && p.Status.WaitingFor == nil {
-			p.waitFor(i, w)
-		}
-	}
 }
 
 // wouldDelete ends the message of a gate behind which steps have apps to delete.
@@ -168,7 +181,7 @@ func wouldDelete(steps ...*step) string {
 	var names []string
 	for _, s := range steps {
 		for _, l := range s.leaving {
-			if s.doomed > 0 && !l.Deleting {
+			if s.toDelete > 0 && !l.Deleting {
 				names = append(names, l.Name)
 			}
 		}

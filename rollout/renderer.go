@@ -15,8 +15,7 @@ const maxRenderers = 8
 
 // noteRenderers records the builds of a step that passes. Another build renders it the same if an app
 // stays proved under that build, or if the two have been compared.
-func (p *pass) noteRenderers(index int) {
-	s := p.steps[index]
+func noteRenderers(s *step, index int, renders []Render, release string) {
 	if s.skipped {
 		return
 	}
@@ -30,8 +29,8 @@ func (p *pass) noteRenderers(index int) {
 			note(m.app.Renderer)
 		}
 	}
-	for _, other := range p.in.Renders {
-		if alike, _ := p.compared(other.Build, s.status.Renderers, index+1); alike {
+	for _, other := range renders {
+		if alike, _ := compared(renders, release, other.Build, s.status.Renderers, index+1); alike {
 			note(other.Build)
 		}
 	}
@@ -39,10 +38,10 @@ func (p *pass) noteRenderers(index int) {
 
 // compared reports whether a build renders at least that many steps of the release as one of proved
 // does, and whether it has been compared with any of them.
-func (p *pass) compared(build string, proved []string, steps int) (alike, known bool) {
-	for _, a := range p.in.Renders {
-		for _, b := range p.in.Renders {
-			if a.Build == build && slices.Contains(proved, b.Build) && a.Release == p.Status.Release && b.Release == a.Release && a.Steps >= steps && b.Steps == a.Steps {
+func compared(renders []Render, release, build string, proved []string, steps int) (alike, known bool) {
+	for _, a := range renders {
+		for _, b := range renders {
+			if a.Build == build && slices.Contains(proved, b.Build) && a.Release == release && b.Release == a.Release && a.Steps >= steps && b.Steps == a.Steps {
 				alike, known = alike || a.Digest == b.Digest, true
 			}
 		}
@@ -86,13 +85,13 @@ func (s *step) unprovedRenderer(m member) bool {
 		m.app.Renderer != "" && !slices.Contains(s.renderers, m.app.Renderer)
 }
 
-func (p *pass) rendererWait(s *step, m member) *wait {
+func rendererWait(s *step, m member, renders []Render, release string) *wait {
 	verdict := "the two are not known to render it alike"
-	_, differ := p.compared(m.app.Renderer, s.renderers, 1)
+	_, differ := compared(renders, release, m.app.Renderer, s.renderers, 1)
 	if differ {
 		verdict = "the two render it differently"
 	}
-	return &wait{reason: v1alpha1.WaitUnprovedRenderer, app: m.Name, blocked: differ, own: true, message: fmt.Sprintf(
+	return &wait{reason: v1alpha1.WaitUnprovedRenderer, app: m.Name, blocked: differ, phrasing: asOwn, message: fmt.Sprintf(
 		"app %s would be rendered by build %s of flotilla, the earlier steps have proved the release under build %s, and %s; it goes on at the latest when all replicas run one build",
 		m.Name, m.app.Renderer, strings.Join(s.renderers, " or "), verdict)}
 }

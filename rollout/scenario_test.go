@@ -54,9 +54,9 @@ func TestScenarios(t *testing.T) {
 
 type scenario struct {
 	*fleet
-	t        *testing.T
-	out      strings.Builder
-	standing string
+	t       *testing.T
+	out     strings.Builder
+	summary string
 }
 
 func (s *scenario) say(format string, args ...any) { fmt.Fprintf(&s.out, "    "+format+"\n", args...) }
@@ -82,7 +82,7 @@ func (s *scenario) setUp(verb, rest string) bool {
 	}
 	switch verb {
 	case "apps":
-		s.fleet, s.standing = newFleet(strings.Fields(rest)...), ""
+		s.fleet, s.summary = newFleet(strings.Fields(rest)...), ""
 	case "steps":
 		s.Strategy = &v1alpha1.Strategy{Type: v1alpha1.StrategyRollingSync, RollingSync: &v1alpha1.RollingSync{}}
 		for env := range strings.FieldsSeq(rest) {
@@ -134,7 +134,7 @@ func (s *scenario) event(verb string, args []string) {
 		s.remove(args...)
 	case "dismantle":
 		s.remove(slices.Collect(maps.Keys(s.Apps))...)
-		s.Dismantle = true
+		s.SetDeleted = true
 	case "unlabel":
 		for _, app := range args {
 			s.unlabel(app)
@@ -247,7 +247,7 @@ func (s *scenario) settle(aloud bool) {
 		}
 		if len(moved) == 0 && !d.Remembers {
 			if s.due = d.Measure; aloud {
-				s.stand(d)
+				s.summarise(d)
 			}
 			return
 		}
@@ -255,24 +255,24 @@ func (s *scenario) settle(aloud bool) {
 	s.t.Fatal("Plan does not come to rest")
 }
 
-func (s *scenario) stand(d rollout.Decision) {
+func (s *scenario) summarise(d rollout.Decision) {
 	for _, m := range d.Measure {
 		s.say("measure %s: %s", m.Check, strings.Join(m.Apps, " "))
 	}
-	standing := fmt.Sprintf("%s %s", d.Status.Release, d.Status.Phase)
+	summary := fmt.Sprintf("%s %s", d.Status.Release, d.Status.Phase)
 	if wait := d.Status.WaitingFor; wait != nil {
-		standing += ": " + wait.Message
+		summary += ": " + wait.Message
 	}
 	for _, step := range d.Status.Steps {
 		if len(step.Waived) > 0 {
-			standing += fmt.Sprintf(" [excused %s]", strings.Join(step.Waived, " "))
+			summary += fmt.Sprintf(" [excused %s]", strings.Join(step.Waived, " "))
 		}
 	}
 	if len(d.Unmatched) > 0 {
-		standing += fmt.Sprintf(" [unmatched %s]", strings.Join(d.Unmatched, " "))
+		summary += fmt.Sprintf(" [unmatched %s]", strings.Join(d.Unmatched, " "))
 	}
-	if standing != s.standing {
-		s.standing = standing
-		s.say("%s", standing)
+	if summary != s.summary {
+		s.summary = summary
+		s.say("%s", summary)
 	}
 }

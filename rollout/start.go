@@ -4,49 +4,58 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
 )
 
-func (p *pass) give(m member, release string) {
-	p.Give = append(p.Give, Move{App: m.Name, Release: release})
+// mover gives releases to the apps of steps that are open.
+type mover struct {
+	in    *Input
+	set   *v1alpha1.FleetSetStatus
+	given []Move
+}
+
+func (v *mover) give(m member, release string) {
+	v.given = append(v.given, Move{App: m.Name, Release: release})
 }
 
 // rename names the release on the apps that it does not change. That starts nothing, so it takes no slot.
-func (p *pass) rename(s *step, members []member) {
+func (v *mover) rename(s *step, members []member) {
 	for _, m := range members {
-		if !m.changed && !m.given && !p.fills(s, m) {
-			p.give(m, p.Status.Release)
+		if !m.changed && !m.given && !v.fills(s, m) {
+			v.give(m, v.set.Release)
 		}
 	}
 }
 
 // start gives the release to as many of an open step's apps as its limits allow.
-func (p *pass) start(s *step) {
+func (v *mover) start(s *step) {
 	members := s.group()
 	room := math.MaxInt
 	if len(s.spec.Progression) > 0 && !s.skipped {
 		room = s.waveRoom(members)
 	}
 	// A skipped step does not wait for the apps that are down.
-	p.admit(s, members, room, func(m member) bool { return m.waived || s.skipped && m.down() })
+	v.admit(s, members, room, func(m member) bool { return m.waived || s.skipped && m.down() })
 }
 
 // admit moves up to room changed apps without putting more than maxUpdate in flight.
 //
 // Apps that are unsettled on an older release go first. They hold a slot already, so a release that
 // replaces a broken one is never kept out by it.
-func (p *pass) admit(s *step, members []member, room int, excused func(member) bool) {
+func (v *mover) admit(s *step, members []member, room int, excused func(member) bool) {
 	limit := s.limit(len(s.apps))
 	inFlight := countOf(members, func(m member) bool { return m.unsettled() && !excused(m) })
 	onRelease := countOf(members, func(m member) bool { return m.unsettled() && !excused(m) && !m.changed })
 	for _, unsettled := range []bool{true, false} {
 		for _, m := range members {
-			if !m.changed || m.unsettled() != unsettled || p.held(s, m) {
+			if !m.changed || m.unsettled() != unsettled || v.held(s, m) {
 				continue
 			}
 			if room <= 0 || onRelease >= limit || !unsettled && inFlight >= limit {
 				return
 			}
-			p.give(m, p.Status.Release)
+			v.give(m, v.set.Release)
 			room, onRelease, inFlight = room-1, onRelease+1, inFlight+one(!unsettled)
 		}
 	}
@@ -54,8 +63,8 @@ func (p *pass) admit(s *step, members []member, room int, excused func(member) b
 
 // held: the app must wait for something outside the set. An app that is being filled as a joiner
 // is held as well, so that no decision moves it twice.
-func (p *pass) held(s *step, m member) bool {
-	return (m.app.HeldBy != "" || s.unprovedRenderer(m)) && !s.skipped && p.Status.Rollback == nil || m.kept || p.fills(s, m)
+func (v *mover) held(s *step, m member) bool {
+	return (m.app.HeldBy != "" || s.unprovedRenderer(m)) && !s.skipped && v.set.Rollback == nil || m.kept || v.fills(s, m)
 }
 
 // limit is maxUpdate of total apps. A step that waited for a person goes on one app at a time.
@@ -110,27 +119,27 @@ func (s *step) waveRoom(members []member) int {
 }
 
 // fills reports whether m is to get its step's last release, as a joiner that has nothing yet or after a pin.
-func (p *pass) fills(s *step, m member) bool {
-	if !m.app.Unpinned && (!m.Joined || m.app.Release != "") || !rolling(p.in.Strategy) {
+func (v *mover) fills(s *step, m member) bool {
+	if !m.app.Unpinned && (!m.Joined || m.app.Release != "") || !v.in.Strategy.Rolling() {
 		return false
 	}
-	return find(p.in.Releases[s.fallback], m.Name) != nil
+	return find(v.in.Releases[s.fallback], m.Name) != nil
 }
 
 // fill gives the clusters that joined the release that their step last completed.
-func (p *pass) fill(s *step, open bool) {
-	if p.Status.Paused != nil {
+func (v *mover) fill(s *step, open bool) {
+	if v.set.Paused != nil {
 		return
 	}
 	for _, members := range [][]member{s.apps, s.joiners} {
 		for _, m := range members {
-			if m.app.HeldBy == "" && p.fills(s, m) {
-				p.give(m, s.fallback)
+			if m.app.HeldBy == "" && v.fills(s, m) {
+				v.give(m, s.fallback)
 			}
 		}
 	}
-	if open && s.changed == 0 && s.fallback == p.Status.Release {
-		p.rename(s, s.joiners)
-		p.admit(s, s.joiners, math.MaxInt, member.down)
+	if open && s.changed == 0 && s.fallback == v.set.Release {
+		v.rename(s, s.joiners)
+		v.admit(s, s.joiners, math.MaxInt, member.down)
 	}
 }

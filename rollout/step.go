@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"slices"
+	"time"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 )
@@ -47,8 +48,10 @@ type step struct {
 	apps, joiners []member
 	pinned        []string
 	leaving       []leaver
-	// doomed counts the leavers that wait for the step's gates, and strays those of them that no step selects.
-	doomed, strays int
+	// toDelete counts the leavers that wait for the step's gates, and unselected those of them that no step selects.
+	toDelete, unselected int
+	// guards holds the step itself and those that its approval guards.
+	guards []*step
 	// kept counts the apps and leavers that status.KeptBack holds.
 	kept int
 	// renderers are the builds that the earlier steps have proved.
@@ -58,6 +61,16 @@ type step struct {
 	// fallback is the release for a cluster that joins, or empty.
 	fallback string
 	skipped  bool
+
+	// measure and wake are the step's part of the Decision.
+	measure []Measurement
+	wake    time.Time
+}
+
+func (s *step) wakeAt(t time.Time) {
+	if s.wake.IsZero() || t.Before(s.wake) {
+		s.wake = t
+	}
 }
 
 // align returns one status for each step. What is remembered of a step follows its selector.
@@ -80,56 +93,58 @@ func align(specs []v1alpha1.Step, remembered []v1alpha1.StepStatus) []v1alpha1.S
 	return statuses
 }
 
-// sort puts each app of the release in its step.
-func (p *pass) sort() {
-	specs := p.specs
-	p.Status.Steps = align(specs, p.Status.Steps)
+// sortApps puts each app of the set's release in its step, and names those that no step selects.
+func sortApps(in *Input, set *v1alpha1.FleetSetStatus) (steps []*step, unmatched []string) {
+	specs := Steps(in.Strategy)
+	set.Steps = align(specs, set.Steps)
 	for i := range specs {
-		p.steps = append(p.steps, &step{spec: &specs[i], status: &p.Status.Steps[i], skipped: p.Status.Steps[i].Skipped != nil})
+		steps = append(steps, &step{spec: &specs[i], status: &set.Steps[i], skipped: set.Steps[i].Skipped != nil})
 	}
 
-	targets, completed := p.in.Releases[p.Status.Release], p.in.Releases[p.Status.CompletedRelease]
-	p.Status.Apps, p.Status.Proved = int32(len(targets)), 0
+	targets, completed := in.Releases[set.Release], in.Releases[set.CompletedRelease]
+	set.Apps, set.Proved = int32(len(targets)), 0
 	states := make([]App, len(targets))
 	for i := range targets {
 		target, app := &targets[i], &states[i]
 		index := StepOf(specs, target.Labels)
 		if index < 0 {
-			p.Unmatched = append(p.Unmatched, target.Name)
+			unmatched = append(unmatched, target.Name)
 			continue
 		}
-		*app = p.in.Apps[target.Name]
+		*app = in.Apps[target.Name]
 		if app.Pinned {
-			p.steps[index].pinned = append(p.steps[index].pinned, target.Name)
+			steps[index].pinned = append(steps[index].pinned, target.Name)
 			continue
 		}
 		m := member{Target: target, app: app, changed: app.Digest != target.Digest}
 		if m.changed && app.HeldBy == "" {
-			app.HeldBy = p.in.Dependencies.Hold(app.Cluster, app.Release == "" && target.Joined)
+			app.HeldBy = in.Dependencies.Hold(app.Cluster, app.Release == "" && target.Joined)
 		}
-		m.given = !m.changed && app.Release == p.Status.Release
+		m.given = !m.changed && app.Release == set.Release
 		for len(completed) > 0 && completed[0].Name < target.Name {
 			completed = completed[1:]
 		}
 		m.affected = m.changed || len(completed) == 0 || completed[0].Name != target.Name || completed[0].Digest != target.Digest
-		if s := p.steps[index]; target.Joined && rolling(p.in.Strategy) {
+		if s := steps[index]; target.Joined && in.Strategy.Rolling() {
 			s.joiners = append(s.joiners, m)
 		} else {
 			s.apps = append(s.apps, m)
 		}
 	}
 	earlierCompleted := true
-	for _, s := range p.steps {
+	for i, s := range steps {
 		// A step that has completed nothing borrows the set's last release, unless that would pass
 		// an earlier step or an approval by.
 		if s.fallback = s.status.CompletedRelease; s.fallback == "" && earlierCompleted && !needsApproval(s.spec) {
-			s.fallback = p.Status.CompletedRelease
+			s.fallback = set.CompletedRelease
 		}
 		s.count()
+		s.guards = steps[i:guardsUpTo(specs, i, s.status.Apps > 0)]
 		earlierCompleted = earlierCompleted && (len(s.apps)+len(s.pinned) == 0 || s.status.CompletedRelease != "")
-		s.status.HadApps = rolling(p.in.Strategy) && !p.in.Dismantle && (s.status.HadApps || len(s.apps) > 0)
+		s.status.HadApps = in.Strategy.Rolling() && !in.SetDeleted && (s.status.HadApps || len(s.apps) > 0)
 	}
-	p.voidWidenedApprovals()
+	voidWidenedApprovals(steps, in.Status.Steps)
+	return steps, unmatched
 }
 
 func (s *step) count() {
@@ -172,7 +187,7 @@ func (s *step) healthy() bool { return s.steady+s.waived == len(s.apps) }
 func (s *step) lost() bool { return s.status.HadApps && len(s.apps) == 0 }
 
 // hasWork: the step has apps to change or to delete.
-func (s *step) hasWork() bool { return s.changed > 0 || s.doomed > 0 }
+func (s *step) hasWork() bool { return s.changed > 0 || s.toDelete > 0 }
 
 func one(b bool) int {
 	if b {

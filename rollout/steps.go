@@ -16,7 +16,7 @@ import (
 
 // Steps returns a strategy's steps, each with a name. AllAtOnce has one, which selects every app.
 func Steps(strategy *v1alpha1.Strategy) []v1alpha1.Step {
-	if !rolling(strategy) {
+	if !strategy.Rolling() {
 		return []v1alpha1.Step{{Name: "all"}}
 	}
 	steps := slices.Clone(strategy.RollingSync.Steps)
@@ -57,8 +57,11 @@ func Validate(strategy *v1alpha1.Strategy) error {
 	return nil
 }
 
-func rolling(strategy *v1alpha1.Strategy) bool {
-	return strategy != nil && strategy.Type == v1alpha1.StrategyRollingSync && strategy.RollingSync != nil
+func policyOf(strategy *v1alpha1.Strategy) v1alpha1.RollingSync {
+	if !strategy.Rolling() {
+		return v1alpha1.RollingSync{}
+	}
+	return *strategy.RollingSync
 }
 
 func selects(expressions []v1alpha1.MatchExpression, labels map[string]string) bool {

@@ -13,15 +13,15 @@ import (
 
 const defaultInterval = 30 * time.Second
 
-func (s *step) gated() bool {
+func (s *step) verifies() bool {
 	return len(s.apps) > 0 && (s.spec.Soak.Value() > 0 || len(s.spec.Analysis) > 0)
 }
 
 // verify runs a step's soak and analysis. They belong to what the apps run, not to a release's
 // name, so a release that changes none of them keeps both.
-func (p *pass) verify(s *step) {
+func verify(s *step, now time.Time, results []Measurement) {
 	status := s.status
-	if s.changed > 0 || !s.gated() {
+	if s.changed > 0 || !s.verifies() {
 		status.Verified = status.Verified && s.changed == 0
 		status.HealthySince, status.Analysis = nil, nil
 		return
@@ -30,7 +30,7 @@ func (p *pass) verify(s *step) {
 		return
 	}
 	status.Analysis = checksOf(s)
-	if since := p.healthySince(s); !since.Equal(status.HealthySince) {
+	if since := healthySince(s, now); !since.Equal(status.HealthySince) {
 		// A break forgets the measurements that passed, but not those that failed.
 		status.HealthySince = since
 		for i := range status.Analysis {
@@ -41,29 +41,29 @@ func (p *pass) verify(s *step) {
 		return
 	}
 	end := status.HealthySince.Add(s.spec.Soak.Value())
-	soaked := !p.in.Now.Before(end)
+	soaked := !now.Before(end)
 	if !soaked {
-		p.wakeAt(end)
+		s.wakeAt(end)
 	}
 	passed := true
 	for i := range s.spec.Analysis {
-		passed = p.analyse(s, &s.spec.Analysis[i], &status.Analysis[i], end) && passed
+		passed = analyse(s, i, results, now, end) && passed
 	}
 	status.Verified = soaked && passed && s.proved+s.waived == len(s.apps)
 }
 
 // healthySince is the start of the step's unbroken health, or nil. An app's own record shows a
 // break that happened while the set had no owner.
-func (p *pass) healthySince(s *step) *metav1.MicroTime {
+func healthySince(s *step, now time.Time) *metav1.MicroTime {
 	if !s.healthy() {
 		return nil
 	}
 	since := s.status.HealthySince
 	if since == nil {
-		return new(metav1.NewMicroTime(p.in.Now))
+		return new(metav1.NewMicroTime(now))
 	}
 	for _, m := range s.apps {
-		if m.steady() && m.app.Since.After(since.Time) && !m.app.Since.After(p.in.Now) {
+		if m.steady() && m.app.Since.After(since.Time) && !m.app.Since.After(now) {
 			since = new(metav1.NewMicroTime(m.app.Since))
 		}
 	}
@@ -84,11 +84,11 @@ func checksOf(s *step) []v1alpha1.CheckStatus {
 
 // analyse counts a check's result and asks for the next. A check passes with enough good
 // measurements, of which the last was taken at the end of the soak or later.
-func (p *pass) analyse(s *step, spec *v1alpha1.Check, check *v1alpha1.CheckStatus, soakEnd time.Time) (passed bool) {
-	round := s.status.HealthySince.Time
-	for _, m := range p.in.Measurements {
-		if m.Step == s.spec.Name && m.Check == spec.Name && m.Round.Equal(round) && (check.MeasuredAt == nil || check.MeasuredAt.Time.Before(p.in.Now)) {
-			check.MeasuredAt, check.Problem = new(metav1.NewMicroTime(p.in.Now)), m.Problem
+func analyse(s *step, index int, results []Measurement, now, soakEnd time.Time) (passed bool) {
+	spec, check, round := &s.spec.Analysis[index], &s.status.Analysis[index], s.status.HealthySince.Time
+	for _, m := range results {
+		if m.Step == s.spec.Name && m.Check == spec.Name && m.Round.Equal(round) && (check.MeasuredAt == nil || check.MeasuredAt.Time.Before(now)) {
+			check.MeasuredAt, check.Problem = new(metav1.NewMicroTime(now)), m.Problem
 			check.Passed += int32(one(m.Problem == ""))
 			check.Failed += int32(one(m.Problem != ""))
 		}
@@ -97,7 +97,7 @@ func (p *pass) analyse(s *step, spec *v1alpha1.Check, check *v1alpha1.CheckStatu
 		s.status.Failure = fmt.Sprintf("analysis %s failed: %s", spec.Name, check.Problem)
 		return false
 	}
-	due := p.in.Now
+	due := now
 	if last := check.MeasuredAt; last != nil {
 		enough := check.Passed >= max(spec.Count, 1) && check.Problem == ""
 		if enough && !last.Time.Before(soakEnd) {
@@ -107,8 +107,8 @@ func (p *pass) analyse(s *step, spec *v1alpha1.Check, check *v1alpha1.CheckStatu
 			due = soakEnd
 		}
 	}
-	if due.After(p.in.Now) {
-		p.wakeAt(due)
+	if due.After(now) {
+		s.wakeAt(due)
 		return false
 	}
 	ask := Measurement{Step: s.spec.Name, Check: spec.Name, Round: round}
@@ -117,6 +117,6 @@ func (p *pass) analyse(s *step, spec *v1alpha1.Check, check *v1alpha1.CheckStatu
 			ask.Apps = append(ask.Apps, m.Name)
 		}
 	}
-	p.Measure = append(p.Measure, ask)
+	s.measure = append(s.measure, ask)
 	return false
 }

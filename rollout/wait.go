@@ -16,24 +16,33 @@ type wait struct {
 	message, app string
 	// blocked: it will not end by itself soon.
 	blocked bool
-	// entry: the message names a gate before the step, and reads after "waits for".
-	entry bool
 	// joinersOnly: it holds only apps that hold no gate.
 	joinersOnly bool
-	// own: it is told from its own step, although it blocks nothing for long.
-	own bool
+	phrasing    phrasing
 }
 
+// phrasing is how the set's status words a step's wait.
+type phrasing int
+
+const (
+	// asProgress reads "step NEXT waits for STEP: MESSAGE", or like asOwn if the wait is blocked.
+	asProgress phrasing = iota
+	// asOwn reads "step STEP: MESSAGE".
+	asOwn
+	// asGate reads "step STEP waits for MESSAGE".
+	asGate
+)
+
 // waitOf returns the one thing that keeps a step from passing, or nil.
-func (p *pass) waitOf(s *step, trouble, shut *wait) *wait {
+func (p *planner) waitOf(s *step, trouble, closed *wait) *wait {
 	switch {
 	case trouble != nil && trouble.reason == v1alpha1.WaitStepEmpty && len(s.leaving) > 0:
 		// The step has not lost its apps until they are gone.
-		return cmp.Or(shut, p.leaving(s), trouble)
-	case trouble != nil && (shut == nil || shut.entry || s.halted()):
+		return cmp.Or(closed, leaversWait(s, p.in.HoldDeletions), trouble)
+	case trouble != nil && (closed == nil || closed.phrasing == asGate || s.halted()):
 		return trouble
-	case shut != nil && !shut.joinersOnly && (shut.entry || s.hasWork()):
-		return shut
+	case closed != nil && !closed.joinersOnly && (closed.phrasing == asGate || s.hasWork()):
+		return closed
 	}
 	return cmp.Or(trouble, p.progress(s))
 }
@@ -80,15 +89,15 @@ func (s *step) trouble() *wait {
 }
 
 // progress returns what a step without trouble has yet to do, or nil.
-func (p *pass) progress(s *step) *wait {
+func (p *planner) progress(s *step) *wait {
 	if m, ok := first(s.apps, func(m member) bool { return m.given && !m.proved() && !m.waived && !s.unprovedRenderer(m) }); ok {
 		return &wait{reason: v1alpha1.WaitAppProgressing, app: m.Name, message: fmt.Sprintf("app %s: %s", m.Name, cmp.Or(m.app.Cause, "no status yet"))}
 	}
 	if s.kept > 0 && !slices.ContainsFunc(s.apps, func(m member) bool { return m.changed && !m.kept }) {
-		return s.keptBack()
+		return keptBackWait(s)
 	}
 	if m, ok := first(s.apps, s.unprovedRenderer); ok {
-		return p.rendererWait(s, m)
+		return rendererWait(s, m, p.in.Renders, p.Status.Release)
 	}
 	if m, ok := first(s.apps, func(m member) bool { return m.changed && m.app.HeldBy != "" && !s.skipped }); ok {
 		return &wait{reason: v1alpha1.WaitAppHeld, app: m.Name, message: fmt.Sprintf("app %s: %s", m.Name, m.app.HeldBy)}
@@ -96,7 +105,7 @@ func (p *pass) progress(s *step) *wait {
 	if m, ok := first(s.apps, func(m member) bool { return !m.given && !m.waived }); ok {
 		return &wait{reason: v1alpha1.WaitAppProgressing, app: m.Name, message: fmt.Sprintf("app %s is taking the release", m.Name)}
 	}
-	if s.status.Verified || !s.gated() || s.skipped {
+	if s.status.Verified || !s.verifies() || s.skipped {
 		return nil
 	}
 	if soak := s.spec.Soak.Value(); s.status.HealthySince != nil && p.in.Now.Sub(s.status.HealthySince.Time) < soak {
@@ -106,7 +115,7 @@ func (p *pass) progress(s *step) *wait {
 			grain = 5 * time.Second
 		}
 		elapsed := max(p.in.Now.Sub(s.status.HealthySince.Time), 0).Truncate(grain)
-		p.wakeAt(s.status.HealthySince.Add(elapsed + grain))
+		s.wakeAt(s.status.HealthySince.Add(elapsed + grain))
 		return &wait{reason: v1alpha1.WaitSoak, message: fmt.Sprintf("soak, %s of %s", short(elapsed), short(soak))}
 	}
 	var checks []string
@@ -122,18 +131,18 @@ func (p *pass) progress(s *step) *wait {
 }
 
 // waitFor makes a step's wait the rollout's.
-func (p *pass) waitFor(index int, w *wait) {
+func (p *planner) waitFor(index int, w *wait) {
 	name := p.steps[index].spec.Name
 	message := "step " + name + ": " + w.message
 	switch {
-	case !rolling(p.in.Strategy):
+	case !p.in.Strategy.Rolling():
 		message = w.message
-	case w.entry:
+	case w.phrasing == asGate:
 		message = "step " + name + " waits for " + w.message
 	case w.reason == v1alpha1.WaitStepFailed:
 		message = "step " + name + " failed: " + w.message
 	// What is wrong is told from the step where it is, not from the one that it keeps waiting.
-	case !w.blocked && index+1 < len(p.steps) && p.Status.Rollback == nil && p.Status.CompletedRelease != p.Status.Release && !w.own:
+	case !w.blocked && index+1 < len(p.steps) && p.Status.Rollback == nil && p.Status.CompletedRelease != p.Status.Release && w.phrasing == asProgress:
 		message = fmt.Sprintf("step %s waits for %s: %s", p.steps[index+1].spec.Name, name, w.message)
 	}
 	p.Status.WaitingFor = &v1alpha1.Wait{Step: name, App: w.app, Reason: w.reason, Message: message}
@@ -141,17 +150,6 @@ func (p *pass) waitFor(index int, w *wait) {
 	if w.blocked {
 		p.Status.Phase = v1alpha1.RolloutBlocked
 	}
-}
-
-func byWhom(r *v1alpha1.Record) string {
-	var text string
-	if r.User != "" {
-		text = " by " + r.User
-	}
-	if r.Reason != "" {
-		text += ": " + r.Reason
-	}
-	return text
 }
 
 // short drops the zeros of "10m0s" and "2h0m0s".

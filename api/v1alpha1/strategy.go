@@ -133,3 +133,8 @@ type MatchExpression struct {
 	// Values are what In and NotIn compare it with.
 	Values []string `json:"values,omitempty"`
 }
+
+// Rolling reports whether the strategy, which may be nil, has steps.
+func (s *Strategy) Rolling() bool {
+	return s != nil && s.Type == StrategyRollingSync && s.RollingSync != nil
+}

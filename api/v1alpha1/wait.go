@@ -56,3 +56,14 @@ func (r WaitReason) BadInput() bool { return r == WaitInvalidSpec || r == WaitNo
 func AppFailed(reason string) bool {
 	return reason == ReasonInvalidSpec || reason == ReasonRenderFailed || reason == ReasonSyncFailed
 }
+
+// Attribution ends a sentence with who decided it and why, as in " by sre: too slow". A nil Record gives "".
+func (r *Record) Attribution() (text string) {
+	if r != nil && r.User != "" {
+		text = " by " + r.User
+	}
+	if r != nil && r.Reason != "" {
+		text += ": " + r.Reason
+	}
+	return text
+}

@@ -27,7 +27,7 @@ func (r *runner) decide(ctx context.Context, w *world) (rollout.Decision, error)
 	r.noteRerendered(w, latest)
 	in := rollout.Input{
 		Now: r.Hub.Now(), Set: r.name, Strategy: r.build.spec.Strategy, Status: status, Latest: latest.Name,
-		Releases: map[string][]rollout.Target{}, Measurements: r.analyses.results, Dismantle: r.set.DeletionTimestamp != nil,
+		Releases: map[string][]rollout.Target{}, Measurements: r.analyses.results, SetDeleted: r.set.DeletionTimestamp != nil,
 	}
 	for name := range namedIn(&status, latest.Name) {
 		stored, err := r.releases.Get(name)

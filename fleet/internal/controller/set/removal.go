@@ -25,7 +25,7 @@ func deletesApps(spec *v1alpha1.FleetSetSpec) bool {
 // addLeavers tells the rollout of the apps that latest does not hold, and of the guard on their deletion.
 // complete adds what the app itself does not say.
 func addLeavers(in *rollout.Input, set *v1alpha1.FleetSet, apps map[string]*v1alpha1.FleetApp, latest *release.Release, complete func(*rollout.Leaver)) {
-	if !deletesApps(&set.Spec) && !in.Dismantle {
+	if !deletesApps(&set.Spec) && !in.SetDeleted {
 		return
 	}
 	for name, app := range apps {
