@@ -1,6 +1,7 @@
 package v1alpha1
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"strconv"
@@ -61,6 +62,8 @@ func (p PendingDeletion) Waits() bool {
 type FormerDestination struct {
 	// Cluster is the FleetCluster's name.
 	Cluster string `json:"cluster"`
+	// ClusterName is what destinations called that cluster when the app left.
+	ClusterName string `json:"clusterName,omitempty"`
 	// Identity tells the cluster from another of the same name.
 	Identity string `json:"identity"`
 	// Since is when the app left.
@@ -70,6 +73,9 @@ type FormerDestination struct {
 	// Objects lists them, or the first 1,000 for all former destinations together.
 	Objects []InventoryEntry `json:"objects,omitempty"`
 }
+
+// ClusterDisplayName is the name by which people know the cluster.
+func (f *FormerDestination) ClusterDisplayName() string { return cmp.Or(f.ClusterName, f.Cluster) }
 
 // ID names what was left in AnnotationConfirmed and AnnotationKept.
 func (f *FormerDestination) ID() string {

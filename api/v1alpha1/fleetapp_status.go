@@ -1,6 +1,10 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"cmp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // FleetAppStatus is written by the owner of the app's cluster.
 type FleetAppStatus struct {
@@ -10,6 +14,8 @@ type FleetAppStatus struct {
 	ObservedRefresh string `json:"observedRefresh,omitempty"`
 	// Cluster is the FleetCluster that the destination resolved to.
 	Cluster string `json:"cluster,omitempty"`
+	// ClusterName is what destinations, commands and messages call that cluster.
+	ClusterName string `json:"clusterName,omitempty"`
 	// ClusterIdentity tells the cluster that the inventory describes from another of the same name.
 	ClusterIdentity string `json:"clusterIdentity,omitempty"`
 	// ControllerNamespace is where the replicas that serve the app have their Leases. It is set only for an app of another namespace.
@@ -180,3 +186,6 @@ type SyncRecord struct {
 	// DeployedAt is when the sync ended.
 	DeployedAt metav1.Time `json:"deployedAt"`
 }
+
+// ClusterDisplayName is the name by which people know the app's cluster.
+func (s *FleetAppStatus) ClusterDisplayName() string { return cmp.Or(s.ClusterName, s.Cluster) }

@@ -37,6 +37,8 @@ const (
 // FleetSetStatus is written by the set's owner. Its size does not grow with the number of apps.
 type FleetSetStatus struct {
 	Ownership `json:",inline"`
+	// ControllerNamespace is where the replicas that serve the set have their Leases. It is set only for a set of another namespace.
+	ControllerNamespace string `json:"controllerNamespace,omitempty"`
 	// ObservedGeneration is the metadata.generation that this status describes.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// ObservedRefresh is the value of the refresh annotation that has been acted on.

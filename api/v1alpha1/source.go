@@ -11,6 +11,14 @@ const (
 	SecretTypeAge   = "age"
 )
 
+// Argo CD's label on a Secret, and its values.
+const (
+	LabelArgoSecretType  = "argocd.argoproj.io/secret-type"
+	SecretTypeCluster    = "cluster"
+	SecretTypeRepository = "repository"
+	SecretTypeRepoCreds  = "repo-creds"
+)
+
 // Source is a place in a Git repository, a Helm chart or an OCI artifact, and how to render it.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.plugin)",message="plugin is not supported: flotilla runs no programs; commit the plugin's output or use Helm, Kustomize or Jsonnet"

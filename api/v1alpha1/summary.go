@@ -26,6 +26,7 @@ type AppSummaryStatus struct {
 	ObservedGeneration  int64
 	ObservedRefresh     string
 	Cluster             string
+	ClusterName         string
 	ClusterIdentity     string
 	ControllerNamespace string
 	Renderer            string
@@ -51,9 +52,9 @@ type OperationSummary struct {
 // FormerDestinationSummary is what a summary keeps of a FormerDestination.
 // +kubebuilder:object:generate=false
 type FormerDestinationSummary struct {
-	ID, Cluster, Identity string
-	Since                 metav1.Time
-	Count                 int32
+	ID, Cluster, ClusterName, Identity string
+	Since                              metav1.Time
+	Count                              int32
 }
 
 // KindCount says how many objects of a kind an inventory holds.
@@ -68,7 +69,7 @@ func (a *FleetApp) Summary() *AppSummary {
 	from := &a.Status
 	s := &AppSummary{ObjectMeta: a.ObjectMeta, Spec: a.Spec, Operation: a.Operation, Status: AppSummaryStatus{
 		ObservedGeneration: from.ObservedGeneration, ObservedRefresh: from.ObservedRefresh,
-		Cluster: from.Cluster, ClusterIdentity: from.ClusterIdentity, ControllerNamespace: from.ControllerNamespace,
+		Cluster: from.Cluster, ClusterName: from.ClusterDisplayName(), ClusterIdentity: from.ClusterIdentity, ControllerNamespace: from.ControllerNamespace,
 		Renderer: from.Renderer, Release: from.Release, SyncedDigest: from.SyncedDigest,
 		Health: from.Health, Applied: from.Applied, Conditions: from.Conditions, Kinds: countKinds(from.Inventory),
 	}}
@@ -77,7 +78,7 @@ func (a *FleetApp) Summary() *AppSummary {
 		s.Status.OperationState = &OperationSummary{op.Phase, op.Message}
 	}
 	for _, f := range from.LeftBehind {
-		s.Status.LeftBehind = append(s.Status.LeftBehind, FormerDestinationSummary{f.ID(), f.Cluster, f.Identity, f.Since, f.Count})
+		s.Status.LeftBehind = append(s.Status.LeftBehind, FormerDestinationSummary{f.ID(), f.Cluster, f.ClusterDisplayName(), f.Identity, f.Since, f.Count})
 	}
 	return s
 }

@@ -19,7 +19,7 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
-    - jsonPath: .status.cluster
+    - jsonPath: .status.clusterName
       name: Cluster
       type: string
     - jsonPath: .status.sync.status
@@ -1194,6 +1194,10 @@ spec:
                 description: ClusterIdentity tells the cluster that the inventory
                   describes from another of the same name.
                 type: string
+              clusterName:
+                description: ClusterName is what destinations, commands and messages
+                  call that cluster.
+                type: string
               conditions:
                 description: Conditions holds Ready, whose message names the cause
                   when it is not True, and any others that apply.
@@ -1574,6 +1578,10 @@ spec:
                   properties:
                     cluster:
                       description: Cluster is the FleetCluster's name.
+                      type: string
+                    clusterName:
+                      description: ClusterName is what destinations called that cluster
+                        when the app left.
                       type: string
                     count:
                       description: Count is how many objects the app left.

@@ -4100,6 +4100,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              controllerNamespace:
+                description: ControllerNamespace is where the replicas that serve
+                  the set have their Leases. It is set only for a set of another namespace.
+                type: string
               deletion:
                 description: Deletion is a deletion of apps that the guard has held.
                 properties:

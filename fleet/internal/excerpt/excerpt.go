@@ -2,7 +2,10 @@
 // so the hub stores them unchanged.
 package excerpt
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // Head returns at most limit bytes: the text, or its beginning and an ellipsis.
 func Head(text string, limit int) string {
@@ -24,3 +27,11 @@ func Ends(text string, limit int) string {
 }
 
 func valid(text string) string { return strings.ToValidUTF8(text, "") }
+
+// List joins the first limit items, and counts the rest, as in "a, b and 3 more".
+func List(items []string, limit int) string {
+	if len(items) <= limit {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:limit], ", "), len(items)-limit)
+}
