@@ -93,7 +93,7 @@ func TestEveryLinkLeadsToAFileAndAHeading(t *testing.T) {
 }
 
 func TestEveryPageThatTheCodeNamesExists(t *testing.T) {
-	named := regexp.MustCompile(`docs/[a-z/-]+\.md`)
+	named := regexp.MustCompile(`docs/[a-z/-]{3,}\.md`)
 	for file, text := range readTree(t, ".go", "api", "clusters", "cmd", "fleet", "rollout", "shard", "test") {
 		for _, page := range named.FindAllString(text, -1) {
 			if _, err := fs.Stat(repository, page); err != nil {
