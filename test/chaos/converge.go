@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/test/chaos/check"
 	"flotilla.dev/flotilla/test/e2e"
 	"flotilla.dev/flotilla/test/sandbox"
 )
@@ -105,7 +106,7 @@ func differs(object client.Object, version string) string {
 		}
 	}
 	switch {
-	case version == "" && versionOf(object) == foreign:
+	case version == "" && (versionOf(object) == foreign || strings.HasPrefix(object.GetName(), check.Tombstones)):
 		return ""
 	case version == "":
 		return "is left over from " + versionOf(object)

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// tombstones begins the name of the ConfigMaps in which flotilla records its deletions on a member.
-const tombstones = "flotilla-deletions-"
+// Tombstones begins the name of the ConfigMaps in which flotilla records its deletions on a member.
+const Tombstones = "flotilla-deletions-"
 
 func (w *model) judgeNoEarlyWrite() {
 	for _, a := range w.apps {
@@ -17,7 +17,7 @@ func (w *model) judgeNoEarlyWrite() {
 		}
 	}
 	for _, wr := range w.memberWrites {
-		if wr.outcome == accepted && wr.applies() && wr.resource != "namespaces" && !wr.data && !strings.HasPrefix(wr.name, tombstones) {
+		if wr.outcome == accepted && wr.applies() && wr.resource != "namespaces" && !wr.data && !strings.HasPrefix(wr.name, Tombstones) {
 			w.judgeDelivery(wr)
 		}
 	}
