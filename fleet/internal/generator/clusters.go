@@ -19,9 +19,6 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/generator/expand"
 )
 
-// labelSecretType is on each of Argo CD's cluster Secrets, so sets select by it to leave the hub out.
-const labelSecretType = "argocd.argoproj.io/secret-type"
-
 func (p *pass) clusters(spec *v1alpha1.ClusterGenerator) ([]params, error) {
 	selector, err := metav1.LabelSelectorAsSelector(&spec.Selector)
 	if err != nil {
@@ -57,7 +54,8 @@ func (p *pass) clusters(spec *v1alpha1.ClusterGenerator) ([]params, error) {
 func clusterLabels(cluster *v1alpha1.FleetCluster) map[string]string {
 	own := usersOwn(cluster.Labels)
 	if cluster.Spec.SecretRef != nil {
-		own[labelSecretType] = "cluster"
+		// Each of Argo CD's cluster Secrets has this label, so sets select by it to leave the hub out.
+		own[v1alpha1.LabelArgoSecretType] = v1alpha1.SecretTypeCluster
 	}
 	return own
 }

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -114,31 +111,6 @@ func ReadSecret(object *unstructured.Unstructured) (*corev1.Secret, error) {
 	}
 	manifest.MoveStringData(secret)
 	return secret, nil
-}
-
-// secret is configMap for a Secret. What it returns is sent to a server that the set's author
-// chooses, so it refuses the credentials of clusters and flotilla's own keys.
-func (p *pass) secret(ctx context.Context, namespace, name string, required ...string) (map[string]string, error) {
-	object, err := p.getObject(ctx, "secrets", namespace, name)
-	if err != nil {
-		return nil, err
-	}
-	secret, err := ReadSecret(object)
-	if err != nil {
-		return nil, fmt.Errorf("read Secret %s: %w", name, err)
-	}
-	reserved := secret.Labels[labelSecretType] == "cluster" || slices.ContainsFunc(slices.Collect(maps.Keys(secret.Labels)), isFlotillas)
-	for _, cluster := range p.Clusters {
-		reserved = reserved || (namespace == p.Namespace && cluster.Spec.SecretRef != nil && cluster.Spec.SecretRef.Name == name)
-	}
-	if reserved {
-		return nil, fmt.Errorf("the Secret %s belongs to a cluster or to flotilla; put the token in a Secret of its own", name)
-	}
-	data := map[string]string{}
-	for key, value := range secret.Data {
-		data[key] = strings.TrimSpace(string(value))
-	}
-	return data, requireKeys("Secret "+name, data, required)
 }
 
 func requireKeys(object string, data map[string]string, keys []string) error {

@@ -54,14 +54,18 @@ func (p *pass) pluginServer(ctx context.Context, configMap string) (web.Server, 
 	if err != nil {
 		return web.Server{}, err
 	}
-	secret, key, ok := PluginToken(settings["token"])
+	name, key, ok := PluginToken(settings["token"])
 	if !ok {
 		return web.Server{}, fmt.Errorf("ConfigMap %s: token must name a Secret's key, as $SECRET:KEY", configMap)
 	}
 	if err := p.allow(web.Server{URL: settings["baseUrl"]}); err != nil {
 		return web.Server{}, err
 	}
-	data, err := p.secret(ctx, p.Namespace, secret, key)
+	var data map[string]string
+	secret, err := p.secret(ctx, p.Namespace, name)
+	if err == nil {
+		data, err = secretData(secret, key)
+	}
 	if err != nil {
 		return web.Server{}, fmt.Errorf("ConfigMap %s: token: %w", configMap, err)
 	}

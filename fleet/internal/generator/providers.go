@@ -1,7 +1,6 @@
 package generator
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -129,28 +128,15 @@ func (p *pass) allow(server web.Server) error {
 
 func shorten(sha string, length int) string { return sha[:min(len(sha), length)] }
 
-func (p *pass) token(ctx context.Context, ref *v1alpha1.SecretKeyRef) (string, error) {
-	if ref == nil {
-		return "", nil
-	}
-	data, err := p.secret(ctx, p.set.Namespace, ref.SecretName, ref.Key)
-	if err != nil {
-		return "", fmt.Errorf("tokenRef: %w", err)
-	}
-	return data[ref.Key], nil
-}
-
 func (p *pass) gitHub(ctx context.Context, app scm.GitHubApp, ref *v1alpha1.SecretKeyRef, appSecret string) (scm.API, error) {
 	if appSecret == "" {
-		token, err := p.token(ctx, ref)
+		token, err := p.token(ctx, ref, scm.GitHubServer(app.Address, ""))
 		return scm.API{Client: p.Web, Server: scm.GitHubServer(app.Address, token)}, err
 	}
-	data, err := p.secret(ctx, p.set.Namespace, appSecret, "githubAppID", "githubAppPrivateKey")
+	app, err := p.withAppSecret(ctx, app, appSecret)
 	if err != nil {
 		return scm.API{}, fmt.Errorf("appSecretName: %w", err)
 	}
-	app.Address = cmp.Or(app.Address, data["githubAppEnterpriseBaseUrl"])
-	app.ID, app.InstallationID, app.PrivateKey = data["githubAppID"], data["githubAppInstallationID"], data["githubAppPrivateKey"]
 	if err := p.allow(scm.GitHubServer(app.Address, "")); err != nil {
 		return scm.API{}, err
 	}
@@ -170,11 +156,11 @@ func (p *pass) gitLab(ctx context.Context, address string, ref *v1alpha1.SecretK
 		}
 		ca = data[caRef.Key]
 	}
-	token, err := p.token(ctx, ref)
+	token, err := p.token(ctx, ref, scm.GitLabServer(address, "", ca, insecure))
 	return scm.API{Client: p.Web, Server: scm.GitLabServer(address, token, ca, insecure)}, err
 }
 
 func (p *pass) gitea(ctx context.Context, address string, ref *v1alpha1.SecretKeyRef, insecure bool) (scm.API, error) {
-	token, err := p.token(ctx, ref)
+	token, err := p.token(ctx, ref, scm.GiteaServer(address, "", insecure))
 	return scm.API{Client: p.Web, Server: scm.GiteaServer(address, token, insecure)}, err
 }

@@ -3,17 +3,14 @@ package remote
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-)
 
-// Argo CD's label on a Secret, and its values.
-const (
-	labelSecretType = "argocd.argoproj.io/secret-type"
-	typeRepository  = "repository"
-	typeTemplate    = "repo-creds"
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/source/githubapp"
 )
 
 // Argo CD's ConfigMaps of servers to trust.
@@ -55,12 +52,12 @@ func (a Access) Audience() string {
 // Find returns a project's access to a repository: that of the repository Secret with its URL, and,
 // for what that lacks, of the repo-creds Secret with the longest prefix of it.
 func Find(secrets []corev1.Secret, address Address, project string) (Access, error) {
-	own, err := read(best(secrets, typeRepository, address, project))
+	own, err := read(best(secrets, v1alpha1.SecretTypeRepository, address, project))
 	if err != nil {
 		return Access{}, err
 	}
 	if !own.hasLogin() {
-		template, err := read(best(secrets, typeTemplate, address, project))
+		template, err := read(best(secrets, v1alpha1.SecretTypeRepoCreds, address, project))
 		if err != nil {
 			return Access{}, err
 		}
@@ -93,7 +90,7 @@ func (a Access) over(template Access) Access {
 func Alias(secrets []corev1.Secret, name, project string) (string, error) {
 	var found *corev1.Secret
 	for i := range secrets {
-		if s := &secrets[i]; serves(s, typeRepository, project) && field(s, "name") == name && (found == nil || prefer(s, found) > 0) {
+		if s := &secrets[i]; serves(s, v1alpha1.SecretTypeRepository, project) && field(s, "name") == name && (found == nil || prefer(s, found) > 0) {
 			found = s
 		}
 	}
@@ -106,7 +103,21 @@ func Alias(secrets []corev1.Secret, name, project string) (string, error) {
 func field(s *corev1.Secret, key string) string { return strings.TrimSpace(string(s.Data[key])) }
 
 func serves(s *corev1.Secret, kind, project string) bool {
-	return s.Labels[labelSecretType] == kind && (field(s, "project") == "" || field(s, "project") == cmp.Or(project, "default"))
+	return s.Labels[v1alpha1.LabelArgoSecretType] == kind && (field(s, "project") == "" || field(s, "project") == cmp.Or(project, "default"))
+}
+
+// PermitAPI returns why the credentials of a repository or repo-creds Secret must not go to a Git
+// host's API on behalf of a project, or nil. An empty project gets only what all projects share.
+func PermitAPI(s *corev1.Secret, project string, api *url.URL) error {
+	if owner := field(s, "project"); owner != "" && owner != project {
+		return fmt.Errorf("the Secret %s is for another project than the set's template names", s.Name)
+	}
+	for _, key := range []string{"url", "githubAppEnterpriseBaseUrl"} {
+		if own, err := Parse(field(s, key)); err == nil && own.hasAPI(api) {
+			return nil
+		}
+	}
+	return fmt.Errorf("the Secret %s is for another server than %s://%s; correct api, or put the token in a Secret of its own", s.Name, api.Scheme, api.Host)
 }
 
 // prefer puts a project's own Secret before a shared one. The name settles ties alike on all replicas.
@@ -137,10 +148,10 @@ func match(secretURL, kind string, address Address) int {
 	}
 	prefix, whole := strings.ToLower(theirs.Identity()), strings.ToLower(address.Identity())+"/"
 	// In a registry, a repository Secret names the place under which the charts lie.
-	if kind == typeRepository || strings.HasSuffix(theirs.Path, "/") || strings.HasSuffix(theirs.Path, ".git") {
+	if kind == v1alpha1.SecretTypeRepository || strings.HasSuffix(theirs.Path, "/") || strings.HasSuffix(theirs.Path, ".git") {
 		prefix += "/"
 	}
-	if prefix == whole || strings.HasPrefix(whole, prefix) && (kind == typeTemplate || address.Scheme == OCI) {
+	if prefix == whole || strings.HasPrefix(whole, prefix) && (kind == v1alpha1.SecretTypeRepoCreds || address.Scheme == OCI) {
 		return len(prefix)
 	}
 	return 0
@@ -177,8 +188,8 @@ func read(s *corev1.Secret) (a Access, err error) {
 			BearerToken: field(s, "bearerToken"), SSHKey: field(s, "sshPrivateKey"),
 			ClientCert: field(s, "tlsClientCertData"), ClientKey: field(s, "tlsClientCertKey"),
 			App: GitHubApp{
-				ID: field(s, "githubAppID"), Installation: field(s, "githubAppInstallationID"),
-				Key: field(s, "githubAppPrivateKey"), API: field(s, "githubAppEnterpriseBaseUrl"),
+				App: githubapp.App{ID: field(s, "githubAppID"), Installation: field(s, "githubAppInstallationID"), Key: field(s, "githubAppPrivateKey")},
+				API: field(s, "githubAppEnterpriseBaseUrl"),
 			},
 		},
 		Proxy: field(s, "proxy"), NoProxy: field(s, "noProxy"),

@@ -116,3 +116,13 @@ func (a Address) hostPort() string {
 
 // SameServer reports whether two addresses have one scheme, host and port.
 func (a Address) SameServer(b Address) bool { return a.Scheme == b.Scheme && a.Host == b.Host }
+
+// hasAPI reports whether a URL is on the address's own server, or on the host that GitHub has for its API.
+func (a Address) hasAPI(api *url.URL) bool {
+	if a.Scheme == SSH {
+		a.Scheme, a.Host = HTTPS, a.Hostname()
+	}
+	host := hostOf(api)
+	onGitHub := a.Host == "github.com" || strings.HasSuffix(a.Host, ".ghe.com")
+	return api.Scheme == a.Scheme && (host == a.Host || onGitHub && host == "api."+a.Host)
+}

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -17,14 +16,16 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/source/outage"
 )
 
-// GitHubApp is an app's identity. Without an Installation, the repository's is looked up.
-type GitHubApp struct{ ID, Installation, Key, API string }
+// GitHubApp is an app's identity, and the address of the API that knows it.
+type GitHubApp struct {
+	githubapp.App
+	API string
+}
 
 // appToken is an installation's token, which lasts an hour.
 type appToken struct {
-	mu      sync.Mutex
-	value   string
-	expires time.Time
+	mu sync.Mutex
+	githubapp.Token
 }
 
 // forget drops a token that the server no longer takes.
@@ -32,64 +33,42 @@ func (t *appToken) forget(code int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if refusal(code) {
-		t.expires = time.Time{}
+		t.ExpiresAt = time.Time{}
 	}
 }
 
-func (c *Client) appToken(ctx context.Context) (string, error) {
+func (c *Client) appToken(ctx context.Context) (_ string, err error) {
 	c.token.mu.Lock()
 	defer c.token.mu.Unlock()
-	if time.Until(c.token.expires) > 5*time.Minute {
-		return c.token.value, nil
+	if time.Until(c.token.ExpiresAt) <= 5*time.Minute {
+		owner, repo, _ := strings.Cut(strings.TrimSuffix(strings.Trim(c.Address.Path, "/"), ".git"), "/")
+		c.token.Token, err = c.Access.App.Token(ctx, owner, repo, c.callGitHub)
 	}
-	app := c.Access.App
-	proof, err := githubapp.Sign(app.ID, app.Key, time.Now())
-	if err != nil {
-		return "", err
-	}
-	if app.Installation == "" || app.Installation == "0" {
-		repo := strings.TrimSuffix(strings.Trim(c.Address.Path, "/"), ".git")
-		installation, err := c.askGitHub(ctx, http.MethodGet, proof, "repos", repo, "installation")
-		if err != nil {
-			return "", err
-		}
-		app.Installation = strconv.FormatInt(installation.ID, 10)
-	}
-	token, err := c.askGitHub(ctx, http.MethodPost, proof, "app/installations", app.Installation, "access_tokens")
-	c.token.value, c.token.expires = token.Token, token.ExpiresAt
-	return token.Token, err
+	return c.token.Value, err
 }
 
-// gitHubAnswer is an installation or a token.
-type gitHubAnswer struct {
-	ID        int64     `json:"id"`
-	Token     string    `json:"token"`
-	ExpiresAt time.Time `json:"expires_at"`
-}
-
-func (c *Client) askGitHub(ctx context.Context, method, proof string, path ...string) (answer gitHubAnswer, err error) {
+func (c *Client) callGitHub(ctx context.Context, method, path, bearer string, into any) error {
 	api, err := url.Parse(cmp.Or(c.Access.App.API, "https://api.github.com"))
 	if err != nil || api.Host == "" {
-		return answer, fmt.Errorf("githubAppEnterpriseBaseUrl must be a URL such as https://%s/api/v3", c.Address.Host)
+		return fmt.Errorf("githubAppEnterpriseBaseUrl must be a URL such as https://%s/api/v3", c.Address.Host)
 	}
-	req, err := http.NewRequestWithContext(ctx, method, api.JoinPath(path...).String(), nil)
+	req, err := http.NewRequestWithContext(ctx, method, api.JoinPath(path).String(), nil)
 	if err != nil {
-		return answer, err
+		return err
 	}
-	req.Header.Set("Authorization", "Bearer "+proof)
+	req.Header.Set("Authorization", "Bearer "+bearer)
 	req.Header.Set("Accept", "application/vnd.github+json")
 	resp, err := c.HTTP.Do(req)
 	if err != nil {
-		return answer, Cause(err)
+		return Cause(err)
 	}
 	defer resp.Body.Close()
 	switch {
 	case passing(resp.StatusCode):
-		return answer, outage.Mark(fmt.Errorf("%s answered %s", api.Host, status(resp.StatusCode)))
+		return outage.Mark(fmt.Errorf("%s answered %s", api.Host, status(resp.StatusCode)))
 	case resp.StatusCode >= 300:
-		return answer, fmt.Errorf("%s answered %s: check githubAppID, githubAppInstallationID and githubAppPrivateKey, and that the app is installed on the repository",
+		return fmt.Errorf("%s answered %s: check githubAppID, githubAppInstallationID and githubAppPrivateKey, and that the app is installed on the repository",
 			api.Host, status(resp.StatusCode))
 	}
-	err = json.NewDecoder(io.LimitReader(resp.Body, 1<<20)).Decode(&answer)
-	return answer, err
+	return json.NewDecoder(io.LimitReader(resp.Body, 1<<20)).Decode(into)
 }
