@@ -3,6 +3,7 @@ package generated
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -17,7 +18,8 @@ type lookupFunc func(apiVersion, kind, namespace, name string) (map[string]any, 
 type cluster struct {
 	answers map[Query][]byte
 	needs   []Query
-	// found lists the objects that lookups have found, and secrets the values of the Secrets among them.
+	// found holds the objects that lookups have found, each with whether some app has applied it.
+	// secrets are the values of the Secrets among them.
 	found   map[v1alpha1.ObjectRef]bool
 	secrets []string
 }
@@ -47,8 +49,10 @@ func decode(data []byte) (*unstructured.Unstructured, error) {
 func (c *cluster) lookup(hidden []v1alpha1.ObjectRef) lookupFunc {
 	hides := func(object *unstructured.Unstructured) bool {
 		id := IDOf(object, "")
-		if !c.found[id] {
-			c.found[id] = true
+		if _, known := c.found[id]; !known {
+			// A mark ends with the object that it was written on. On any other, it is a copy.
+			own := " " + strings.Join([]string{id.Group, id.Kind, id.Namespace, id.Name}, "/")
+			c.found[id] = strings.HasSuffix(object.GetAnnotations()[v1alpha1.AnnotationMark], own)
 			for _, f := range fieldsOf(object) {
 				if f.secret {
 					c.secrets = append(c.secrets, f.text)
@@ -72,9 +76,13 @@ func (c *cluster) lookup(hidden []v1alpha1.ObjectRef) lookupFunc {
 	}
 }
 
-// lookedUp reports whether a lookup has found a rendered object.
-func (c *cluster) lookedUp(id v1alpha1.ObjectRef) bool {
-	return c.found[id] || c.found[v1alpha1.ObjectRef{Group: id.Group, Kind: id.Kind, Name: id.Name}]
+// lookedUp reports whether a lookup has found a rendered object, and whether that has an app's mark.
+func (c *cluster) lookedUp(id v1alpha1.ObjectRef) (found, marked bool) {
+	if marked, found = c.found[id]; !found {
+		id.Namespace = ""
+		marked, found = c.found[id]
+	}
+	return found, marked
 }
 
 func findsNothing(string, string, string, string) (map[string]any, error) {

@@ -115,8 +115,11 @@ func (r *renderer) toHide(seen *trace) (hidden []v1alpha1.ObjectRef) {
 	if err != nil || len(r.cluster.needs) > 0 {
 		return nil
 	}
+	// Another app's object counts too. That app may be this one under its former name, and then
+	// deletes whatever this one does not render.
 	applied := func(id v1alpha1.ObjectRef) bool {
-		return slices.ContainsFunc(r.state.Applied, func(live v1alpha1.ObjectRef) bool { return same(id, live) })
+		_, marked := r.cluster.lookedUp(id)
+		return marked || slices.ContainsFunc(r.state.Applied, func(live v1alpha1.ObjectRef) bool { return same(id, live) })
 	}
 	values := map[*call]Value{}
 	for c, s := range sources {
@@ -131,11 +134,14 @@ func (r *renderer) toHide(seen *trace) (hidden []v1alpha1.ObjectRef) {
 	}
 	r.remember(t, values, sources)
 	for _, id := range t.ids {
-		if seen != nil && r.cluster.lookedUp(id) && !slices.Contains(seen.ids, id) && applied(id) {
+		if seen != nil && !slices.Contains(seen.ids, id) && applied(id) {
 			hidden = append(hidden, id)
 		}
 	}
-	return slices.DeleteFunc(hidden, func(id v1alpha1.ObjectRef) bool { return !r.cluster.lookedUp(id) })
+	return slices.DeleteFunc(hidden, func(id v1alpha1.ObjectRef) bool {
+		found, _ := r.cluster.lookedUp(id)
+		return !found
+	})
 }
 
 // outworn reports whether a call's earlier value is a certificate that is due for renewal.

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
+	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/render/generated"
 )
 
@@ -292,6 +293,22 @@ func TestAnObjectThatIsRenderedOnlyWhileAbsentStays(t *testing.T) {
 	if objects, err := newApp(t, chart).installElsewise("").render(""); err != nil || len(objects) > 0 {
 		t.Errorf("over somebody else's Secret: %v, %v", objects, err)
 	}
+}
+
+func TestARenamedAppRendersWhatItsChartRendersOnlyWhileAbsent(t *testing.T) {
+	t.Parallel()
+	chart := templates{"a.yaml": `{{ if not (lookup "v1" "Secret" "shop" "db") }}` + secret("db", "password: {{ randAlphaNum 16 }}") + `{{ end }}`}
+	a := newApp(t, chart).installElsewise("")
+	check := a.expect("db/password")
+	a.cluster[0].SetAnnotations(map[string]string{v1alpha1.AnnotationMark: "1 hub fleet/old 1 /Secret/elsewhere/db"})
+	if objects, err := a.render(""); err != nil || len(objects) > 0 {
+		t.Errorf("over a copy of another Secret: %v, %v", objects, err)
+	}
+	a.cluster[0].SetAnnotations(map[string]string{v1alpha1.AnnotationMark: "1 hub fleet/old 1 /Secret/shop/db"})
+	if a.sync(""); len(a.cluster) != 1 {
+		t.Fatal("the new app does not render the Secret, so the old one would delete it")
+	}
+	check("after the rename")
 }
 
 func TestARotationHappensOnce(t *testing.T) {
