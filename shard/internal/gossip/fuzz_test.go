@@ -6,11 +6,12 @@ import (
 )
 
 func FuzzOnlyHintsThatWereSentAreHeard(f *testing.F) {
-	f.Add([]byte(hintPrefix+"repo https://git.example/a"), `{"hintCount": 1}`, `{"address": "a", "hints": ["x", "y", "z"], "hintCount": 3}`)
-	f.Add([]byte("hint2 a"), `{"hintCount": -9223372036854775808}`, `{"hints": ["x"], "hintCount": 9223372036854775807}`)
+	f.Add([]byte(hintPrefix+"repo https://git.example/a"), `{"hintCount": 1}`, `{"address": "a", "sealedHints": ["eA==", "eQ==", ""], "hintCount": 3}`)
+	f.Add([]byte("hint2 a"), `{"hintCount": -9223372036854775808}`, `{"sealedHints": ["eA=="], "hintCount": 9223372036854775807}`)
 	f.Fuzz(func(t *testing.T, message []byte, before, after string) {
 		var heard []string
-		g := &Gossip{options: Options{Hinted: func(hint string) { heard = append(heard, hint) }}}
+		keyring, _ := memberlist.NewKeyring(nil, keyOf(1))
+		g := &Gossip{keyring: keyring, options: Options{Hinted: func(hint string) { heard = append(heard, hint) }}}
 		g.receive(message)
 		if len(heard) > 1 || len(heard) == 1 && (hintPrefix+heard[0] != string(message) || len(heard[0]) > MaxHintLength) {
 			t.Errorf("heard %q", heard)
@@ -18,7 +19,7 @@ func FuzzOnlyHintsThatWereSentAreHeard(f *testing.F) {
 		heard = nil
 		old, note := ParseNote(before), ParseNote(after)
 		g.readHints(old, note)
-		if !slices.Equal(heard, note.Hints[len(note.Hints)-len(heard):]) || old.HintCount == note.HintCount && heard != nil {
+		if heard != nil {
 			t.Errorf("heard %q", heard)
 		}
 	})

@@ -35,8 +35,9 @@ type Note struct {
 	Address string `json:"address"`
 	// Keys holds the fingerprints of the keys that it accepts. It sends with the first.
 	Keys []string `json:"keys"`
-	// Hints are the latest that gossip failed to deliver. HintCount counts all such.
-	Hints     []string `json:"hints,omitempty"`
+	// Hints are the latest that gossip failed to deliver. HintCount counts all such. They are
+	// encrypted with the gossip key, because many may read a Lease.
+	Hints     [][]byte `json:"sealedHints,omitempty"`
 	HintCount int      `json:"hintCount,omitempty"`
 }
 

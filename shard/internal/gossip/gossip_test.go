@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/netip"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 )
@@ -75,16 +76,42 @@ func TestReplicasCanTalkAtEveryStepOfARotation(t *testing.T) {
 func TestEachHintInANoteIsReadOnce(t *testing.T) {
 	t.Parallel()
 	a := start(t, "a", 1)
+	note := func(count int, key byte, hints ...string) Note {
+		n := Note{HintCount: count}
+		for _, hint := range hints {
+			n.Hints = append(n.Hints, sealHint(keyOf(key), hint))
+		}
+		return n
+	}
 	for _, note := range []Note{
-		{Hints: []string{"before its start"}, HintCount: 1},
-		{Hints: []string{"before its start", "x", "y"}, HintCount: 3},
-		{Hints: []string{"before its start", "x", "y"}, HintCount: 3},
-		{Hints: []string{"z"}, HintCount: 30},
+		note(1, 1, "before its start"),
+		note(3, 1, "before its start", "x", "y"),
+		note(3, 1, "before its start", "x", "y"),
+		note(30, 1, "z"),
+		note(31, 2, "under another key"),
 	} {
 		a.SetPeers(map[string]Note{"b": note})
 	}
 	if !slices.Equal(a.hinted, []string{"x", "y", "z"}) {
 		t.Errorf("it read %q", a.hinted)
+	}
+}
+
+func TestANoteShowsNoHintToOneWithoutTheKey(t *testing.T) {
+	t.Parallel()
+	const hint = "https://git.example/private"
+	a, b := start(t, "a", 1), start(t, "b", 1)
+	a.SetPeers(map[string]Note{"out of reach": {}})
+	b.SetPeers(map[string]Note{})
+	a.sending[hint] = true
+	a.send(hint)
+	note := a.said()
+	if len(note.Hints) != 1 || bytes.Contains(note.Hints[0], []byte("git.example")) || strings.Contains(a.noted.Load().(string), "git.example") {
+		t.Errorf("the note is %s", a.noted.Load())
+	}
+	note.Address = ""
+	if b.SetPeers(map[string]Note{"a": note}); !slices.Equal(b.hinted, []string{hint}) {
+		t.Errorf("a peer read %q", b.hinted)
 	}
 }
 

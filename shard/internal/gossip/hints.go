@@ -2,8 +2,11 @@ package gossip
 
 import (
 	"bytes"
+	"crypto/cipher"
 	"sync"
 	"sync/atomic"
+
+	"flotilla.dev/flotilla/internal/seal"
 )
 
 const (
@@ -16,7 +19,7 @@ const (
 )
 
 // Hint sends a hint to every peer, without blocking. If gossip does not get it to all of them, it
-// goes in the Note, so it must hold no secret.
+// goes in the Note.
 func (g *Gossip) Hint(hint string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -56,7 +59,7 @@ func (g *Gossip) send(hint string) (sent bool) {
 	if missed.Load() {
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		g.note.Hints = append(g.note.Hints[max(0, len(g.note.Hints)+1-notedHints):], hint)
+		g.note.Hints = append(g.note.Hints[max(0, len(g.note.Hints)+1-notedHints):], sealHint(g.keyring.GetPrimaryKey(), hint))
 		g.note.HintCount++
 		g.publish()
 	}
@@ -71,7 +74,21 @@ func (g *Gossip) receive(message []byte) {
 
 func (g *Gossip) readHints(old, note Note) {
 	unread := min(max(0, note.HintCount-old.HintCount), len(note.Hints))
-	for _, hint := range note.Hints[len(note.Hints)-unread:] {
-		g.options.Hinted(hint)
+	for _, sealed := range note.Hints[len(note.Hints)-unread:] {
+		for _, key := range g.keyring.GetKeys() {
+			if hint, err := hintCipher(key).Open(nil, nil, sealed, nil); err == nil {
+				g.options.Hinted(string(hint))
+			}
+		}
 	}
+}
+
+func sealHint(key []byte, hint string) []byte {
+	return hintCipher(key).Seal(nil, nil, []byte(hint), nil)
+}
+
+func hintCipher(key []byte) cipher.AEAD {
+	// Only a key of under 14 bytes can be refused, and a keyring holds none.
+	aead, _ := seal.New(key, "flotilla gossip hint 1")
+	return aead
 }
