@@ -68,6 +68,26 @@ func TestPrometheusAnalysisPassesOnlyOnGoodData(t *testing.T) {
 	s.awaitVersion("prod-1", "v5")
 }
 
+func TestAPartialAnswerOfPrometheusProvesNothing(t *testing.T) {
+	s := newShop(t, "dev-1", "prod-1").deploy(1)
+	var warnings atomic.Value
+	warnings.Store(`["receive series from store-1: refused"]`)
+	querier := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{"status": "success", "warnings": %s, "data": {"resultType": "vector", "result": [{"metric": {}, "value": [1, "0"]}]}}`, warnings.Load())
+	}))
+	defer querier.Close()
+	s.dev = fmt.Sprintf(`analysis: [{name: errors, prometheus: {address: %q, query: errors, threshold: "< 1"}}]`, querier.URL)
+	s.apply()
+
+	commit := s.push("v2")
+	e2e.WantText(t, s.awaitWait(commit, "StepFailed").Status.WaitingFor.Message, "store-1: refused")
+	s.untouched("prod-1", "v2")
+
+	warnings.Store("[]")
+	s.CLI("rollout", "retry", "shop")
+	s.awaitVersion("prod-1", "v2")
+}
+
 func TestHTTPCheckSendsOnlyASecretThatIsMeantForIt(t *testing.T) {
 	s := newShop(t, "dev-1", "prod-1").deploy(1)
 	var requests atomic.Int32
