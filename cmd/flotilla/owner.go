@@ -15,15 +15,18 @@ import (
 	"flotilla.dev/flotilla/fleet"
 )
 
-// restartPatience is how long a wait gives a replica to renew its Lease before it fails.
-const restartPatience = 5 * time.Second
+// restartTimeout is how long a wait gives a replica to renew its Lease before it fails.
+const restartTimeout = 5 * time.Second
 
 // statusDoubt says why an object's status cannot be trusted, or is empty. With no replica left,
 // nobody can write that into the status.
 func statusDoubt(ctx context.Context, hub *hubFlags, object client.Object) string {
 	config, namespace, err := hub.config()
-	if app, ok := object.(*v1alpha1.FleetApp); ok {
-		namespace = cmp.Or(app.Status.ControllerNamespace, namespace)
+	switch object := object.(type) {
+	case *v1alpha1.FleetApp:
+		namespace = cmp.Or(object.Status.ControllerNamespace, namespace)
+	case *v1alpha1.FleetSet:
+		namespace = cmp.Or(object.Status.ControllerNamespace, namespace)
 	}
 	var doubt string
 	if err == nil {
@@ -58,7 +61,7 @@ func pointersTo[T any](items []T) (pointers []*T) {
 // requireReplica keeps a wait from succeeding on a status that nobody stands behind.
 func requireReplica(ctx context.Context, hub *hubFlags, object client.Object) error {
 	var doubt string
-	err := wait.PollUntilContextTimeout(ctx, time.Second, restartPatience, true, func(context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(ctx, time.Second, restartTimeout, true, func(context.Context) (bool, error) {
 		doubt = statusDoubt(ctx, hub, object)
 		return doubt == "", nil
 	})
