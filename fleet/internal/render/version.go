@@ -7,14 +7,14 @@ import (
 	"runtime/debug"
 	"sync"
 
-	"helm.sh/helm/v3/pkg/chartutil"
+	"flotilla.dev/flotilla/fleet/internal/render/build"
 )
 
 // Build identifies the code that renders: flotilla's revision, its libraries and Go. Two builds with
 // one value render alike. It leaves out the platform, so that replicas on several agree.
 var Build = sync.OnceValue(func() string {
 	hash := sha256.New()
-	fmt.Fprintln(hash, chartutil.DefaultCapabilities.HelmVersion.Version)
+	fmt.Fprintln(hash, build.HelmVersion())
 	if info, ok := debug.ReadBuildInfo(); ok {
 		fmt.Fprintln(hash, info.GoVersion, info.Main.Version)
 		for _, dep := range info.Deps {

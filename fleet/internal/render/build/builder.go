@@ -28,10 +28,7 @@ type Builder struct {
 }
 
 // templatesKey tells apart the sets of templates that one chart can give.
-type templatesKey struct {
-	chartDigest, composition string
-	later                    bool
-}
+type templatesKey struct{ chartDigest, composition string }
 
 // Effort counts the work of a job that later ones with the same chart are spared.
 type Effort struct{ ChartLoads, TemplateParses int }
@@ -69,9 +66,8 @@ func (b *Builder) chartOf(job *Job) (*loadedChart, error) {
 }
 
 // execute renders with templates that are parsed once. It may change the scope.
-func (b *Builder) execute(key templatesKey, c *chart.Chart, scope chartutil.Values, interceptor generated.Interceptor) (map[string]string, error) {
-	key.composition = composition(c)
-	parsed, err := b.templates.Do(context.Background(), key, func() (*parsedTemplates, error) {
+func (b *Builder) execute(chartDigest string, c *chart.Chart, scope chartutil.Values, interceptor generated.Interceptor) (map[string]string, error) {
+	parsed, err := b.templates.Do(context.Background(), templatesKey{chartDigest, composition(c)}, func() (*parsedTemplates, error) {
 		b.effort.TemplateParses++
 		return parseTemplates(c)
 	})

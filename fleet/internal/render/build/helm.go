@@ -128,7 +128,7 @@ func (h *helmRender) renderInCluster(values map[string]any) (*Output, error) {
 
 // execute returns the chart's objects, and the text of each template.
 func (h *helmRender) execute(values map[string]any, interceptor generated.Interceptor) ([]*chartObject, map[string]string, error) {
-	c, scope, err := h.scope(h.chart.Chart, values)
+	c, scope, err := h.scope(values)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -137,7 +137,7 @@ func (h *helmRender) execute(values map[string]any, interceptor generated.Interc
 			return nil, nil, err
 		}
 	}
-	texts, err := h.builder.execute(templatesKey{chartDigest: h.ChartDigest}, c, scope, interceptor)
+	texts, err := h.builder.execute(h.ChartDigest, c, scope, interceptor)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -145,9 +145,9 @@ func (h *helmRender) execute(values map[string]any, interceptor generated.Interc
 	return objects, texts, err
 }
 
-// scope returns a copy of a chart without the subcharts that the values turn off, and what its templates see.
-func (h *helmRender) scope(whole *chart.Chart, values map[string]any) (*chart.Chart, chartutil.Values, error) {
-	c := copyChart(whole, nil)
+// scope returns a copy of the chart without the subcharts that the values turn off, and what its templates see.
+func (h *helmRender) scope(values map[string]any) (*chart.Chart, chartutil.Values, error) {
+	c := copyChart(h.chart.Chart)
 	if err := chartutil.ProcessDependenciesWithMerge(c, values); err != nil {
 		return nil, nil, err
 	}

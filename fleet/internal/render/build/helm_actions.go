@@ -24,38 +24,46 @@ var probesFor = map[string]int{
 
 // uses is what a chart's templates may depend on, besides its files and values. It errs towards yes.
 type uses struct {
-	releaseName, capabilities, clock bool
-	probes                           int
+	releaseName, capabilities bool
+	probes                    int
 }
 
 var namelessRelease = strings.NewReplacer(
 	"Release.Namespace", "", "Release.Service", "", "Release.Revision", "", "Release.IsInstall", "", "Release.IsUpgrade", "")
 
 func (u *uses) addText(text string) {
-	for _, token := range tokens(text) {
+	for token := range tokens(text) {
 		if strings.Contains(token, "Release") && strings.Contains(namelessRelease.Replace(token), "Release") {
 			u.releaseName = true
 		}
 		u.capabilities = u.capabilities || strings.Contains(token, "Capabilities")
 		function, _, _ := strings.Cut(token, ".")
-		u.probes, u.clock = max(u.probes, probesFor[function]), u.clock || function == "now"
+		u.probes = max(u.probes, probesFor[function])
 		if token[0] == '"' || token[0] == '`' {
 			u.addText(token[1:])
 		}
 	}
 }
 
-func (u *uses) addValue(values map[string]any) {
-	rewriteValues(values, func(text string) string {
-		u.addText(text)
-		return text
-	})
+func (u *uses) addValue(value any) {
+	switch v := value.(type) {
+	case string:
+		u.addText(v)
+	case map[string]any:
+		for _, item := range v {
+			u.addValue(item)
+		}
+	case []any:
+		for _, item := range v {
+			u.addValue(item)
+		}
+	}
 }
 
-// tokens yields the offset and text of what stands in a template's actions: names with their dots,
-// quoted strings, "(", ")", "|", and the "}}" that ends each action. Comments are left out.
-func tokens(text string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
+// tokens yields what stands in a template's actions: names with their dots,
+// quoted strings, and the "}}" that ends each action. Comments are left out.
+func tokens(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
 		for i, inAction := 0, false; i < len(text); {
 			if !inAction {
 				start := strings.Index(text[i:], "{{")
@@ -67,7 +75,7 @@ func tokens(text string) iter.Seq2[int, string] {
 			}
 			length, counts := nextToken(text[i:])
 			token := text[i : i+length]
-			if counts && !yield(i, token) {
+			if counts && !yield(token) {
 				return
 			}
 			i, inAction = i+length, token != "}}"
@@ -95,50 +103,9 @@ func nextToken(text string) (length int, counts bool) {
 		}
 		return length, true
 	}
-	return 1, strings.IndexByte("()|", text[0]) >= 0
+	return 1, false
 }
 
 func isNamePart(c byte) bool {
 	return c == '.' || c == '$' || c == '_' || c >= 0x80 || ('0' <= c && c <= '9') || ('a' <= c|0x20 && c|0x20 <= 'z')
-}
-
-// shiftClock makes a template's "now" differ from the real one in every unit from the second to the
-// year. Two renders in one second would otherwise agree on a timestamp.
-func shiftClock(text string) string {
-	var shifted strings.Builder
-	done := 0
-	for offset, token := range tokens(text) {
-		if token == "now" || strings.HasPrefix(token, "now.") {
-			shifted.WriteString(text[done:offset] + "(now | dateModify `9613h7m7s`)")
-			done = offset + len("now")
-		}
-	}
-	return shifted.String() + text[done:]
-}
-
-// sortKeys makes a template's "keys" return them sorted. Helm leaves their order to chance, and two
-// renders agree on it too often for a comparison to notice.
-func sortKeys(text string) string {
-	var sorted strings.Builder
-	// open holds, for each pipeline that has begun, whether its current command is keys.
-	open, done, end := []bool{false}, 0, 0
-	for offset, token := range tokens(text) {
-		top := len(open) - 1
-		switch token {
-		case "keys":
-			open[top] = true
-		case "(":
-			open = append(open, false)
-		case "|", ")", "}}":
-			if open[top] {
-				sorted.WriteString(text[done:end] + "|sortAlpha")
-				open[top], done = false, end
-			}
-			if token == ")" && top > 0 {
-				open = open[:top]
-			}
-		}
-		end = offset + len(token)
-	}
-	return sorted.String() + text[done:]
 }

@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"helm.sh/helm/v3/pkg/chart"
@@ -20,10 +19,8 @@ import (
 // loadedChart is a parsed chart, which renders copy and never change.
 type loadedChart struct {
 	*chart.Chart
-	// later is the chart at another time of the clock, which is Chart itself if it reads none.
-	later func() *chart.Chart
-	uses  uses
-	size  int
+	uses uses
+	size int
 	// schemas holds each chart's compiled schema, by the address of its text.
 	schemas map[*byte]*jsonschema.Schema
 }
@@ -45,12 +42,6 @@ func loadChart(dir string, files Files) (*loadedChart, error) {
 		return nil, err
 	}
 	loaded.prepare(c)
-	loaded.later = sync.OnceValue(func() *chart.Chart {
-		if !loaded.uses.clock {
-			return c
-		}
-		return copyChart(c, shiftClock)
-	})
 	return loaded, nil
 }
 
@@ -84,9 +75,6 @@ func (l *loadedChart) prepare(c *chart.Chart) {
 	for _, file := range c.Raw {
 		l.size += len(file.Data)
 	}
-	for _, template := range c.Templates {
-		template.Data = []byte(sortKeys(string(template.Data)))
-	}
 	// Files and values can be run as templates too, by tpl.
 	for _, file := range slices.Concat(c.Templates, c.Files) {
 		l.uses.addText(string(file.Data))
@@ -101,8 +89,8 @@ func (l *loadedChart) prepare(c *chart.Chart) {
 	}
 }
 
-// copyChart copies what Helm changes as it renders. If rewrite is set, it is applied to all text.
-func copyChart(c *chart.Chart, rewrite func(string) string) *chart.Chart {
+// copyChart copies what Helm changes as it renders.
+func copyChart(c *chart.Chart) *chart.Chart {
 	metadata := *c.Metadata
 	// A template's sortAlpha sorts these in place.
 	metadata.Keywords, metadata.Sources = slices.Clone(metadata.Keywords), slices.Clone(metadata.Sources)
@@ -111,44 +99,8 @@ func copyChart(c *chart.Chart, rewrite func(string) string) *chart.Chart {
 		metadata.Dependencies[i] = new(*dependency)
 	}
 	copied := &chart.Chart{Metadata: &metadata, Lock: c.Lock, Templates: c.Templates, Values: c.Values, Schema: c.Schema, Files: c.Files}
-	if rewrite != nil {
-		copied.Templates, copied.Files = rewriteFiles(c.Templates, rewrite), rewriteFiles(c.Files, rewrite)
-		copied.Values = rewriteValues(c.Values, rewrite)
-	}
 	for _, subchart := range c.Dependencies() {
-		copied.AddDependency(copyChart(subchart, rewrite))
+		copied.AddDependency(copyChart(subchart))
 	}
 	return copied
-}
-
-func rewriteFiles(files []*chart.File, rewrite func(string) string) []*chart.File {
-	rewritten := make([]*chart.File, len(files))
-	for i, file := range files {
-		rewritten[i] = &chart.File{Name: file.Name, Data: []byte(rewrite(string(file.Data)))}
-	}
-	return rewritten
-}
-
-func rewriteValues(values map[string]any, rewrite func(string) string) map[string]any {
-	rewritten := make(map[string]any, len(values))
-	for key, value := range values {
-		rewritten[key] = rewriteValue(value, rewrite)
-	}
-	return rewritten
-}
-
-func rewriteValue(value any, rewrite func(string) string) any {
-	switch v := value.(type) {
-	case string:
-		return rewrite(v)
-	case map[string]any:
-		return rewriteValues(v, rewrite)
-	case []any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = rewriteValue(item, rewrite)
-		}
-		return items
-	}
-	return value
 }

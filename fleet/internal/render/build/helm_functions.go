@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 	"text/template"
 
@@ -30,6 +31,7 @@ func helmFunctions() template.FuncMap {
 		"toJson":   orNothing(func(v any) (string, error) { data, err := json.Marshal(v); return string(data), err }),
 		"fromYaml": toMapping(fromYAML), "fromJson": toMapping(json.Unmarshal), "fromToml": toMapping(toml.Unmarshal),
 		"fromYamlArray": toList(fromYAML), "fromJsonArray": toList(json.Unmarshal),
+		"keys":          sortedKeys,
 		"getHostByName": func(string) string { return "" },
 		"fail":          func(message string) (string, error) { return "", chartFailure(message) },
 		"required": func(message string, v any) (any, error) {
@@ -40,6 +42,17 @@ func helmFunctions() template.FuncMap {
 		},
 	})
 	return funcs
+}
+
+// sortedKeys is Helm's keys, which leaves their order to chance. Two renders agree on it too often
+// for a comparison to notice.
+func sortedKeys(mappings ...map[string]any) []string {
+	keys := []string{}
+	for _, mapping := range mappings {
+		keys = slices.AppendSeq(keys, maps.Keys(mapping))
+	}
+	slices.Sort(keys)
+	return keys
 }
 
 func orNothing(encode func(any) (string, error)) func(any) string {

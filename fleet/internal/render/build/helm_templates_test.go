@@ -87,14 +87,14 @@ func TestTemplatesThatAreParsedOnceGiveWhatHelmGives(t *testing.T) {
 	})
 }
 
-func TestTemplatesAreParsedAgainOnlyForAnotherClock(t *testing.T) {
+func TestTemplatesAreParsedOnce(t *testing.T) {
 	builder := NewBuilder()
 	for _, step := range []struct {
 		function, values string
 		want             Effort
 	}{
 		{"uuidv4", "a: 1", Effort{1, 1}}, {"uuidv4", "a: 2", Effort{}},
-		{"now", "a: 1", Effort{1, 2}}, {"now", "a: 2", Effort{}},
+		{"now", "a: 1", Effort{1, 1}}, {"now", "a: 2", Effort{}},
 		{"uuidv4", "", Effort{}}, {"uuidv4", "a: 3", Effort{}},
 	} {
 		out, effort, err := builder.Run(&Job{Dir: ".", Helm: &Helm{ChartDigest: step.function, Options: v1alpha1.HelmSource{Values: step.values}, Chart: Files{

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"text/template"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -12,7 +14,7 @@ import (
 // differently. A chart that calls no function of chance or time is not rendered again.
 func (h *helmRender) markVarying(objects []*chartObject, texts map[string]string, values map[string]any, uses uses) {
 	for range uses.probes {
-		again, err := h.executeLater(rewriteValues(values, shiftClock))
+		again, err := h.executeLater(values)
 		if err != nil {
 			// A probe that fails by chance, or on the shifted clock, tells nothing about the objects.
 			continue
@@ -35,12 +37,21 @@ func (h *helmRender) markVarying(objects []*chartObject, texts map[string]string
 }
 
 func (h *helmRender) executeLater(values map[string]any) (map[string]string, error) {
-	later := h.chart.later()
-	c, scope, err := h.scope(later, values)
+	c, scope, err := h.scope(values)
 	if err != nil {
 		return nil, err
 	}
-	return h.builder.execute(templatesKey{chartDigest: h.ChartDigest, later: later != h.chart.Chart}, c, scope, &noCluster{})
+	return h.builder.execute(h.ChartDigest, c, scope, &laterClock{})
+}
+
+// laterClock makes a template's "now" differ from the real one in every unit from the second to the
+// year. Two renders in one second would otherwise agree on a timestamp.
+type laterClock struct{ noCluster }
+
+func (l *laterClock) Funcs() template.FuncMap {
+	funcs := l.noCluster.Funcs()
+	funcs["now"] = func() time.Time { return time.Now().Add(9613*time.Hour + 7*time.Minute + 7*time.Second) }
+	return funcs
 }
 
 // appendDifferences adds the path of each leaf that differs, or of its nearest parent where the

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/ignore"
-
 	"flotilla.dev/flotilla/fleet/internal/render/build"
 )
 
@@ -69,7 +67,7 @@ func (s *scan) readChart(repo *Repo, dir string) (*chartDir, error) {
 		what = "packaged chart"
 	}
 	return learn(s, what, repo, dir, func() (c *chartDir, err error) {
-		walk := chartWalk{repo: repo, root: dir, rules: ignore.Empty()}
+		walk := chartWalk{repo: repo, root: dir, rules: &build.IgnoreRules{}}
 		if !packaged {
 			if walk.rules, err = ignoreRules(repo, dir); err != nil {
 				return nil, err

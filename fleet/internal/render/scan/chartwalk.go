@@ -1,26 +1,24 @@
 package scan
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 
-	"helm.sh/helm/v3/pkg/ignore"
+	"flotilla.dev/flotilla/fleet/internal/render/build"
 )
 
-func ignoreRules(repo *Repo, dir string) (*ignore.Rules, error) {
-	name := path.Join(dir, ignore.HelmIgnore)
+func ignoreRules(repo *Repo, dir string) (*build.IgnoreRules, error) {
+	name := path.Join(dir, build.HelmIgnore)
 	data, err := readFile(repo, name, maxScannedBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	rules, err := ignore.Parse(bytes.NewReader(data))
+	rules, err := build.ParseIgnoreRules(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	rules.AddDefaults()
 	return rules, nil
 }
 
@@ -28,7 +26,7 @@ func ignoreRules(repo *Repo, dir string) (*ignore.Rules, error) {
 type chartWalk struct {
 	repo  *Repo
 	root  string
-	rules *ignore.Rules
+	rules *build.IgnoreRules
 	files []string
 	seen  int
 }

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chartutil"
 	"sigs.k8s.io/yaml"
 
 	"flotilla.dev/flotilla/fleet/internal/manifest"
+	"flotilla.dev/flotilla/fleet/internal/render/build"
 	"flotilla.dev/flotilla/fleet/internal/source"
 )
 
@@ -106,7 +106,7 @@ func (d *dependency) lockTo(lock chartMetadata) bool {
 }
 
 func (d *dependency) allows(version string) bool {
-	return d.version == "" || chartutil.IsCompatibleRange(d.version, version)
+	return d.version == "" || build.InVersionRange(d.version, version)
 }
 
 var archiveSuffix = regexp.MustCompile(`(-v?\d+\.\d.*)?\.tgz$`)
