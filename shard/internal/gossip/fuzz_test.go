@@ -1,8 +1,9 @@
 package gossip
 
 import (
-	"slices"
 	"testing"
+
+	"github.com/hashicorp/memberlist"
 )
 
 func FuzzOnlyHintsThatWereSentAreHeard(f *testing.F) {

@@ -2,16 +2,7 @@
 
 package lua
 
-import (
-	"os"
-	"time"
-)
-
-func executable() (string, error) { return os.Executable() }
-
-// confine leaves memory to enforceLimits: these systems do not bound mapped memory, and the race
-// detector maps several times what is used.
-func confine() {}
+import "time"
 
 var started = time.Now()
 

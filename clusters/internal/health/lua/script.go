@@ -82,7 +82,7 @@ func (s *Script) Run(obj map[string]any) (Result, error) {
 	if time.Now().Before(s.restUntil) {
 		return Result{}, s.restCause
 	}
-	answer, err := workers.run(job{Source: s.source, Object: object})
+	answer, err := runInWorker(&job{Source: s.source, Object: object})
 	if errors.Is(err, errTime) || errors.Is(err, errMemory) {
 		s.noteOverrun(digest, err)
 		return Result{}, err

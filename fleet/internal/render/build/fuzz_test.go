@@ -1,14 +1,10 @@
 package build
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
-	"text/template"
 )
-
-
 
 func FuzzARedactedTextHoldsNoSecret(f *testing.F) {
 	f.Add("got ", "pass\"word\nsecond line", "word\nsec")

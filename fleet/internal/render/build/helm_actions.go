@@ -45,19 +45,11 @@ func (u *uses) addText(text string) {
 	}
 }
 
-func (u *uses) addValue(value any) {
-	switch v := value.(type) {
-	case string:
-		u.addText(v)
-	case map[string]any:
-		for _, item := range v {
-			u.addValue(item)
-		}
-	case []any:
-		for _, item := range v {
-			u.addValue(item)
-		}
-	}
+func (u *uses) addValue(values map[string]any) {
+	rewriteValue(values, func(text string) string {
+		u.addText(text)
+		return text
+	})
 }
 
 // tokens yields what stands in a template's actions: names with their dots,

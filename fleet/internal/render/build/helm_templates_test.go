@@ -68,15 +68,15 @@ func TestTemplatesThatAreParsedOnceGiveWhatHelmGives(t *testing.T) {
 				"db": map[string]any{"on": rapid.Bool().Draw(t, "db")}, "spare": map[string]any{"on": rapid.Bool().Draw(t, "spare")},
 				"global": map[string]any{"broken": rapid.IntRange(0, 3).Draw(t, "broken") == 0},
 			}
-			c, scope, err := h.scope(loaded.Chart, values)
+			c, scope, err := h.scope(values)
 			if err != nil {
 				t.Fatal(err)
 			}
 			want, wantErr := engine.Render(c, scope)
-			if c, scope, err = h.scope(loaded.Chart, values); err != nil {
+			if c, scope, err = h.scope(values); err != nil {
 				t.Fatal(err)
 			}
-			got, err := h.builder.execute(templatesKey{}, c, scope, &noCluster{})
+			got, err := h.builder.execute("", c, scope, &noCluster{})
 			if fmt.Sprint(err) != fmt.Sprint(wantErr) {
 				t.Fatalf("got the error %v, and Helm %v", err, wantErr)
 			}

@@ -154,3 +154,24 @@ func escapeCommas(value string) string {
 	}
 	return strings.NewReplacer(`\,`, `\,`, `,`, `\,`).Replace(value)
 }
+
+// rewriteValue returns a copy of a value in which rewrite has replaced each string.
+func rewriteValue(value any, rewrite func(string) string) any {
+	switch v := value.(type) {
+	case string:
+		return rewrite(v)
+	case map[string]any:
+		fields := make(map[string]any, len(v))
+		for key, field := range v {
+			fields[key] = rewriteValue(field, rewrite)
+		}
+		return fields
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = rewriteValue(item, rewrite)
+		}
+		return items
+	}
+	return value
+}

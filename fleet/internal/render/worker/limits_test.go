@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"flotilla.dev/flotilla/fleet/internal/render/build"
+	"flotilla.dev/flotilla/internal/subprocess"
 )
 
 func TestWorkersGetAtMostHalfOfTheContainer(t *testing.T) {
@@ -29,9 +30,9 @@ func TestWorkersGetAtMostHalfOfTheContainer(t *testing.T) {
 	}
 }
 
-// The witness is the kernel's count of the worker's largest resident size.
+// The witness is the kernel's count of the workers' largest resident size.
 func TestAWorkerIsStoppedBeforeItHoldsMoreThanItsMemory(t *testing.T) {
-	if runtime.GOOS != "linux" || detectsRaces() {
+	if runtime.GOOS != "linux" || subprocess.DetectsRaces() {
 		t.Skip("the kernel sets no limit here")
 	}
 	const memory = 128 << 20
@@ -43,7 +44,6 @@ func TestAWorkerIsStoppedBeforeItHoldsMoreThanItsMemory(t *testing.T) {
 		`{{ $s := "x" }}{{ range until 40 }}{{ $s = print $s $s }}{{ end }}`,
 	} {
 		renderChart(t, pool)
-		worker := pool.idle[0]
 		_, err := pool.Run(t.Context(), Task{
 			Job: func() (*build.Job, error) { return &build.Job{Dir: ".", Helm: &build.Helm{ChartDigest: template}}, nil },
 			Chart: func() (build.Files, error) {
@@ -55,7 +55,11 @@ func TestAWorkerIsStoppedBeforeItHoldsMoreThanItsMemory(t *testing.T) {
 		}
 		// The count includes the pages of the program, which all of its processes share.
 		const program = 64 << 20
-		if peak := int64(worker.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) << 10; peak > memory+overshoot+program { //nolint:unconvert // it has 32 bits on some systems
+		var ended syscall.Rusage
+		if err := syscall.Getrusage(syscall.RUSAGE_CHILDREN, &ended); err != nil {
+			t.Fatal(err)
+		}
+		if peak := int64(ended.Maxrss) << 10; peak > memory+overshoot+program { //nolint:unconvert // it has 32 bits on some systems
 			t.Errorf("%.50s: the worker held %d MiB", template, peak>>20)
 		}
 	}

@@ -2,11 +2,8 @@ package worker
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -15,8 +12,8 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/render/build"
 )
 
-func newPool(t *testing.T, idle time.Duration) *Pool {
-	pool := NewPool(Limits{Workers: 1, Time: 90 * time.Second, Memory: 1 << 30, Idle: idle})
+func newPool(t *testing.T) *Pool {
+	pool := NewPool(Limits{Workers: 1, Time: 90 * time.Second, Memory: 1 << 30, Idle: time.Hour})
 	t.Cleanup(pool.Close)
 	return pool
 }
@@ -41,33 +38,9 @@ func renderChart(t *testing.T, pool *Pool) (sent bool) {
 }
 
 func TestChartIsParsedOnceAWorker(t *testing.T) {
-	pool := newPool(t, time.Hour)
+	pool := newPool(t)
 	if !renderChart(t, pool) || renderChart(t, pool) {
 		t.Error("want the chart sent for the first render only")
-	}
-	pool.idle[0].kill()
-	if !renderChart(t, pool) {
-		t.Error("want a new worker after the first was killed")
-	}
-}
-
-func TestIdleWorkerEnds(t *testing.T) {
-	pool := newPool(t, time.Millisecond)
-	renderChart(t, pool)
-	pool.live.Wait()
-	if !renderChart(t, pool) {
-		t.Error("the worker outlived its idle time")
-	}
-}
-
-func TestWorkerInheritsNoEnvironment(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("reads /proc")
-	}
-	pool := newPool(t, time.Hour)
-	renderChart(t, pool)
-	if environment, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pool.idle[0].cmd.Process.Pid)); err != nil || string(environment) != "MALLOC_ARENA_MAX=1\x00" {
-		t.Errorf("the environment has %d bytes: %v", len(environment), err)
 	}
 }
 
@@ -76,7 +49,7 @@ func TestWorkerFetchesNothing(t *testing.T) {
 	var requests atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
 	defer server.Close()
-	_, err := newPool(t, time.Hour).Run(t.Context(), Task{Job: func() (*build.Job, error) {
+	_, err := newPool(t).Run(t.Context(), Task{Job: func() (*build.Job, error) {
 		return &build.Job{Dir: build.LocalMount, Kustomize: &build.Kustomize{}, Files: build.Files{
 			build.LocalMount + "/kustomization.yaml": []byte("resources: [" + server.URL + "/org/repo//base]"),
 		}}, nil

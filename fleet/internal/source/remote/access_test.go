@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"net/url"
 	"slices"
 	"testing"
 

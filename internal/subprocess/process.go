@@ -1,4 +1,4 @@
-package worker
+package subprocess
 
 import (
 	"bytes"
@@ -7,8 +7,6 @@ import (
 	"os/exec"
 	"strconv"
 	"time"
-
-	"flotilla.dev/flotilla/fleet/internal/render/build"
 )
 
 // process is the parent's end of a worker.
@@ -23,12 +21,12 @@ type process struct {
 	expiry *time.Timer
 }
 
-func start(memory int64) (*process, error) {
+func start(name string, memory int64) (*process, error) {
 	path, err := executable()
 	if err != nil {
 		return nil, err
 	}
-	p := &process{memory: memory, cmd: &exec.Cmd{Path: path, Args: []string{processName, strconv.FormatInt(memory, 10)}, Env: environment()}}
+	p := &process{memory: memory, cmd: &exec.Cmd{Path: path, Args: []string{name, strconv.FormatInt(memory, 10)}, Env: environment()}}
 	p.cmd.Stderr = &p.stderr
 	stdin, err := p.cmd.StdinPipe()
 	if err != nil {
@@ -40,13 +38,6 @@ func start(memory int64) (*process, error) {
 	}
 	p.jobs, p.replies = gob.NewEncoder(stdin), gob.NewDecoder(stdout)
 	return p, p.cmd.Start()
-}
-
-func (p *process) exchange(job *build.Job) (answer reply, err error) {
-	if err = p.jobs.Encode(job); err == nil {
-		err = p.replies.Decode(&answer)
-	}
-	return answer, err
 }
 
 func (p *process) kill() { _ = p.cmd.Process.Kill() }
@@ -61,10 +52,12 @@ func (p *process) end() {
 func (p *process) postMortem() error {
 	says := func(text string) bool { return bytes.Contains(p.stderr, []byte(text)) }
 	switch {
-	case p.cmd.ProcessState.ExitCode() == exitMemory || says("out of memory") || says("cannot allocate memory") || says("pthread_create failed"):
-		return &LimitError{fmt.Sprintf("the render needs more than the limit of %d MiB of memory", p.memory>>20)}
+	case p.cmd.ProcessState.ExitCode() == ExitProcessorTime:
+		return ErrProcessorTime
+	case p.cmd.ProcessState.ExitCode() == ExitMemory || says("out of memory") || says("cannot allocate memory") || says("pthread_create failed"):
+		return ErrMemory
 	case says("stack overflow") || says("stack exceeds"):
-		return &LimitError{"the render recurses without end"}
+		return ErrRecursion
 	}
 	return fmt.Errorf("%w: it ended with %s", ErrNoWorker, p.cmd.ProcessState)
 }

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package worker
+package subprocess
 
 import "os"
 

@@ -1,4 +1,4 @@
-package worker
+package subprocess
 
 import (
 	"os"
@@ -17,7 +17,7 @@ func limitProcess(memory int64) {
 	// A core file would hold decrypted values.
 	_ = syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{})
 	// The race detector maps several times the memory that the program uses.
-	if detectsRaces() {
+	if DetectsRaces() {
 		return
 	}
 	self, err := procfs.Self()

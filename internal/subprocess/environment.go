@@ -1,4 +1,4 @@
-package worker
+package subprocess
 
 import (
 	"os"
@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// detectsRaces reports whether the program was built with the race detector.
-func detectsRaces() bool {
+// DetectsRaces reports whether the program was built with the race detector.
+func DetectsRaces() bool {
 	info, ok := debug.ReadBuildInfo()
 	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
@@ -17,7 +17,7 @@ func detectsRaces() bool {
 func environment() []string {
 	// In a build with cgo, the C library would reserve 64 MiB of the worker's addresses for each thread.
 	variables := []string{"MALLOC_ARENA_MAX=1"}
-	if detectsRaces() {
+	if DetectsRaces() {
 		return append(variables, "GORACE="+os.Getenv("GORACE"))
 	}
 	return variables
