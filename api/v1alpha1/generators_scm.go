@@ -171,7 +171,7 @@ type GitLabProject struct {
 	Insecure bool `json:"insecure,omitempty"`
 	// Labels keeps the merge requests that have all of these.
 	Labels []string `json:"labels,omitempty"`
-	// PullRequestState is opened, closed, merged or locked. Empty means all of them.
+	// PullRequestState is opened, which is the default, closed, merged, locked or all.
 	PullRequestState string `json:"pullRequestState,omitempty"`
 }
 

@@ -812,8 +812,9 @@ spec:
                                         description: Project is an ID or a full path.
                                         type: string
                                       pullRequestState:
-                                        description: PullRequestState is opened, closed,
-                                          merged or locked. Empty means all of them.
+                                        description: PullRequestState is opened, which
+                                          is the default, closed, merged, locked or
+                                          all.
                                         type: string
                                       tokenRef:
                                         description: TokenRef names the key of a Secret
@@ -1669,8 +1670,9 @@ spec:
                                         description: Project is an ID or a full path.
                                         type: string
                                       pullRequestState:
-                                        description: PullRequestState is opened, closed,
-                                          merged or locked. Empty means all of them.
+                                        description: PullRequestState is opened, which
+                                          is the default, closed, merged, locked or
+                                          all.
                                         type: string
                                       tokenRef:
                                         description: TokenRef names the key of a Secret
@@ -2255,8 +2257,8 @@ spec:
                               description: Project is an ID or a full path.
                               type: string
                             pullRequestState:
-                              description: PullRequestState is opened, closed, merged
-                                or locked. Empty means all of them.
+                              description: PullRequestState is opened, which is the
+                                default, closed, merged, locked or all.
                               type: string
                             tokenRef:
                               description: TokenRef names the key of a Secret that

@@ -22,11 +22,11 @@ groups:
           runbook: docs/monitoring.md#flotillarolloutstuck
       - alert: FlotillaAppsHeld
         # The series ends with a cluster's claim. The range keeps a failover from starting the four hours anew.
-        expr: max by (namespace, reason) (max_over_time(flotilla_app_held{reason=~"WritesSuspended|Overtaken"}[5m])) > 0
+        expr: max by (namespace, reason) (max_over_time(flotilla_app_held{reason=~"WritesSuspended|Overtaken|AwaitingConfirmation|AwaitingSuccessor"}[5m])) > 0
         for: 4h
         labels: {severity: warning}
         annotations:
-          summary: "For 4 hours some apps have read {{ $labels.reason }}, and have had no syncs and no repairs."
+          summary: "For 4 hours some apps have read {{ $labels.reason }}, and wait for a person."
           runbook: docs/monitoring.md#flotillaappsheld
       - alert: FlotillaCacheStale
         expr: >-

@@ -38,7 +38,7 @@ func serve(t *testing.T, handler http.Handler) string {
 // organizations and repositories hold each provider's way to name acme and acme/shop.
 var (
 	organizations = map[string]string{"github": "organization: acme", "gitlab": "group: acme", "gitea": "owner: acme"}
-	repositories  = map[string]string{"github": "owner: acme, repo: shop", "gitlab": "project: acme/shop, pullRequestState: opened", "gitea": "owner: acme, repo: shop"}
+	repositories  = map[string]string{"github": "owner: acme, repo: shop", "gitlab": "project: acme/shop", "gitea": "owner: acme, repo: shop"}
 )
 
 func providerSpec(kind, provider, url, inside, beside string) string {

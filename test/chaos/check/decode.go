@@ -120,7 +120,21 @@ type fleetApp struct {
 		Health             struct{ Status, Message string }
 		OperationState     operation
 		Conditions         conditions
+		Inventory          []struct {
+			Name    string
+			Pending *struct{}
+		}
 	}
+}
+
+// putsOff reports whether the status says that the object's deletion waits, and so does not read Synced.
+func (a *fleetApp) putsOff(name string) bool {
+	for _, entry := range a.Status.Inventory {
+		if entry.Name == name && entry.Pending != nil {
+			return a.Status.Sync.Status != "Synced"
+		}
+	}
+	return false
 }
 
 // pinned is the commit that the spec names, or empty.

@@ -143,6 +143,16 @@ var gateScenarios = []scenario{
 		s.join()
 		s.give("late", "1b")
 	}},
+	{"a prune is put off, and the status says so", nil, nil, func(s *recording) {
+		s.start("2")
+		s.work("dev", "2", "op", "prune")
+		s.status("dev", fields{"operationState": fields{"phase": "Succeeded"}, "inventory": []fields{{"name": "old", "pending": fields{}}}})
+	}},
+	{"a prune is put off, and the app reads Synced", only(ruleSucceeded), nil, func(s *recording) {
+		s.start("2")
+		s.work("dev", "2", "op", "prune")
+		s.status("dev", fields{"operationState": fields{"phase": "Succeeded"}, "inventory": []fields{{"name": "old", "pending": fields{}}}, "sync": fields{"status": "Synced"}})
+	}},
 	{"a password is kept", nil, nil, func(s *recording) {
 		s.writeSecret("b25l")
 		s.writeSecret("b25l")

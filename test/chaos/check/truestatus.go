@@ -38,7 +38,7 @@ func (w *model) judgeTrueStatus() {
 }
 
 // judgeSucceeded demands that the operation's objects are applied, its hooks have completed, and what
-// left the source is pruned.
+// left the source is pruned, or is shown to wait.
 func (w *model) judgeSucceeded(a *app, i int) {
 	state := a.states[i]
 	op := &state.got.app.Status.OperationState
@@ -59,7 +59,7 @@ func (w *model) judgeSucceeded(a *app, i int) {
 			f.add(w.holds(t, o.Version, from, to), key.String()+" had not been applied at version "+o.Version)
 		case wanted && options.SyncStrategy.Apply == nil:
 			f.add(t.completed(op.ID, a.before(a.begun(op.ID))).precedes(to), "the hook "+key.String()+" had not completed")
-		case !t.hook && options.Prune && !t.disowned(to):
+		case !t.hook && options.Prune && !t.disowned(to) && !state.got.app.putsOff(key.name):
 			f.add(w.holds(t, "", from, to), key.String()+" had not been pruned")
 		}
 	}

@@ -103,10 +103,8 @@ func GitLabMergeRequests(ctx context.Context, a API, spec *v1alpha1.GitLabProjec
 			Username string `json:"username"`
 		} `json:"author"`
 	}
-	query := url.Values{"per_page": {pageSize}}
-	if spec.PullRequestState != "" {
-		query.Set("state", spec.PullRequestState)
-	}
+	// GitLab's own default is all, which would keep the preview of every request that was ever made.
+	query := url.Values{"per_page": {pageSize}, "state": {cmp.Or(spec.PullRequestState, "opened")}}
 	if len(spec.Labels) > 0 {
 		query.Set("labels", strings.Join(spec.Labels, ","))
 	}

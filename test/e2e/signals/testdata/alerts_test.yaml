@@ -34,6 +34,7 @@ tests:
       - {series: 'flotilla_app_held{namespace="one", reason="WritesSuspended", instance="a"}', values: 3x100 stale}
       - {series: 'flotilla_app_held{namespace="one", reason="WritesSuspended", instance="b"}', values: _x103 3x150}
       - {series: 'flotilla_app_held{namespace="one", reason="KeepingCluster"}', values: 1x250}
+      - {series: 'flotilla_app_held{namespace="three", reason="AwaitingConfirmation"}', values: 1x250}
       - {series: 'flotilla_app_held{namespace="two", reason="WritesSuspended"}', values: 1x200 stale}
     alert_rule_test:
       - {alertname: FlotillaAppsHeld, eval_time: 239m}
@@ -42,7 +43,11 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, namespace: one, reason: WritesSuspended}
             exp_annotations:
-              summary: For 4 hours some apps have read WritesSuspended, and have had no syncs and no repairs.
+              summary: For 4 hours some apps have read WritesSuspended, and wait for a person.
+              runbook: docs/monitoring.md#flotillaappsheld
+          - exp_labels: {severity: warning, namespace: three, reason: AwaitingConfirmation}
+            exp_annotations:
+              summary: For 4 hours some apps have read AwaitingConfirmation, and wait for a person.
               runbook: docs/monitoring.md#flotillaappsheld
   - name: silence, a failed watch and a wrong object each make a cache stale
     interval: 1m
