@@ -12,7 +12,7 @@ import (
 
 // Evidence is what the proof rule reads.
 type Evidence struct {
-	App *v1alpha1.FleetApp
+	App *v1alpha1.AppSummary
 	// Cluster is the app's, or nil if that is not registered.
 	Cluster *v1alpha1.FleetCluster
 	// OwnerLive says that the cluster's owner holds a Lease.
@@ -67,7 +67,7 @@ func Observe(e Evidence) App {
 
 // Reported reads the status of an app that has a release, and believes it. It returns the cause of
 // any state but Healthy.
-func Reported(app *v1alpha1.FleetApp) (State, string) {
+func Reported(app *v1alpha1.AppSummary) (State, string) {
 	status, ready := &app.Status, readiness(app)
 	running := status.OperationState != nil && !status.OperationState.Phase.Completed()
 	synced := status.SyncedDigest == app.Spec.Release.Digest && !running
@@ -83,7 +83,7 @@ func Reported(app *v1alpha1.FleetApp) (State, string) {
 	return Pending, ready.Message
 }
 
-func readiness(app *v1alpha1.FleetApp) metav1.Condition {
+func readiness(app *v1alpha1.AppSummary) metav1.Condition {
 	if ready := meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
 		return *ready
 	}

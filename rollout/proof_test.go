@@ -20,7 +20,7 @@ func provedApp() rollout.Evidence {
 	}
 	cluster.Name, cluster.Status.Identity, cluster.Status.Connection.State = "dev", "one", v1alpha1.ConnectionConnected
 	cluster.Status.Epoch, cluster.Status.CheckedEpoch = 3, 3
-	return rollout.Evidence{App: app, Cluster: cluster, OwnerLive: true, Rolling: true}
+	return rollout.Evidence{App: app.Summary(), Cluster: cluster, OwnerLive: true, Rolling: true}
 }
 
 func TestOnlyAWholeAndCurrentStatusIsAProof(t *testing.T) {
@@ -45,7 +45,7 @@ func TestOnlyAWholeAndCurrentStatusIsAProof(t *testing.T) {
 		"rebuilt cluster":  {func(e *evidence) { e.Cluster.Status.Identity = "two" }, rollout.Pending, false, "yet to report"},
 		"no whole sync":    {func(e *evidence) { e.App.Status.SyncedDigest = "" }, rollout.Pending, true, ""},
 		"hooks still run": {func(e *evidence) {
-			e.App.Status.OperationState = &v1alpha1.OperationState{Phase: v1alpha1.OperationRunning}
+			e.App.Status.OperationState = &v1alpha1.OperationSummary{Phase: v1alpha1.OperationRunning}
 		}, rollout.Pending, true, ""},
 		"unknown health":       {func(e *evidence) { e.App.Status.Health.Status = v1alpha1.HealthUnknown }, rollout.Pending, true, ""},
 		"degraded":             {func(e *evidence) { e.App.Status.Health.Status = v1alpha1.HealthDegraded }, rollout.Failed, true, ""},

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/destination"
 	"flotilla.dev/flotilla/fleet/internal/generator"
-	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/source"
 )
 
@@ -17,10 +17,10 @@ import (
 func (r *Release) Joiners(earlier *Release) (joiners []App) {
 	served := make(map[string]bool, len(earlier.Apps))
 	for i := range earlier.Apps {
-		served[hub.DestinationKey(earlier.Apps[i].Spec.Destination)] = true
+		served[destination.Key(earlier.Apps[i].Spec.Destination)] = true
 	}
 	for i := range r.Apps {
-		if app := &r.Apps[i]; earlier.App(app.Name) == nil && !served[hub.DestinationKey(app.Spec.Destination)] {
+		if app := &r.Apps[i]; earlier.App(app.Name) == nil && !served[destination.Key(app.Spec.Destination)] {
 			joiners = append(joiners, *app)
 		}
 	}

@@ -35,8 +35,9 @@ type Store struct {
 	// editions is oldest first, with one for each release.
 	editions []*edition
 	decoded  map[string]*Release
-	// litter names Secrets of editions that are replaced or incomplete.
-	litter []string
+	// garbage names Secrets of editions that are replaced or incomplete.
+	garbage []string
+	stale   error
 }
 
 // Open reads a set's releases. A key, which may be nil, is for a namespace in which others may write
@@ -50,7 +51,7 @@ func Open(ctx context.Context, c client.Client, namespace, set string, key []byt
 	editions, err := gather(slices.DeleteFunc(list.Items, func(secret corev1.Secret) bool {
 		forged := key != nil && !hmac.Equal(secret.Data[signatureKey], sign(key, &secret))
 		if forged {
-			s.litter = append(s.litter, secret.Name)
+			s.garbage = append(s.garbage, secret.Name)
 		}
 		return forged
 	}))
@@ -62,7 +63,7 @@ func Open(ctx context.Context, c client.Client, namespace, set string, key []byt
 		if e.whole() {
 			s.adopt(e)
 		} else {
-			s.litter = append(s.litter, e.secrets...)
+			s.garbage = append(s.garbage, e.secrets...)
 		}
 	}
 	return s, nil
@@ -70,7 +71,7 @@ func Open(ctx context.Context, c client.Client, namespace, set string, key []byt
 
 func (s *Store) adopt(e *edition) {
 	if i := s.index(e.release); i >= 0 {
-		s.litter = append(s.litter, s.editions[i].secrets...)
+		s.garbage = append(s.garbage, s.editions[i].secrets...)
 		s.editions[i] = e
 		return
 	}
@@ -119,6 +120,13 @@ func (s *Store) Newest() string {
 	return names[len(names)-1]
 }
 
+// Stale returns the error of any Put that has left the Store stale, or nil.
+func (s *Store) Stale() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.stale
+}
+
 // Put stores a new release, or a new edition of one.
 func (s *Store) Put(ctx context.Context, r *Release) error {
 	s.writing.Lock()
@@ -140,7 +148,10 @@ func (s *Store) Put(ctx context.Context, r *Release) error {
 			secret.Data[signatureKey] = sign(s.key, secret)
 		}
 		if err := s.hub.Create(ctx, secret); err != nil {
-			return fmt.Errorf("store release %s: %w; %w", r.Name, err, ErrStale)
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.stale = fmt.Errorf("store release %s: %w; %w", r.Name, err, ErrStale)
+			return s.stale
 		}
 	}
 	s.mu.Lock()
@@ -162,7 +173,7 @@ func (s *Store) Trim(ctx context.Context, keep int, inUse map[string]bool) error
 		if age <= keep || inUse[e.release] {
 			kept = append(kept, e)
 		} else {
-			s.litter = append(s.litter, e.secrets...)
+			s.garbage = append(s.garbage, e.secrets...)
 		}
 		if !inUse[e.release] && age > min(keep, 1) {
 			delete(s.decoded, e.release)
@@ -174,12 +185,12 @@ func (s *Store) Trim(ctx context.Context, keep int, inUse map[string]bool) error
 }
 
 func (s *Store) sweep(ctx context.Context) error {
-	for len(s.litter) > 0 {
-		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: s.litter[0]}}
+	for len(s.garbage) > 0 {
+		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: s.garbage[0]}}
 		if err := s.hub.Delete(ctx, secret); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("delete Secret %s of an old release: %w", secret.Name, err)
 		}
-		s.litter = s.litter[1:]
+		s.garbage = s.garbage[1:]
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package set
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,16 +11,18 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/controller/set/build"
+	"flotilla.dev/flotilla/fleet/internal/controller/set/decide"
 	"flotilla.dev/flotilla/rollout"
 )
 
 const (
-	actionsInStatus = 20
-	actionsKept     = 100
-	signingPolicy   = "flotilla-signed-actions"
+	actionsKept   = 100
+	signingPolicy = "flotilla-signed-actions"
 )
 
 // action is a FleetAction or a FleetApproval.
@@ -29,33 +32,43 @@ type action struct {
 	status *v1alpha1.ActionStatus
 }
 
-func (a action) answered() bool {
+func (a action) hasAnswer() bool {
 	return meta.FindStatusCondition(a.status.Conditions, v1alpha1.ConditionReady) != nil
 }
 
-// actions lists the set's actions and approvals, oldest first.
-func (r *runner) actions(ctx context.Context) ([]action, error) {
+// actions carries out and answers what people ask of a set.
+type actions struct {
+	cache   client.Reader
+	set     *setWriter
+	fetches *build.Fetches
+	// answered holds those that the cache may still show as new.
+	answered map[types.UID]bool
+}
+
+// list returns the set's actions and approvals, oldest first.
+func (q *actions) list(ctx context.Context) ([]action, error) {
 	var (
 		actions   v1alpha1.FleetActionList
 		approvals v1alpha1.FleetApprovalList
 		all       []action
+		set       = q.set.current
 	)
 	for _, list := range []client.ObjectList{&actions, &approvals} {
-		if err := r.Hub.Cache.List(ctx, list, client.InNamespace(r.set.Namespace), client.UnsafeDisableDeepCopy); err != nil {
+		if err := q.cache.List(ctx, list, client.InNamespace(set.Namespace), client.UnsafeDisableDeepCopy); err != nil {
 			return nil, err
 		}
 	}
 	for i := range actions.Items {
-		if a := &actions.Items[i]; a.Spec.Set == r.name {
+		if a := &actions.Items[i]; a.Spec.Set == set.Name {
 			a = a.DeepCopy()
 			all = append(all, action{a, a.Spec, &a.Status})
 		}
 	}
 	for i := range approvals.Items {
-		if a := &approvals.Items[i]; a.Spec.Set == r.name {
+		if a := &approvals.Items[i]; a.Spec.Set == set.Name {
 			a = a.DeepCopy()
 			spec := v1alpha1.FleetActionSpec{Action: v1alpha1.ActionApprove, Step: a.Spec.Step, Release: a.Spec.Release, Reason: a.Spec.Reason, User: a.Spec.User}
-			spec.Deletion = cmp.Or(a.Spec.Removal, rollout.SeenRemoval(&r.set.Status, a.CreationTimestamp.Time))
+			spec.Deletion = cmp.Or(a.Spec.Removal, rollout.SeenRemoval(&set.Status, a.CreationTimestamp.Time))
 			all = append(all, action{a, spec, &a.Status})
 		}
 	}
@@ -66,86 +79,97 @@ func (r *runner) actions(ctx context.Context) ([]action, error) {
 	return all, nil
 }
 
-// takeActions carries out the actions that are new. An action's effect and its UID reach the set's
-// status in one write, so it takes effect once.
-func (r *runner) takeActions(ctx context.Context, w *world) error {
-	all, err := r.actions(ctx)
+// take carries out the actions that are new, each in a status write of its own, and brings state up to date.
+func (q *actions) take(ctx context.Context, state *decide.State) error {
+	all, err := q.list(ctx)
 	if err != nil {
 		return err
 	}
-	// Actions pass one that waits for its sources, unless they might undo it or be undone by it.
+	// Actions overtake one that waits for its sources, unless they might undo it or be undone by it.
 	pinPending := false
 	for _, a := range all {
 		pins := a.spec.Action == v1alpha1.ActionPin || a.spec.Action == v1alpha1.ActionUnpin
 		reverts := a.spec.Action == v1alpha1.ActionRollback || a.spec.Action == v1alpha1.ActionRetry
-		if a.answered() || r.answered[a.GetUID()] || pins && pinPending || reverts && w.rollbackPending {
+		if a.hasAnswer() || q.answered[a.GetUID()] || pins && pinPending || reverts && state.RollbackPending {
 			continue
 		}
-		var refusal error
-		if !slices.ContainsFunc(r.set.Status.Actions, func(done v1alpha1.ActionRecord) bool { return done.UID == a.GetUID() }) {
-			if refusal, err = r.carryOut(ctx, w, a); err != nil {
-				return err
-			}
+		refusal, err := q.carryOut(ctx, state, a)
+		if errors.Is(refusal, build.ErrPending) {
+			pinPending, state.RollbackPending = pinPending || pins, state.RollbackPending || reverts
+		} else if err == nil {
+			state.Set, err = q.set.current, q.answer(ctx, a, refusal)
 		}
-		if errors.Is(refusal, errPending) {
-			pinPending, w.rollbackPending = pinPending || pins, w.rollbackPending || reverts
-			continue
-		}
-		ready := metav1.Condition{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue, Reason: "Done", ObservedGeneration: a.GetGeneration()}
-		if refusal != nil {
-			ready.Status, ready.Reason, ready.Message = metav1.ConditionFalse, "Refused", clip(refusal.Error())
-		}
-		a.status.ObservedGeneration = a.GetGeneration()
-		meta.SetStatusCondition(&a.status.Conditions, ready)
-		if err := r.client.Status().Update(ctx, a.Object); client.IgnoreNotFound(err) != nil {
-			return err
-		}
-		r.answered[a.GetUID()] = true
-		r.log.Info("answered an action", "release", r.set.Status.Release, "action", a.spec.Action, "user", a.spec.User, "result", ready.Reason)
-		if err := r.trimActions(ctx, actionsKept); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *runner) carryOut(ctx context.Context, w *world, a action) (refusal, err error) {
-	if removed(r.set) && r.set.DeletionTimestamp == nil {
-		return errors.New(removalMessage(r.set, len(w.apps))), nil
+func (q *actions) carryOut(ctx context.Context, state *decide.State, a action) (refusal, err error) {
+	if slices.ContainsFunc(state.Set.Status.Actions, func(done v1alpha1.ActionRecord) bool { return done.UID == a.GetUID() }) {
+		return nil, nil
 	}
-	now := r.Hub.Now()
-	status, refusal := rollout.Act(r.set.Status, a.spec, now)
-	if refusal == nil {
-		switch a.spec.Action {
-		case v1alpha1.ActionApprove, v1alpha1.ActionSkip:
-			refusal = r.checkSigning(ctx)
-		case v1alpha1.ActionPin:
-			if refusal = r.checkSigning(ctx); refusal == nil {
-				refusal = r.resolvePin(ctx, w, &status.Pins[len(status.Pins)-1], string(a.GetUID()))
-			}
-		case v1alpha1.ActionRollback:
-			refusal = r.restorable(ctx, w, status.Release, string(a.GetUID()))
-		case v1alpha1.ActionRetry:
-			err = r.syncFailed(ctx, w, status.Release, a.spec.User)
+	status, refusal := decide.Act(state, a.GetUID(), a.spec)
+	if refusal != nil {
+		return refusal, nil
+	}
+	switch a.spec.Action {
+	case v1alpha1.ActionApprove, v1alpha1.ActionSkip:
+		refusal = q.checkSigning(ctx)
+	case v1alpha1.ActionPin:
+		if refusal = q.checkSigning(ctx); refusal == nil {
+			pin := &status.Pins[len(status.Pins)-1]
+			pin.ResolvedRevision, refusal = q.fetches.ResolvePin(ctx, state, *pin, string(a.GetUID()))
 		}
+	case v1alpha1.ActionRollback:
+		refusal = q.fetches.Restorable(ctx, state, status.Release, string(a.GetUID()))
+	case v1alpha1.ActionRetry:
+		err = q.syncAgain(ctx, state, status.Release, a.spec.User)
 	}
 	if refusal != nil || err != nil {
 		return refusal, err
 	}
-	status.Actions = append(status.Actions[max(len(status.Actions)+1-actionsInStatus, 0):], v1alpha1.ActionRecord{
-		UID: a.GetUID(), Action: a.spec.Action, Release: rollout.Subject(&r.set.Status, a.spec.Action), Step: a.spec.Step,
-		Record: v1alpha1.Record{User: a.spec.User, Reason: a.spec.Reason, At: metav1.NewTime(now)},
-	})
-	// Whoever waits on the set must not take the old verdict for the new.
-	r.hold(&status, v1alpha1.RolloutProgressing, v1alpha1.WaitActing, fmt.Sprintf("%s by %s is taking effect", a.spec.Action, a.spec.User))
-	return nil, r.publish(ctx, status, true)
+	return nil, q.set.publish(ctx, status, true)
+}
+
+func (q *actions) answer(ctx context.Context, a action, refusal error) error {
+	ready := metav1.Condition{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue, Reason: "Done", ObservedGeneration: a.GetGeneration()}
+	if refusal != nil {
+		ready.Status, ready.Reason, ready.Message = metav1.ConditionFalse, "Refused", decide.Clip(refusal.Error())
+	}
+	a.status.ObservedGeneration = a.GetGeneration()
+	meta.SetStatusCondition(&a.status.Conditions, ready)
+	if err := q.set.client.Status().Update(ctx, a.Object); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	q.answered[a.GetUID()] = true
+	q.set.log.Info("answered an action", "release", q.set.current.Status.Release, "action", a.spec.Action, "user", a.spec.User, "result", ready.Reason)
+	return q.trim(ctx, actionsKept)
+}
+
+// syncAgain asks each app whose sync of a release has failed for another.
+func (q *actions) syncAgain(ctx context.Context, state *decide.State, release, user string) error {
+	operation := v1alpha1.Operation{Sync: &v1alpha1.SyncOperation{}, InitiatedBy: v1alpha1.Initiator{Username: user}}
+	for _, app := range decide.FailedSyncs(state, release) {
+		patch, err := json.Marshal(map[string]any{"metadata": map[string]string{"resourceVersion": app.ResourceVersion}, "operation": operation})
+		if err != nil {
+			return err
+		}
+		asked, err := q.set.client.PatchApp(ctx, types.NamespacedName{Namespace: app.Namespace, Name: app.Name}, patch)
+		if err != nil {
+			return err
+		}
+		state.Apps[app.Name] = asked.Summary()
+	}
+	return nil
 }
 
 // checkSigning asks the hub, in a dry run, whether it would accept an approval in another's name.
-func (r *runner) checkSigning(ctx context.Context) error {
-	forged := &v1alpha1.FleetApproval{Spec: v1alpha1.FleetApprovalSpec{Set: r.name, Step: "none", Release: "none", User: "nobody by this name"}}
-	forged.Namespace, forged.GenerateName = r.set.Namespace, "probe-"
-	switch err := r.client.Create(ctx, forged, client.DryRunAll); {
+func (q *actions) checkSigning(ctx context.Context) error {
+	forged := &v1alpha1.FleetApproval{Spec: v1alpha1.FleetApprovalSpec{Set: q.set.current.Name, Step: "none", Release: "none", User: "nobody by this name"}}
+	forged.Namespace, forged.GenerateName = q.set.current.Namespace, "probe-"
+	switch err := q.set.client.Create(ctx, forged, client.DryRunAll); {
 	case err == nil:
 		return errors.New("the hub lacks the admission policy " + signingPolicy + ", so the user's name may be forged; run kubectl apply --server-side -f config/crd/")
 	case strings.Contains(err.Error(), signingPolicy):
@@ -155,38 +179,20 @@ func (r *runner) checkSigning(ctx context.Context) error {
 	}
 }
 
-// syncFailed asks each app that failed on a release to sync it again.
-func (r *runner) syncFailed(ctx context.Context, w *world, release, user string) error {
-	for name, app := range w.apps {
-		ready := meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionReady)
-		if releaseOf(app) != release || r.stateOf(w, app).State != rollout.Failed || ready == nil || ready.Reason != v1alpha1.ReasonSyncFailed {
-			continue
-		}
-		asked := app.DeepCopy()
-		asked.Operation = &v1alpha1.Operation{Sync: &v1alpha1.SyncOperation{}, InitiatedBy: v1alpha1.Initiator{Username: user}}
-		if err := r.client.Patch(ctx, asked, client.MergeFromWithOptions(app, client.MergeFromWithOptimisticLock{})); err != nil {
-			return err
-		}
-		r.apps.remember(asked)
-		w.apps[name] = asked
-	}
-	return nil
-}
-
-// trimActions deletes all but the newest keep actions.
-func (r *runner) trimActions(ctx context.Context, keep int) error {
-	all, err := r.actions(ctx)
+// trim deletes all but the newest keep actions.
+func (q *actions) trim(ctx context.Context, keep int) error {
+	all, err := q.list(ctx)
 	if err != nil {
 		return err
 	}
 	for _, a := range all[:max(len(all)-keep, 0)] {
-		if !a.answered() && keep > 0 {
+		if !a.hasAnswer() && keep > 0 {
 			continue
 		}
-		if err := r.client.Delete(ctx, a.Object); client.IgnoreNotFound(err) != nil {
+		if err := q.set.client.Delete(ctx, a.Object); client.IgnoreNotFound(err) != nil {
 			return err
 		}
-		delete(r.answered, a.GetUID())
+		delete(q.answered, a.GetUID())
 	}
 	return nil
 }

@@ -1,173 +1,136 @@
 package set
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"log/slog"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/fleet/internal/excerpt"
-	"flotilla.dev/flotilla/fleet/internal/project"
-	"flotilla.dev/flotilla/fleet/internal/source"
-	"flotilla.dev/flotilla/rollout"
+	"flotilla.dev/flotilla/fleet/internal/controller/event"
+	"flotilla.dev/flotilla/fleet/internal/controller/set/build"
+	"flotilla.dev/flotilla/fleet/internal/controller/set/decide"
+	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/fleet/internal/notify"
+	"flotilla.dev/flotilla/fleet/internal/release"
 )
 
-const (
-	maxMessage = 1000
-	maxNames   = 20
-)
+// setWriter writes the FleetSet itself, and tells of what it has stored in metrics, Events and notifications.
+type setWriter struct {
+	// current is the newest version that is known, from the cache or from a write.
+	current *v1alpha1.FleetSet
+	// id names the set in logs and metrics.
+	id  string
+	log *slog.Logger
+	hub *hub.Hub
+	// client is fenced, and reads from the API server.
+	client    *hub.Fenced
+	trigger   *trigger
+	metrics   *metrics
+	recorder  *event.Recorder
+	events    decide.Events
+	outbox    *notify.Outbox
+	published time.Time
+}
 
-// withHistory returns status with one record for each stored release.
-func (r *runner) withHistory(before v1alpha1.FleetSetStatus) (v1alpha1.FleetSetStatus, error) {
-	status := *before.DeepCopy()
-	status.History = nil
-	for _, name := range r.releases.Names() {
-		if i := slices.IndexFunc(before.History, func(h v1alpha1.ReleaseRecord) bool { return h.Name == name }); i >= 0 {
-			status.History = append(status.History, before.History[i])
-			continue
+// newSetWriter takes nil for releases that cannot be read, which keeps nobody from being told.
+func newSetWriter(c *Controller, fenced *hub.Fenced, t *trigger, id string, set *v1alpha1.FleetSet, releases *release.Store) *setWriter {
+	log := c.Hub.Log.With("set", id)
+	outbox := &notify.Outbox{Secrets: c.Hub.Cache, Allow: c.builder.Scope.MayNotify, Now: c.Hub.Now, Log: log}
+	if c.builder.Scope.IsTeams(set) {
+		outbox.Secrets = fenced
+	}
+	outbox.Revisions = func(name string) []v1alpha1.ResolvedRevision {
+		if releases != nil {
+			if stored, _ := releases.Get(name); stored != nil {
+				return stored.Resolved(build.MaxRevisions)
+			}
 		}
-		stored, err := r.releases.Get(name)
-		if err != nil {
-			return status, err
-		}
-		status.History = append(status.History, stored.Record())
-	}
-	return status, nil
-}
-
-// report adds what the rollout does not know to its status, and the conditions.
-func (r *runner) report(w *world, decision rollout.Decision) v1alpha1.FleetSetStatus {
-	status, b := decision.Status, &r.build
-	status.ObservedGeneration, status.ObservedRefresh, status.Revisions = b.generation, b.refresh, b.revisions
-	moving := status.Phase == v1alpha1.RolloutProgressing || status.Phase == v1alpha1.RolloutRollingBack
-
-	held := heldApps(w, decision.Unmatched)
-	problem := cmp.Or(b.err, r.rejected)
-	if problem != nil {
-		r.hold(&status, v1alpha1.RolloutError, errorReason(problem, b.err != nil), clip(problem.Error()))
-	}
-	reason, message := "Completed", fmt.Sprintf("release %s is %s", status.Release, rollout.Summary(&status))
-	if wait := status.WaitingFor; wait != nil {
-		reason, message = string(wait.Reason), wait.Message
-	}
-	ready := status.Phase == v1alpha1.RolloutCompleted
-	r.setCondition(&status, v1alpha1.ConditionReady, ready, reason, message)
-	r.setCondition(&status, v1alpha1.ConditionRolloutProgressing, moving, string(status.Phase), "")
-	r.setCondition(&status, v1alpha1.ConditionResourcesUpToDate, ready && held == "", string(status.Phase), "")
-	if problem != nil {
-		r.setCondition(&status, v1alpha1.ConditionErrorOccurred, true, reason, message)
-	} else {
-		r.setCondition(&status, v1alpha1.ConditionErrorOccurred, false, "NoError", "")
-	}
-	if b.err != nil {
-		r.setCondition(&status, v1alpha1.ConditionParametersGenerated, false, reason, message)
-	} else {
-		r.setCondition(&status, v1alpha1.ConditionParametersGenerated, true, "Generated", "")
-	}
-	if held != "" {
-		r.setCondition(&status, v1alpha1.ConditionAppsHeld, true, "AppsHeld", held)
-	} else {
-		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionAppsHeld)
-	}
-	return status
-}
-
-func errorReason(err error, building bool) v1alpha1.WaitReason {
-	switch {
-	case errors.Is(err, source.ErrUnavailable):
-		return v1alpha1.WaitSourceUnavailable
-	case errors.Is(err, project.ErrRefused):
-		return v1alpha1.WaitNotPermitted
-	case building:
-		return v1alpha1.WaitInvalidSpec
-	}
-	return v1alpha1.WaitHubError
-}
-
-func heldApps(w *world, unmatched []string) string {
-	var parts []string
-	if len(unmatched) > 0 {
-		parts = append(parts, "no step selects "+some(unmatched, maxNames))
-	}
-	for _, name := range slices.Sorted(maps.Keys(w.conflicts)) {
-		parts = append(parts, fmt.Sprintf("app %s: %s", name, w.conflicts[name]))
-	}
-	return clip(strings.Join(parts[:min(len(parts), maxNames)], "; "))
-}
-
-// hold makes something outside the rollout the one thing that the set waits for.
-func (r *runner) hold(status *v1alpha1.FleetSetStatus, phase v1alpha1.RolloutPhase, reason v1alpha1.WaitReason, message string) {
-	since := metav1.NewTime(r.Hub.Now().Truncate(time.Second))
-	if before := r.set.Status.WaitingFor; before != nil && before.Reason == reason {
-		since = before.Since
-	}
-	status.Phase, status.WaitingFor = phase, &v1alpha1.Wait{Reason: reason, Message: message, Since: since}
-}
-
-func (r *runner) setCondition(status *v1alpha1.FleetSetStatus, kind string, holds bool, reason, message string) {
-	condition := metav1.Condition{
-		Type: kind, Status: metav1.ConditionFalse, Reason: reason, Message: message,
-		ObservedGeneration: status.ObservedGeneration, LastTransitionTime: metav1.NewTime(r.Hub.Now().Truncate(time.Second)),
-	}
-	if holds {
-		condition.Status = metav1.ConditionTrue
-	}
-	meta.SetStatusCondition(&status.Conditions, condition)
-}
-
-// publishError shows an error that keeps the set from being decided at all.
-func (r *runner) publishError(ctx context.Context, err error) error {
-	status, message := *r.set.Status.DeepCopy(), clip(err.Error())
-	r.hold(&status, v1alpha1.RolloutError, v1alpha1.WaitHubError, message)
-	r.setCondition(&status, v1alpha1.ConditionReady, false, string(v1alpha1.WaitHubError), message)
-	r.setCondition(&status, v1alpha1.ConditionErrorOccurred, true, string(v1alpha1.WaitHubError), message)
-	return r.publish(ctx, status, true)
-}
-
-// publish writes a status that differs from the hub's. Progress alone is written at a slow pace.
-func (r *runner) publish(ctx context.Context, status v1alpha1.FleetSetStatus, urgent bool) (err error) {
-	before := &r.set.Status
-	// Only what the hub has stored is sent.
-	defer func() { r.outbox.Send(ctx, r.set, r.spawn) }()
-	if status.Notifications, err = r.outbox.Record(ctx, r.set, &status); err != nil {
-		return err
-	}
-	urgent = urgent || !equality.Semantic.DeepEqual(status.Notifications, before.Notifications)
-	r.metrics.observe(r.idOf(r.claim.Key), &status)
-	if equality.Semantic.DeepEqual(before, &status) {
 		return nil
 	}
-	urgent = urgent || status.Phase != before.Phase || status.ObservedGeneration != before.ObservedGeneration ||
-		status.ObservedRefresh != before.ObservedRefresh || !equality.Semantic.DeepEqual(status.Deletion, before.Deletion)
-	if wait := routinePace(int(status.Apps)) - time.Since(r.published); !urgent && wait > 0 {
-		r.after(wait)
+	return &setWriter{current: set, id: id, log: log, hub: c.Hub, client: fenced, trigger: t, metrics: c.metrics, recorder: c.events, outbox: outbox}
+}
+
+// observe takes any version that is newer than the current one.
+func (w *setWriter) observe(versions ...*v1alpha1.FleetSet) {
+	for _, set := range versions {
+		if set.UID == w.current.UID && hub.Newer(set.ResourceVersion, w.current.ResourceVersion) {
+			w.current = set
+		}
+	}
+}
+
+// setFinalizer adds or removes the finalizer that keeps a set until its apps are gone.
+func (w *setWriter) setFinalizer(ctx context.Context, wanted bool) error {
+	i := slices.Index(w.current.Finalizers, v1alpha1.FinalizerApps)
+	if wanted == (i >= 0) {
 		return nil
 	}
-	set := *r.set
-	set.Status = status
-	written := set.DeepCopy()
-	if err := r.client.Status().Update(ctx, written); err != nil {
-		return fmt.Errorf("write the set's status: %w", err)
+	set := w.current.DeepCopy()
+	if wanted {
+		set.Finalizers = append(set.Finalizers, v1alpha1.FinalizerApps)
+	} else {
+		set.Finalizers = slices.Delete(set.Finalizers, i, i+1)
 	}
-	r.tell(ctx, before, &written.Status)
-	r.set, r.published = written, time.Now()
+	if err := w.client.Patch(ctx, set, client.MergeFromWithOptions(w.current, client.MergeFromWithOptimisticLock{})); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	w.current = set
 	return nil
 }
 
-func some(names []string, limit int) string {
-	if len(names) > limit {
-		return strings.Join(names[:limit], ", ") + " and more"
-	}
-	return strings.Join(names, ", ")
+// fail shows an error in the status, and returns it.
+func (w *setWriter) fail(ctx context.Context, err error) error {
+	return errors.Join(err, w.publish(ctx, decide.ErrorStatus(w.current, w.hub.Now(), err), true))
 }
 
-func clip(message string) string { return excerpt.Head(message, maxMessage) }
+// publish writes a status that differs from the hub's. Progress alone is written at a slow pace.
+func (w *setWriter) publish(ctx context.Context, status v1alpha1.FleetSetStatus, urgent bool) (err error) {
+	before := &w.current.Status
+	// Only what the hub has stored is sent.
+	defer func() { w.outbox.Send(ctx, w.current, w.trigger.spawn) }()
+	if status.Notifications, err = w.outbox.Record(ctx, w.current, &status); err != nil {
+		return err
+	}
+	w.metrics.observe(w.id, &status)
+	same := equality.Semantic.DeepEqual
+	if same(before, &status) {
+		return nil
+	}
+	urgent = urgent || status.Phase != before.Phase || status.ObservedGeneration != before.ObservedGeneration ||
+		status.ObservedRefresh != before.ObservedRefresh || !same(status.Deletion, before.Deletion) || !same(status.Notifications, before.Notifications)
+	if wait := routinePace(status.Apps) - time.Since(w.published); !urgent && wait > 0 {
+		w.trigger.after(wait)
+		return nil
+	}
+	set := *w.current
+	set.Status = status
+	written := set.DeepCopy()
+	if err := w.client.Status().Update(ctx, written); err != nil {
+		return fmt.Errorf("write the set's status: %w", err)
+	}
+	w.current, w.published = written, time.Now()
+	w.metrics.ended(w.id, decide.Endings(before, &written.Status))
+	for _, e := range w.events.Between(before, &written.Status) {
+		w.record(ctx, e)
+	}
+	return nil
+}
+
+// record writes an Event of the set, and logs it.
+func (w *setWriter) record(ctx context.Context, e event.Event) {
+	if e.Set = w.id; e.App != "" {
+		e.App = w.current.Namespace + "/" + e.App
+	}
+	level := slog.LevelInfo
+	if e.Warning {
+		level = slog.LevelWarn
+	}
+	e.Log(w.hub.Log).Log(ctx, level, "rollout", "reason", e.Reason, "phase", w.current.Status.Phase, "message", e.Message)
+	w.recorder.Record(ctx, w.client, w.current, e)
+}

@@ -127,7 +127,7 @@ func answer(ctx context.Context, h *hub.Hub, renderer *render.Renderer, set *v1a
 // renderEarlierSteps digests this build's render of the apps before a step that have the set's release.
 func renderEarlierSteps(ctx context.Context, h *hub.Hub, renderer *render.Renderer, set *v1alpha1.FleetSet, step int) (string, error) {
 	// The digest is shown, and covers secrets.
-	mac, steps, apps := hmac.New(sha256.New, h.DigestKey), rollout.Steps(set.Spec.Strategy), h.AppsOf(set.Namespace, set.Name)
+	mac, steps, apps := hmac.New(sha256.New, h.DigestKey), rollout.Steps(set.Spec.Strategy), h.Summaries.OfSet(set.Namespace, set.Name)
 	var missing int32
 	for _, s := range set.Status.Steps[:step] {
 		missing += s.Updated
@@ -142,7 +142,7 @@ func renderEarlierSteps(ctx context.Context, h *hub.Hub, renderer *render.Render
 		if cluster := h.Cluster(app.Status.Cluster); cluster != nil {
 			caps.KubeVersion = cluster.Status.KubernetesVersion
 		}
-		result, err := renderer.Render(ctx, app, app.Spec.Release.Revisions, caps)
+		result, err := renderer.Render(ctx, app.WithoutStatus(), app.Spec.Release.Revisions, caps)
 		if err == nil {
 			err = json.NewEncoder(mac).Encode(repeatable(result))
 		}

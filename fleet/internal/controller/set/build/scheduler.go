@@ -1,0 +1,218 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/controller/parent"
+	"flotilla.dev/flotilla/fleet/internal/controller/set/decide"
+	"flotilla.dev/flotilla/fleet/internal/generator"
+	"flotilla.dev/flotilla/fleet/internal/release"
+	"flotilla.dev/flotilla/internal/backoff"
+)
+
+const (
+	// MaxRevisions is how many of a release's revisions a status shows.
+	MaxRevisions = 20
+	// rebuildEvery bounds how long polls go without a build, should some input ever change unannounced.
+	rebuildEvery = 10 * time.Minute
+)
+
+// Target is the one set that a Scheduler and its Fetches work for.
+type Target struct {
+	Builder *Builder
+	Parents *parent.Tracker
+	// Client is fenced, and reads from the API server.
+	Client client.Client
+	Store  *release.Store
+	Log    *slog.Logger
+	// Spawn runs work in the background, and what work returns on the goroutine that reconciles the set.
+	Spawn func(ctx context.Context, work func() func())
+	// Made is called for each new release.
+	Made func()
+
+	// amended holds, for each release, the roster for which it needs no further amendment.
+	amended sync.Map
+}
+
+// Requests are how any goroutine tells a Scheduler that something has changed.
+type Requests struct {
+	// Regenerate asks for a build, and Reread for one that resolves the sources anew.
+	Regenerate, Reread atomic.Bool
+	// HubChanged makes the next poll a whole build, since something that a build may read has changed.
+	HubChanged atomic.Bool
+
+	repos  atomic.Pointer[map[string]bool]
+	parent atomic.Pointer[types.NamespacedName]
+}
+
+// Reads reports whether the set may read a repository, whose URL is normalized.
+func (r *Requests) Reads(repoURL string) bool {
+	repos := r.repos.Load()
+	return repos == nil || (*repos)[repoURL]
+}
+
+// Follows reports whether an app is the set's parent.
+func (r *Requests) Follows(app types.NamespacedName) bool {
+	own := r.parent.Load()
+	return own != nil && *own == app
+}
+
+// Scheduler starts the builds of one set, one at a time. It belongs to the goroutine that reconciles the set.
+type Scheduler struct {
+	// Last is the result so far.
+	Last decide.Build
+	// Read is the set as the last build read it, which may be newer than the cache's.
+	Read *v1alpha1.FleetSet
+
+	target   *Target
+	requests *Requests
+	poll     time.Duration
+	// due is when the sources are polled, or a failed build is tried again after delay.
+	due   time.Time
+	delay time.Duration
+	// refreshed is when someone last asked for the sources to be read anew.
+	refreshed time.Time
+	// readings are those of the last build that succeeded, which began at builtAt.
+	readings release.Readings
+	builtAt  time.Time
+	// checkedRoster is the last for whose new clusters the sources were read again.
+	checkedRoster string
+	// followed is the parent's answer that the last build went by, and offered the last that it gave.
+	followed, offered *v1alpha1.Parent
+}
+
+// NewScheduler goes on from a set's stored status. poll is how often its sources are read again.
+func NewScheduler(target *Target, requests *Requests, set *v1alpha1.FleetSet, poll time.Duration) *Scheduler {
+	status := &set.Status
+	s := &Scheduler{Read: set, target: target, requests: requests, poll: poll, followed: status.Parent, Last: decide.Build{
+		Latest: target.Store.Newest(), Generation: status.ObservedGeneration, Refresh: status.ObservedRefresh,
+		Revisions: status.Revisions, Parent: status.Parent, Ancestry: status.Ancestry,
+	}}
+	// An error stands until a build says otherwise.
+	if status.ObservedGeneration == set.Generation && status.Phase != v1alpha1.RolloutError {
+		s.Last.Spec = &set.Spec
+	}
+	return s
+}
+
+// Inherit replaces the set's releases by those of another, and reports whether that had any. names is as
+// in release.Store.Inherit. No build may be running, and nothing is decided until one has followed.
+func (s *Scheduler) Inherit(ctx context.Context, from *v1alpha1.FleetSet, names map[string]string) (bool, error) {
+	t := s.target
+	theirs, err := t.Builder.Open(ctx, t.Client, from)
+	if err != nil || theirs.Newest() == "" {
+		return false, err
+	}
+	if err := t.Store.Inherit(ctx, theirs, names); err != nil {
+		return false, err
+	}
+	s.Last.Latest, s.Last.Spec, s.Last.Done = t.Store.Newest(), nil, false
+	t.amended.Clear()
+	return true, nil
+}
+
+// Schedule starts a build if one is needed and none runs. It returns how soon it must be called again,
+// apart from the end of a build.
+func (s *Scheduler) Schedule(ctx context.Context, set *v1alpha1.FleetSet, apps decide.Apps) time.Duration {
+	last, now := &s.Last, time.Now()
+	if last.Running {
+		return time.Hour
+	}
+	refresh := set.Annotations[v1alpha1.AnnotationRefresh]
+	j := &job{target: s.target, set: set, catchUp: refresh != last.Refresh, followed: s.followed, checkedRoster: s.checkedRoster}
+	if s.followed == nil && last.Generation == set.Generation {
+		j.read = last.Revisions
+	}
+	moved := s.parentMoved(ctx, j)
+	asked := s.requests.Reread.Swap(false) || !last.Done || set.Generation != last.Generation || j.catchUp
+	regenerate, due := s.requests.Regenerate.Swap(false) || moved, !now.Before(s.due)
+	if !regenerate && !asked && !due {
+		return s.due.Sub(now)
+	}
+
+	interval := min(s.poll, cmp.Or(generator.RequeueAfter(set), s.poll))
+	j.notBefore = now.Add(-interval)
+	switch {
+	case asked || last.Err != nil && due:
+		s.refreshed = now
+	case due:
+		// Sets that poll one repository at about the same time share the request.
+		j.notBefore = now.Add(-interval / 10)
+	}
+	if j.refreshed = s.refreshed; j.refreshed.After(j.notBefore) {
+		j.notBefore = j.refreshed
+	}
+	// A build reads the hub, the sources, and what generators ask elsewhere. If only the sources may
+	// have changed, their revisions tell whether it is needed.
+	pollOnly := !s.requests.HubChanged.Swap(false) && !regenerate && !asked && last.Err == nil && generator.RequeueAfter(set) == 0 && now.Sub(s.builtAt) < rebuildEvery
+	readings := s.readings
+	last.Running, j.apps = true, maps.Clone(apps)
+	s.target.Spawn(ctx, func() func() {
+		if pollOnly && j.still(ctx, readings, j.notBefore) {
+			return func() { last.Running, s.due = false, now.Add(interval) }
+		}
+		built, err := j.run(ctx)
+		return func() {
+			if s.finish(j, refresh, err, interval); err == nil {
+				s.succeed(j, built, now)
+			}
+			if err == nil && (asked || due) {
+				s.due = now.Add(interval)
+			}
+		}
+	})
+	return time.Hour
+}
+
+// parentMoved reports whether the set's parent has new revisions for it. Each offer brings one build.
+// One that fails is tried again after its delay, like any other.
+func (s *Scheduler) parentMoved(ctx context.Context, j *job) bool {
+	s.requests.parent.Store(new(s.target.Parents.Of(j.set)))
+	before := s.offered
+	s.offered = s.target.Parents.Peek(ctx, j.child())
+	if !parent.Same(s.offered, s.followed) {
+		return !parent.Same(s.offered, before)
+	}
+	if s.Last.Current(j.set) {
+		s.Last.Parent = s.offered
+	}
+	return false
+}
+
+// finish takes the end of any job.
+func (s *Scheduler) finish(j *job, refresh string, err error, interval time.Duration) {
+	last := &s.Last
+	last.Running, s.Read, s.followed, s.checkedRoster = false, j.set, j.followed, j.checkedRoster
+	if errors.Is(err, errMoved) {
+		s.requests.Reread.Store(true)
+		return
+	}
+	last.Done, last.Err, last.Latest = true, err, s.target.Store.Newest()
+	last.Spec, last.Generation, last.Refresh = &j.set.Spec, j.set.Generation, refresh
+	if err != nil {
+		s.target.Log.Warn("the set gives no release", "error", err)
+		s.delay = backoff.Policy{First: time.Second, Max: interval}.Next(s.delay)
+		s.due = time.Now().Add(s.delay)
+	}
+}
+
+func (s *Scheduler) succeed(j *job, built *release.Release, began time.Time) {
+	s.delay, s.readings, s.builtAt = 0, built.Readings, began
+	s.Last.Revisions, s.Last.Parent, s.Last.Ancestry, s.Last.Withheld = built.Resolved(MaxRevisions), j.followed, j.ancestry, j.withheld
+	repos := map[string]bool{}
+	for _, pin := range built.Pins {
+		repos[pin.RepoURL] = true
+	}
+	s.requests.repos.Store(&repos)
+}

@@ -1,0 +1,44 @@
+package decide
+
+import (
+	"errors"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/rollout"
+)
+
+const actionsInStatus = 20
+
+// Act returns the set's status after an action, or why it is refused. The status holds both the
+// action's effect and its UID, so that it takes effect once.
+func Act(s *State, uid types.UID, action v1alpha1.FleetActionSpec) (v1alpha1.FleetSetStatus, error) {
+	before := &s.Set.Status
+	if Removed(s.Set) && s.Set.DeletionTimestamp == nil {
+		return *before, errors.New(removalMessage(s.Set, len(s.Apps)))
+	}
+	status, err := rollout.Act(*before, action, s.Now)
+	if err != nil {
+		return status, err
+	}
+	status.Actions = append(status.Actions[max(len(status.Actions)+1-actionsInStatus, 0):], v1alpha1.ActionRecord{
+		UID: uid, Action: action.Action, Release: rollout.Subject(before, action.Action), Step: action.Step,
+		Record: v1alpha1.Record{User: action.User, Reason: action.Reason, At: metav1.NewTime(s.Now)},
+	})
+	// Whoever waits on the set must not take the old verdict for the new.
+	hold(s.Set, s.Now, &status, v1alpha1.RolloutProgressing, v1alpha1.WaitActing, fmt.Sprintf("%s by %s is taking effect", action.Action, action.User))
+	return status, nil
+}
+
+// FailedSyncs returns the apps whose sync of a release has failed, which a retry asks to sync again.
+func FailedSyncs(s *State, release string) (apps []*v1alpha1.AppSummary) {
+	for _, app := range s.Apps {
+		if releaseOf(app) == release && readyOf(app.Status.Conditions).Reason == v1alpha1.ReasonSyncFailed && stateOf(s, app).State == rollout.Failed {
+			apps = append(apps, app)
+		}
+	}
+	return apps
+}

@@ -1,0 +1,116 @@
+package decide
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/release"
+	"flotilla.dev/flotilla/rollout"
+)
+
+// Change is what a set would do to one app.
+type Change struct {
+	// Step is empty if no step selects the app.
+	Step, App string
+	// Kind is Added, Changed, Removed or Conflict.
+	Kind string
+	// Fields names what changes, and holds no values.
+	Fields []string
+
+	order int
+}
+
+// Preview returns what a release of set would do to its apps, in the order of its steps, and whether
+// the deletion guard would hold the removals. stored is the set as the hub has it, or nil, and named
+// finds an app of the namespace.
+func Preview(set, stored *v1alpha1.FleetSet, apps Apps, built *release.Release, named func(string) *v1alpha1.AppSummary) (changes []Change, held bool, err error) {
+	steps := rollout.Steps(set.Spec.Strategy)
+	add := func(kind, app string, labels map[string]string, fields ...string) {
+		change := Change{App: app, Kind: kind, Fields: fields, order: len(steps)}
+		if i := rollout.StepOf(steps, labels); i >= 0 {
+			change.Step, change.order = steps[i].Name, i
+		}
+		changes = append(changes, change)
+	}
+	for i := range built.Apps {
+		record := &built.Apps[i]
+		switch live, other := apps[record.Name], named(record.Name); {
+		case live == nil && other != nil && (v1alpha1.SetOf(other) != "" || other.Labels[v1alpha1.LabelSet] != set.Name):
+			add("Conflict", record.Name, record.Labels)
+		case !Deployed(live):
+			add("Added", record.Name, record.Labels)
+		case live.Annotations[v1alpha1.AnnotationGiven] != record.Given:
+			fields, err := changedFields(set, live, record)
+			if err != nil {
+				return nil, false, err
+			}
+			add("Changed", record.Name, record.Labels, fields...)
+		}
+	}
+	// The guard is asked as the set's owner would ask it, with what it remembers of a hold or a confirmation.
+	in := rollout.Input{Strategy: set.Spec.Strategy, Latest: "next", Releases: map[string][]rollout.Target{"next": built.Targets()}, Apps: map[string]rollout.App{}}
+	for name, live := range apps {
+		if live.DeletionTimestamp == nil {
+			in.Apps[name] = rollout.App{Release: releaseOf(live)}
+		}
+	}
+	addLeavers(&in, set, apps, built)
+	for _, l := range in.Leaving {
+		add("Removed", l.Name, l.Labels)
+	}
+	if in.Guard != nil && stored != nil {
+		in.Status.Deletion, in.Guard.Edited = stored.Status.Deletion, !equality.Semantic.DeepEqual(stored.Spec.SyncPolicy, set.Spec.SyncPolicy)
+	}
+	guarded := rollout.Plan(in).Status.Deletion
+	slices.SortFunc(changes, func(a, b Change) int { return cmp.Or(a.order-b.order, cmp.Compare(a.App, b.App)) })
+	return changes, guarded != nil && guarded.Confirmed == nil, nil
+}
+
+func changedFields(set *v1alpha1.FleetSet, live *v1alpha1.AppSummary, record *release.App) ([]string, error) {
+	wanted, err := desiredApp(set, nil, record, live)
+	if err != nil {
+		return nil, err
+	}
+	var sides [2]any
+	for i, app := range []*v1alpha1.FleetApp{live.WithoutStatus(), wanted} {
+		meta := v1alpha1.TemplateMeta{Labels: app.Labels, Annotations: app.Annotations, Finalizers: app.Finalizers}
+		if err := convert(v1alpha1.AppTemplate{Metadata: meta, Spec: app.Spec}, &sides[i]); err != nil {
+			return nil, err
+		}
+	}
+	fields := differing("", sides[0], sides[1])
+	if len(fields) == 0 {
+		fields = []string{"the files of its sources"}
+	}
+	return fields, nil
+}
+
+// differing lists the paths at which two JSON values differ.
+func differing(path string, a, b any) (paths []string) {
+	left, isMap := a.(map[string]any)
+	right, alsoMap := b.(map[string]any)
+	first, isList := a.([]any)
+	second, alsoList := b.([]any)
+	switch {
+	case reflect.DeepEqual(a, b):
+	case isMap && alsoMap:
+		keys := slices.AppendSeq(slices.Collect(maps.Keys(left)), maps.Keys(right))
+		slices.Sort(keys)
+		for _, key := range slices.Compact(keys) {
+			paths = append(paths, differing(path+"."+key, left[key], right[key])...)
+		}
+	case isList && alsoList && len(first) == len(second):
+		for i := range first {
+			paths = append(paths, differing(fmt.Sprintf("%s[%d]", path, i), first[i], second[i])...)
+		}
+	default:
+		paths = []string{path[1:]}
+	}
+	return paths
+}
