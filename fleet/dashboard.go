@@ -61,21 +61,21 @@ func (r *replica) newDashboard(ctx context.Context, o Options) (http.Handler, er
 	if err != nil {
 		return nil, err
 	}
-	v := visitor{r, registry.Access{Hub: r.hub.Config, AllowExec: o.AllowExec}}
+	m := memberReader{r, registry.Access{Hub: r.hub.Config, AllowExec: o.AllowExec}}
 	return dashboard.New(ctx, dashboard.Options{
-		Namespace: o.Namespace, Gate: gate, Watch: r.hub.Watch, Whole: r.hub.Whole, Kinds: r.hub.Kinds,
-		Current: r.node.Ready, Live: r.node.Live, Reach: v.reach, Diff: v.diff,
+		Namespace: o.Namespace, Gate: gate, Watch: r.hub.Watch, Apps: r.hub.Summaries,
+		Current: r.node.Ready, Live: r.node.Live, Reach: m.reach, Diff: m.diff,
 	})
 }
 
-// visitor reads any cluster for the dashboard, whichever replica owns it, within the app's project.
-type visitor struct {
+// memberReader reads any cluster for the dashboard, whichever replica owns it, within the app's project.
+type memberReader struct {
 	*replica
 	access registry.Access
 }
 
-func (v visitor) admit(ctx context.Context, app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) (*project.Grant, clusters.Options, error) {
-	found, err := v.projects.Find(app.Namespace, project.Of(&app.Spec))
+func (m memberReader) admit(ctx context.Context, app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) (*project.Grant, clusters.Options, error) {
+	found, err := m.projects.Find(app.Namespace, project.Of(&app.Spec))
 	if err != nil {
 		return nil, clusters.Options{}, err
 	}
@@ -83,7 +83,7 @@ func (v visitor) admit(ctx context.Context, app *v1alpha1.FleetApp, cluster *v1a
 	if err != nil {
 		return nil, clusters.Options{}, err
 	}
-	options, err := memberOptions(ctx, v.hub.Cache, v.access, cluster)
+	options, err := memberOptions(ctx, m.hub.Cache, m.access, cluster)
 	return grant, options, err
 }
 
@@ -95,24 +95,24 @@ func memberOptions(ctx context.Context, hubReader client.Reader, access registry
 	return access.Options(cluster, credentials)
 }
 
-func (v visitor) reach(ctx context.Context, app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) (*rest.Config, error) {
-	grant, options, err := v.admit(ctx, app, cluster)
+func (m memberReader) reach(ctx context.Context, app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) (*rest.Config, error) {
+	grant, options, err := m.admit(ctx, app, cluster)
 	if err == nil && grant.User != "" {
 		options.Config.Impersonate = rest.ImpersonationConfig{UserName: grant.User}
 	}
 	return options.Config, err
 }
 
-func (v visitor) diff(ctx context.Context, app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) ([]clusters.ObjectDiff, error) {
-	grant, options, err := v.admit(ctx, app, cluster)
+func (m memberReader) diff(ctx context.Context, app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) ([]clusters.ObjectDiff, error) {
+	grant, options, err := m.admit(ctx, app, cluster)
 	if err != nil {
 		return nil, err
 	}
-	options.HubID, options.DigestKey = v.hub.ID, v.hub.DigestKey
+	options.HubID, options.DigestKey = m.hub.ID, m.hub.DigestKey
 	member, err := clusters.Open(ctx, options)
 	if err != nil {
 		return nil, err
 	}
 	defer member.Close()
-	return v.apps.Diff(ctx, member, grant, app)
+	return m.apps.Diff(ctx, member, grant, app)
 }

@@ -17,7 +17,7 @@ func StatusDoubt(ctx context.Context, hub *rest.Config, namespace string) (strin
 	if err != nil {
 		return "", err
 	}
-	replicas, err := (&liveness.Probe{Config: hub, Client: c, Namespace: namespace}).Look(ctx)
+	replicas, err := (&liveness.Probe{Config: hub, Client: c, Namespace: namespace}).Replicas(ctx)
 	return replicas.Doubt, err
 }
 

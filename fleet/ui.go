@@ -11,10 +11,9 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
-	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/web/dashboard"
-	"flotilla.dev/flotilla/fleet/internal/web/dashboard/outpost"
 	"flotilla.dev/flotilla/fleet/internal/web/dashboard/signin"
+	"flotilla.dev/flotilla/fleet/internal/web/dashboard/usercache"
 	"flotilla.dev/flotilla/fleet/internal/web/server"
 )
 
@@ -37,7 +36,7 @@ type UIOptions struct {
 func ServeUI(ctx context.Context, o UIOptions) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	post, err := outpost.Open(ctx, o.Hub, o.Namespace, o.Teams)
+	cache, err := usercache.Open(ctx, o.Hub, o.Namespace, o.Teams)
 	if err != nil {
 		return err
 	}
@@ -47,8 +46,7 @@ func ServeUI(ctx context.Context, o UIOptions) error {
 	}
 	gate, key := signin.NewPersonal(o.Hub)
 	handler, err := dashboard.New(ctx, dashboard.Options{
-		Namespace: o.Namespace, Gate: gate, Watch: post.Watch, Current: post.Current, Live: post.Live, Doubt: post.Doubt, Kinds: hub.CountKinds,
-		Whole: func(_ context.Context, app *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) { return app, nil },
+		Namespace: o.Namespace, Gate: gate, Watch: cache.Watch, Current: cache.Current, Live: cache.Live, Doubt: cache.Doubt, Apps: usercache.Apps{Cache: cache},
 		Reach: func(ctx context.Context, _ *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) (*rest.Config, error) {
 			options, err := memberOptions(ctx, hubClient, registry.Access{Hub: o.Hub, AllowExec: o.AllowExec}, cluster)
 			return options.Config, err

@@ -10,6 +10,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/internal/backoff"
+	"flotilla.dev/flotilla/internal/wake"
 	"flotilla.dev/flotilla/shard/internal/gossip"
 	"flotilla.dev/flotilla/shard/internal/protocol"
 	"flotilla.dev/flotilla/shard/internal/store"
@@ -32,7 +34,7 @@ func (n *Node) listLeases(ctx context.Context) (version int64, err error) {
 
 // followLeases is no informer, because an informer's back-off is longer than a Lease.
 func (n *Node) followLeases(ctx context.Context, version int64) {
-	reconnected := make(signal, 1)
+	reconnected := wake.New()
 	n.tasks.Go(func() { n.catchUp(ctx, reconnected) })
 	for {
 		err := n.store.WatchLeases(ctx, version, func(id string, version int64, lease *protocol.Lease) {
@@ -45,12 +47,12 @@ func (n *Node) followLeases(ctx context.Context, version int64) {
 			})
 		})
 		for listed := false; !listed; listed = err == nil {
-			if !sleep(ctx, 500*time.Millisecond) {
+			if !backoff.Sleep(ctx, 500*time.Millisecond) {
 				return
 			}
 			if err != nil {
 				n.options.Log.Debug("lost sight of the Leases", "error", err)
-				reconnected.raise()
+				reconnected.Raise()
 			}
 			request, cancel := context.WithTimeout(ctx, protocol.RequestTimeout)
 			version, err = n.listLeases(request)
@@ -61,14 +63,14 @@ func (n *Node) followLeases(ctx context.Context, version int64) {
 
 // catchUp reads the keys' owners from the hub for as long after an outage as the cache may be
 // behind. Otherwise a key that is released then would not be seen to be free.
-func (n *Node) catchUp(ctx context.Context, outage signal) {
+func (n *Node) catchUp(ctx context.Context, outage wake.Signal) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-outage:
 		}
-		for end := time.Now().Add(cacheBackoff); time.Now().Before(end) && sleep(ctx, protocol.RenewEvery); {
+		for end := time.Now().Add(cacheBackoff); time.Now().Before(end) && backoff.Sleep(ctx, protocol.RenewEvery); {
 			n.readOwners(ctx)
 		}
 	}
@@ -129,7 +131,7 @@ func (n *Node) followKeys(ctx context.Context) error {
 }
 
 func (n *Node) followGossipKey(ctx context.Context, g *gossip.Gossip) error {
-	changed := make(signal, 1)
+	changed := wake.New()
 	n.tasks.Go(func() {
 		for {
 			select {
@@ -144,8 +146,8 @@ func (n *Node) followGossipKey(ctx context.Context, g *gossip.Gossip) error {
 				g.SetKey(key)
 			} else if ctx.Err() == nil {
 				n.options.Log.Error("gossip keeps its key", "error", err)
-				sleep(ctx, protocol.Late)
-				changed.raise()
+				backoff.Sleep(ctx, protocol.Late)
+				changed.Raise()
 			}
 		}
 	})
@@ -154,7 +156,7 @@ func (n *Node) followGossipKey(ctx context.Context, g *gossip.Gossip) error {
 			current = old
 		}
 		if current.GetName() == store.GossipSecret {
-			changed.raise()
+			changed.Raise()
 		}
 	})
 }
@@ -193,15 +195,5 @@ func (n *Node) follow(ctx context.Context, kind client.Object, changed func(old,
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
-	}
-}
-
-// sleep reports whether d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/internal/wake"
 	"flotilla.dev/flotilla/shard/internal/datadir"
 	"flotilla.dev/flotilla/shard/internal/fence"
 	"flotilla.dev/flotilla/shard/internal/gossip"
@@ -34,7 +35,7 @@ type Node struct {
 	// safeUntil is the machine's, where every write can read it.
 	safeUntil atomic.Int64
 	// poked asks for a step, and changed for a call of the subscribers.
-	poked, changed signal
+	poked, changed wake.Signal
 	// tasks counts the goroutines that Run waits for.
 	tasks sync.WaitGroup
 
@@ -48,16 +49,6 @@ type Node struct {
 	leaving  bool
 }
 
-// signal wakes one goroutine. Raising it many times is the same as once.
-type signal chan struct{}
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
 // New checks the options and locks the data directory, until Run returns.
 func New(o Options) (*Node, error) {
 	if err := o.complete(); err != nil {
@@ -65,7 +56,7 @@ func New(o Options) (*Node, error) {
 	}
 	n := &Node{
 		options: o, run: strings.ToLower(rand.Text()[:12]),
-		poked: make(signal, 1), changed: make(signal, 1),
+		poked: wake.New(), changed: wake.New(),
 		work: map[string]*work{}, subscribers: map[*func()]bool{},
 	}
 	var err error
@@ -78,7 +69,7 @@ func New(o Options) (*Node, error) {
 	if n.lock, err = datadir.Open(o.DataDir); err != nil {
 		return nil, err
 	}
-	n.machine = protocol.New(protocol.Config{ID: o.ID, Run: n.run, Home: n.lock.Home, Labels: o.Labels})
+	n.machine = protocol.New(protocol.Config{ID: o.ID, Run: n.run, DataDirID: n.lock.ID, Labels: o.Labels})
 	if n.metrics, err = newMetrics(o.Metrics, n.census); err != nil {
 		n.lock.Close()
 		return nil, err
@@ -91,7 +82,7 @@ func (n *Node) tell(input func(m *protocol.Machine, now protocol.Time)) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	input(n.machine, fence.Now())
-	n.poked.raise()
+	n.poked.Raise()
 }
 
 func (n *Node) safe() bool { return int64(fence.Now()) < n.safeUntil.Load() }

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"flotilla.dev/flotilla/internal/backoff"
 	"flotilla.dev/flotilla/shard/internal/gossip"
 	"flotilla.dev/flotilla/shard/internal/protocol"
 	"flotilla.dev/flotilla/shard/internal/store"
@@ -36,7 +37,7 @@ func (o *Operator) Drain(ctx context.Context, id string) (kept []string, err err
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(before.replicas(nil), func(r protocol.Replica) bool { return r.ID != id && r.Standing != protocol.Draining }) {
+	if !slices.ContainsFunc(before.replicas(nil), func(r protocol.Replica) bool { return r.ID != id && r.Rank != protocol.Draining }) {
 		return nil, fmt.Errorf("no other replica can take over from %s: start one first, or undo its drain", id)
 	}
 	if err := o.store.SetDrain(ctx, id, true); err != nil {
@@ -51,9 +52,9 @@ func (o *Operator) Drain(ctx context.Context, id string) (kept []string, err err
 				continue
 			}
 			if candidates := protocol.Candidates(replicas, object); ours && slices.Contains(candidates, id) {
-				kept = append(kept, object.Key.String())
+				kept = append(kept, now.label(object))
 			} else {
-				waitingFor = append(waitingFor, object.Key.String())
+				waitingFor = append(waitingFor, now.label(object))
 			}
 		}
 		return waitingFor
@@ -112,14 +113,15 @@ func (o *Operator) RotateKey(ctx context.Context) error {
 func (o *Operator) await(ctx context.Context, namespaces []string, pending func(*survey) []string) error {
 	const named = 10
 	waitingFor := []string{"some"}
-	for pause := 50 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+	polls := backoff.Policy{First: 50 * time.Millisecond, Max: time.Second}
+	for pause := polls.First; ; pause = polls.Next(pause) {
 		s, err := o.survey(ctx, namespaces...)
 		if err == nil {
 			if waitingFor = pending(s); len(waitingFor) == 0 {
 				return nil
 			}
 		}
-		if err == nil && sleep(ctx, pause) {
+		if err == nil && backoff.Sleep(ctx, pause) {
 			continue
 		}
 		if ctx.Err() != nil {

@@ -110,7 +110,7 @@ func (n *Node) step(ctx context.Context) (wait time.Duration, done bool, err err
 	}
 
 	if n.machine.Changes() != changes {
-		n.changed.raise()
+		n.changed.Raise()
 	}
 	if _, lasting := n.machine.Rival(); lasting {
 		return 0, true, fmt.Errorf("another running process has the ID %s in namespace %s: give each replica its own --id", n.options.ID, n.options.Namespace)

@@ -50,7 +50,7 @@ func (o *Operator) List(ctx context.Context) (Overview, error) {
 	}
 	for _, object := range s.objects {
 		if !s.served(object) {
-			overview.Unowned = append(overview.Unowned, object.Key.String())
+			overview.Unowned = append(overview.Unowned, s.label(object))
 		}
 	}
 	return overview, nil
@@ -114,6 +114,16 @@ func (s *survey) add(object protocol.Object) {
 func (s *survey) find(kind, name string) *protocol.Object {
 	return s.byName[protocol.Key{Kind: kind, Name: name}]
 }
+
+// displayName is the name by which people know a cluster or a set.
+func (s *survey) displayName(o *protocol.Object) string {
+	if o.Key.Kind == store.KindCluster {
+		return s.clusters[o.Key.Name].DisplayName()
+	}
+	return o.Key.Name
+}
+
+func (s *survey) label(o *protocol.Object) string { return o.Key.Kind + "/" + s.displayName(o) }
 
 func (s *survey) lease(id string) *protocol.Lease {
 	if i := slices.IndexFunc(s.Leases, func(l protocol.Lease) bool { return l.ID == id }); i >= 0 {

@@ -10,7 +10,6 @@ import (
 
 	"flotilla.dev/flotilla/shard/internal/protocol"
 	"flotilla.dev/flotilla/shard/internal/ring"
-	"flotilla.dev/flotilla/shard/internal/store"
 )
 
 // Explanation says who serves a cluster or a set, and why.
@@ -34,7 +33,7 @@ type Verdict struct {
 	Verdict string `json:"verdict"`
 }
 
-// Why explains a key. A cluster is found by the name of its FleetCluster, or else by its spec.name.
+// Why explains a key. A cluster is found by the name that destinations use, or else by that of its FleetCluster.
 // A set in another namespace is NAMESPACE/NAME.
 func (o *Operator) Why(ctx context.Context, kind KeyKind, name string) (Explanation, error) {
 	s, err := o.survey(ctx)
@@ -42,16 +41,15 @@ func (o *Operator) Why(ctx context.Context, kind KeyKind, name string) (Explanat
 		return Explanation{}, err
 	}
 	object := s.find(string(kind), o.store.KeyName(o.store.Locate(name)))
-	for _, other := range s.objects {
-		if object == nil && kind == KindCluster && other.Key.Kind == store.KindCluster && s.clusters[other.Key.Name].DisplayName() == name {
-			object = other
-		}
+	called := slices.DeleteFunc(slices.Clone(s.objects), func(o *protocol.Object) bool { return o.Key.Kind != string(kind) || s.displayName(o) != name })
+	if len(called) == 1 || object == nil && len(called) > 0 {
+		object = called[0]
 	}
 	if object == nil {
 		return Explanation{}, fmt.Errorf("namespace %s has no %s %q", o.namespace, kind, name)
 	}
 
-	e := Explanation{Kind: kind, Name: object.Key.Name, Epoch: object.Ownership.Epoch, Weight: object.Weight}
+	e := Explanation{Kind: kind, Name: s.displayName(object), Epoch: object.Ownership.Epoch, Weight: object.Weight}
 	// It is the owner's view of the ring that decides whether the key moves.
 	var unheard []string
 	if s.served(object) {
@@ -103,7 +101,7 @@ func (s *survey) reason(object *protocol.Object, e Explanation) string {
 	case target == nil && e.Owner == "":
 		var selector *metav1.LabelSelector
 		if e.Kind == KindCluster {
-			selector = s.clusters[e.Name].Spec.ReplicaSelector
+			selector = s.clusters[object.Key.Name].Spec.ReplicaSelector
 		}
 		return noTakers(selector)
 	case target == nil:

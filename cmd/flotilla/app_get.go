@@ -38,7 +38,7 @@ func newAppListCommand(hub *hubFlags) *cobra.Command {
 		for i := range list.Items {
 			app := &list.Items[i]
 			app.ManagedFields = nil
-			row := []string{app.Name, app.Status.Cluster, string(app.Status.Sync.Status), string(app.Status.Health.Status), abbreviate(appRevisions(app), ","), ""}
+			row := []string{app.Name, app.Status.ClusterDisplayName(), string(app.Status.Sync.Status), string(app.Status.Health.Status), abbreviate(appRevisions(app), ","), ""}
 			if ready := appReadiness(app); ready.Reason != v1alpha1.ReasonAppReady {
 				row[len(row)-1] = ready.Message
 			}
@@ -120,7 +120,7 @@ func appSummary(app *v1alpha1.FleetApp) [][]string {
 		}
 	}
 	add("Name", app.Name)
-	add("Cluster", cmp.Or(status.Cluster, spec.Destination.Name, spec.Destination.Server))
+	add("Cluster", cmp.Or(status.ClusterDisplayName(), spec.Destination.Name, spec.Destination.Server))
 	add("Namespace", spec.Destination.Namespace)
 	for _, s := range spec.AllSources() {
 		add("Source", s.RepoURL, s.Chart, s.Path, "at", cmp.Or(s.TargetRevision, "HEAD"))

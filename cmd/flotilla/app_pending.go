@@ -52,7 +52,7 @@ func (c answerChoice) answers(apps []v1alpha1.FleetApp, appsOf func(set v1alpha1
 			if c.kind == confirming {
 				id = entry.Pending.ID
 			}
-			a.add(id, a.app.Status.Cluster, entry.ObjectRef, whyPending(entry))
+			a.add(id, a.app.Status.ClusterDisplayName(), entry.ObjectRef, whyPending(entry))
 			if c.kind == confirming && entry.IsChild() && entry.Kind == "FleetSet" {
 				members, err := appsOf(entry.ObjectRef)
 				if err != nil {
@@ -113,15 +113,15 @@ func (c answerChoice) addLeftBehind(a *answer) error {
 		switch unlisted := int(former.Count) - len(former.Objects); {
 		case c.kind == confirming && former.Cluster == a.app.Status.Cluster:
 			return fmt.Errorf("app %s left objects on an earlier cluster named %s, which flotilla no longer reaches: forget them with flotilla app keep %[1]s --left-behind",
-				a.app.Name, former.Cluster)
+				a.app.Name, former.ClusterDisplayName())
 		case c.kind == confirming && unlisted > 0:
 			return fmt.Errorf("app %s left %d objects on cluster %s, and its status has room for %d of them: move the app back and delete it there",
-				a.app.Name, former.Count, former.Cluster, len(former.Objects))
+				a.app.Name, former.Count, former.ClusterDisplayName(), len(former.Objects))
 		case unlisted > 0:
-			a.ids, a.rows = append(a.ids, former.ID()), append(a.rows, []string{a.app.Name, former.Cluster, fmt.Sprintf("%d unlisted objects", unlisted), "left behind"})
+			a.ids, a.rows = append(a.ids, former.ID()), append(a.rows, []string{a.app.Name, former.ClusterDisplayName(), fmt.Sprintf("%d unlisted objects", unlisted), "left behind"})
 		}
 		for _, entry := range former.Objects {
-			a.add(former.ID(), former.Cluster, entry.ObjectRef, "left behind")
+			a.add(former.ID(), former.ClusterDisplayName(), entry.ObjectRef, "left behind")
 		}
 	}
 	return nil
@@ -134,7 +134,7 @@ func removalOf(set v1alpha1.InventoryEntry, members []v1alpha1.FleetApp) (answer
 		if owner := metav1.GetControllerOf(a.app); owner == nil || owner.UID != set.UID {
 			continue
 		}
-		cluster, why := a.app.Status.Cluster, "goes with set "+set.Name
+		cluster, why := a.app.Status.ClusterDisplayName(), "goes with set "+set.Name
 		a.rows = [][]string{{a.app.Name, cluster, "the app and its objects", why}}
 		for _, entry := range a.app.Status.Inventory {
 			switch entry.Group + "/" + entry.Kind {
@@ -181,7 +181,7 @@ func (c answerChoice) nothingToDo(apps []v1alpha1.FleetApp) string {
 		case len(app.Status.LeftBehind) > 0 && !c.leftBehind:
 			return fmt.Sprintf("Nothing waits. App %s has left objects on another cluster: add --left-behind.", app.Name)
 		case appReadiness(app).Reason == v1alpha1.ReasonUnknownCluster && len(app.Status.Inventory) > 0:
-			return fmt.Sprintf("App %s reaches no cluster, and its objects are on %s. Mend its destination or register the cluster to take them up again, or delete the app.", app.Name, app.Status.Cluster)
+			return fmt.Sprintf("App %s reaches no cluster, and its objects are on %s. Mend its destination or register the cluster to take them up again, or delete the app.", app.Name, app.Status.ClusterDisplayName())
 		case len(unprunedOf(app)) > 0 && len(c.only) == 0:
 			return fmt.Sprintf("Nothing waits. App %s has objects that are no longer in its sources: flotilla app sync %[1]s --prune deletes them, and flotilla app keep %[1]s lets them stay.", app.Name)
 		}
@@ -193,10 +193,10 @@ func (c answerChoice) nothingToDo(apps []v1alpha1.FleetApp) string {
 func leftBehind(app *v1alpha1.FleetApp) (places []string) {
 	status := &app.Status
 	for _, former := range status.LeftBehind {
-		places = append(places, fmt.Sprintf("%s on cluster %s", objectCount(int(former.Count)), former.Cluster))
+		places = append(places, fmt.Sprintf("%s on cluster %s", objectCount(int(former.Count)), former.ClusterDisplayName()))
 	}
 	if appReadiness(app).Reason == v1alpha1.ReasonUnknownCluster && len(status.Inventory) > 0 {
-		places = append(places, fmt.Sprintf("%s on cluster %s", objectCount(len(status.Inventory)), status.Cluster))
+		places = append(places, fmt.Sprintf("%s on cluster %s", objectCount(len(status.Inventory)), status.ClusterDisplayName()))
 	}
 	counts := map[string]int{}
 	for ref := range unprunedOf(app) {
@@ -223,12 +223,12 @@ func pendingRows(app *v1alpha1.FleetApp) [][]string {
 	rows := [][]string{{"UNWANTED OBJECT", "CLUSTER", "WAITS FOR", "MESSAGE"}}
 	for _, entry := range app.Status.Inventory {
 		if entry.Pending.Waits() {
-			rows = append(rows, []string{entry.ObjectRef.String(), app.Status.Cluster, string(entry.Pending.Awaits), whyPending(entry)})
+			rows = append(rows, []string{entry.ObjectRef.String(), app.Status.ClusterDisplayName(), string(entry.Pending.Awaits), whyPending(entry)})
 		}
 	}
 	for _, former := range app.Status.LeftBehind {
 		for _, entry := range former.Objects {
-			rows = append(rows, []string{entry.ObjectRef.String(), former.Cluster, string(v1alpha1.AwaitsConfirmation), "left behind: run flotilla app confirm, or keep, with --left-behind"})
+			rows = append(rows, []string{entry.ObjectRef.String(), former.ClusterDisplayName(), string(v1alpha1.AwaitsConfirmation), "left behind: run flotilla app confirm, or keep, with --left-behind"})
 		}
 	}
 	return rows

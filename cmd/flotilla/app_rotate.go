@@ -30,7 +30,7 @@ The command sets the app's annotation ` + v1alpha1.AnnotationRotate + `. In Git,
 		Args:    cobra.MinimumNArgs(1),
 	}
 	dryRun := cmd.Flags().Bool("dry-run", false, "list the fields that would change, and change nothing")
-	home := cmd.Flags().String("controller-namespace", "", "flotilla's namespace, for an app in a team's (default the app's)")
+	controllerNamespace := cmd.Flags().String("controller-namespace", "", "flotilla's namespace, for an app in a team's (default the app's)")
 	allowExec := cmd.Flags().StringArray("allow-exec", nil, "a command that the cluster's credentials may run (repeatable)")
 	timeout := addAppTimeoutFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -55,7 +55,7 @@ The command sets the app's annotation ` + v1alpha1.AnnotationRotate + `. In Git,
 		}
 		rotate(app)
 		progress := startProgress(cmd, "rendering the app, and asking its cluster")
-		diffs, err := fleet.DiffApp(cmd.Context(), config, cmp.Or(*home, app.Namespace), app, nil, *allowExec)
+		diffs, err := fleet.DiffApp(cmd.Context(), config, cmp.Or(*controllerNamespace, app.Namespace), app, nil, *allowExec)
 		progress.stop()
 		if err != nil {
 			return err

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -88,14 +87,14 @@ func newActionCommand(hub *hubFlags, action v1alpha1.Action, short string) *cobr
 		if action == v1alpha1.ActionApprove {
 			spec.Deletion = rollout.ShownRemoval(&set.Status)
 		}
-		object, list := actionObject(set.Namespace, spec)
+		object := v1alpha1.NewSetRequest(set.Namespace, spec, time.Now())
 		if dryRun {
 			data, err := yaml.Marshal(object)
 			_, _ = out.Write(data)
 			return err
 		}
 		progress := startProgress(cmd, "waiting for the set's owner to answer")
-		err = submit(ctx, c, object, list)
+		err = submit(ctx, c, object)
 		if progress.stop(); err != nil {
 			return fmt.Errorf("%s set %s: %w", cmd.Name(), set.Name, err)
 		}
@@ -115,37 +114,22 @@ func newActionCommand(hub *hubFlags, action v1alpha1.Action, short string) *cobr
 	return cmd
 }
 
-func actionObject(namespace string, spec v1alpha1.FleetActionSpec) (client.Object, client.ObjectList) {
-	name := fmt.Sprintf("%s-%s-%d", spec.Set, strings.ToLower(string(spec.Action)), time.Now().UnixMilli())
-	object := metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: map[string]string{v1alpha1.LabelSet: spec.Set}}
-	kind := metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "FleetAction"}
-	if spec.Action != v1alpha1.ActionApprove {
-		return &v1alpha1.FleetAction{TypeMeta: kind, ObjectMeta: object, Spec: spec}, &v1alpha1.FleetActionList{}
-	}
-	kind.Kind = "FleetApproval"
-	approval := v1alpha1.FleetApprovalSpec{Set: spec.Set, Step: spec.Step, Release: spec.Release, Removal: spec.Deletion, Reason: spec.Reason, User: spec.User}
-	return &v1alpha1.FleetApproval{TypeMeta: kind, ObjectMeta: object, Spec: approval}, &v1alpha1.FleetApprovalList{}
-}
-
-func submit(ctx context.Context, c client.WithWatch, object client.Object, list client.ObjectList) error {
+func submit(ctx context.Context, c client.WithWatch, object v1alpha1.SetRequest) error {
 	if err := c.Create(ctx, object); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	err := follow(ctx, c, object, list, func(object client.Object) (bool, error) {
-		var status v1alpha1.ActionStatus
-		switch object := object.(type) {
-		case *v1alpha1.FleetAction:
-			status = object.Status
-		case *v1alpha1.FleetApproval:
-			status = object.Status
+	var list client.ObjectList = &v1alpha1.FleetActionList{}
+	if _, approves := object.(*v1alpha1.FleetApproval); approves {
+		list = &v1alpha1.FleetApprovalList{}
+	}
+	err := follow(ctx, c, object, list, func(object v1alpha1.SetRequest) (bool, error) {
+		answer := object.Answer()
+		if answer.Status != "" && answer.Status != metav1.ConditionTrue {
+			return true, errors.New(plain(answer.Message))
 		}
-		ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
-		if ready != nil && ready.Status != metav1.ConditionTrue {
-			return true, errors.New(plain(ready.Message))
-		}
-		return ready != nil, nil
+		return answer.Status != "", nil
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("no replica has answered; %s stays on the hub and takes effect when one does, unless you delete it", object.GetName())

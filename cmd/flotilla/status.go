@@ -80,7 +80,7 @@ func printStatus(w io.Writer, set *v1alpha1.FleetSet) error {
 		line("Newest", describeRelease(status, status.LatestRelease))
 	}
 	if suspended := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionSuspended); suspended != nil {
-		line("Brake", suspended.Message)
+		line("Suspended", suspended.Message)
 	}
 	if status.Paused != nil {
 		line("Paused", describeRecord(status.Paused))

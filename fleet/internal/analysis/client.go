@@ -12,20 +12,21 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
 )
 
 // A Secret is sent only if it says that it is for analysis, and only to the URLs that it names.
 // Otherwise whoever may edit a set could have any Secret sent anywhere.
 const (
-	labelSecretType = "flotilla.dev/secret-type"
-	secretType      = "analysis"
+	secretType = "analysis"
 )
 
 func newClient(secret *corev1.Secret, allow func(*url.URL) error) (*http.Client, error) {
 	t := &transport{Transport: http.DefaultTransport.(*http.Transport).Clone(), secret: secret, allow: allow}
 	if secret != nil {
-		if secret.Labels[labelSecretType] != secretType {
-			return nil, fmt.Errorf("the Secret %s lacks the label %s: %s", secret.Name, labelSecretType, secretType)
+		if secret.Labels[v1alpha1.LabelSecretType] != secretType {
+			return nil, fmt.Errorf("the Secret %s lacks the label %s: %s", secret.Name, v1alpha1.LabelSecretType, secretType)
 		}
 		var err error
 		if t.TLSClientConfig, err = tlsOf(secret.Data); err != nil {

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -68,6 +70,38 @@ func (x *Index) DisplayName(name string) string {
 		return cluster.DisplayName()
 	}
 	return name
+}
+
+// UniqueName is DisplayName for a list or a link: clusters that share a name go by their object names.
+func (x *Index) UniqueName(name string) string {
+	if known := x.DisplayName(name); len(x.byKey[Key(v1alpha1.Destination{Name: known})]) == 1 {
+		return known
+	}
+	return name
+}
+
+// All yields the clusters by their object names, in no order.
+func (x *Index) All() iter.Seq2[string, *v1alpha1.FleetCluster] { return maps.All(x.byName) }
+
+// Len counts the clusters.
+func (x *Index) Len() int { return len(x.byName) }
+
+// Named returns the cluster that a person has named: by the name that people are shown, or else by its object name.
+func (x *Index) Named(name string) (*v1alpha1.FleetCluster, error) {
+	switch called := x.byKey[Key(v1alpha1.Destination{Name: name})]; {
+	case len(called) == 1:
+		return called[0], nil
+	case x.byName[name] != nil:
+		return x.byName[name], nil
+	case len(called) == 0:
+		return nil, fmt.Errorf("cluster %q %w", name, ErrUnregistered)
+	default:
+		var names []string
+		for _, c := range called {
+			names = append(names, c.Name)
+		}
+		return nil, fmt.Errorf("the FleetClusters %s are all called %q: name one of them", strings.Join(names, ", "), name)
+	}
 }
 
 // Find returns the one cluster that a destination names, or an error for the user.

@@ -19,7 +19,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/generator/expand"
 )
 
-func (p *pass) clusters(spec *v1alpha1.ClusterGenerator) ([]params, error) {
+func (p *evaluation) clusters(spec *v1alpha1.ClusterGenerator) ([]params, error) {
 	selector, err := metav1.LabelSelectorAsSelector(&spec.Selector)
 	if err != nil {
 		return nil, fmt.Errorf("selector: %w", err)
@@ -73,7 +73,7 @@ func usersOwn(metadata map[string]string) map[string]string {
 func isFlotillas(key string) bool { return strings.HasPrefix(key, v1alpha1.GroupVersion.Group+"/") }
 
 // decisions gives the registered clusters that the status of another controller's objects names.
-func (p *pass) decisions(ctx context.Context, spec *v1alpha1.ClusterDecisionGenerator) ([]params, error) {
+func (p *evaluation) decisions(ctx context.Context, spec *v1alpha1.ClusterDecisionGenerator) ([]params, error) {
 	selector, err := metav1.LabelSelectorAsSelector(&spec.LabelSelector)
 	if err != nil {
 		return nil, fmt.Errorf("labelSelector: %w", err)
@@ -105,7 +105,7 @@ func (p *pass) decisions(ctx context.Context, spec *v1alpha1.ClusterDecisionGene
 	return rows, nil
 }
 
-func (p *pass) decidedBy(object unstructured.Unstructured, listKey, matchKey string) ([]params, error) {
+func (p *evaluation) decidedBy(object unstructured.Unstructured, listKey, matchKey string) ([]params, error) {
 	status, _ := object.Object["status"].(map[string]any)
 	listed, hasKey := status[listKey]
 	entries, isList := listed.([]any)

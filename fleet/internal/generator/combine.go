@@ -9,7 +9,7 @@ import (
 )
 
 // matrix gives each combination of its children's parameters. Each child sees those before it.
-func (p *pass) matrix(ctx context.Context, n *node, scope params) ([]params, error) {
+func (p *evaluation) matrix(ctx context.Context, n *node, scope params) ([]params, error) {
 	if err := p.checkProduct(ctx, n); err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (p *pass) matrix(ctx context.Context, n *node, scope params) ([]params, err
 }
 
 // checkProduct refuses a matrix by the sizes of its leading children that do not depend on one another.
-func (p *pass) checkProduct(ctx context.Context, n *node) error {
+func (p *evaluation) checkProduct(ctx context.Context, n *node) error {
 	product := 1
 	for _, child := range n.children {
 		if child.dependent || product == 0 {
@@ -70,7 +70,7 @@ func tooManyCombinations(n *node) error {
 }
 
 // clash finds a parameter with two values, which the plain syntax refuses. In a Go template the earlier one wins.
-func (p *pass) clash(a, b params) (key string, found bool) {
+func (p *evaluation) clash(a, b params) (key string, found bool) {
 	if p.set.Spec.GoTemplate {
 		return "", false
 	}
@@ -84,7 +84,7 @@ func (p *pass) clash(a, b params) (key string, found bool) {
 }
 
 // merge gives the first child's parameter sets, each overridden by those of later children with the same keys.
-func (p *pass) merge(ctx context.Context, n *node, keys []string, scope params) ([]params, error) {
+func (p *evaluation) merge(ctx context.Context, n *node, keys []string, scope params) ([]params, error) {
 	var merged []params
 	var base map[string]int
 	for i, child := range n.children {

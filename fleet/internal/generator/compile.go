@@ -49,12 +49,12 @@ type node struct {
 	result  *[]params
 }
 
-func compile(set *v1alpha1.FleetSet, in Inputs) (*pass, []root, error) {
+func compile(set *v1alpha1.FleetSet, in Inputs) (*evaluation, []root, error) {
 	engine, err := expand.New(set.Spec.GoTemplate, set.Spec.GoTemplateOptions)
 	if err != nil {
 		return nil, nil, fmt.Errorf("spec.goTemplateOptions: %w", err)
 	}
-	p := &pass{Inputs: in, set: set, engine: engine, strict: engine.Strict(), trees: map[[2]string]fs.FS{}}
+	p := &evaluation{Inputs: in, set: set, engine: engine, strict: engine.Strict(), trees: map[[2]string]fs.FS{}}
 	p.Namespace = cmp.Or(p.Namespace, set.Namespace)
 	if p.Web == nil {
 		p.Web = NewWeb()
@@ -89,7 +89,7 @@ func nodes(set *v1alpha1.FleetSet) []*node {
 }
 
 // compileNode reads one generator. It is scoped if it follows another child in a matrix, at any level above it.
-func (p *pass) compileNode(path string, written map[string]any, depth int, scoped bool) (*node, error) {
+func (p *evaluation) compileNode(path string, written map[string]any, depth int, scoped bool) (*node, error) {
 	n := &node{fetched: map[string][]params{}}
 	if err := Decode(written, &n.spec); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -128,7 +128,7 @@ func (p *pass) compileNode(path string, written map[string]any, depth int, scope
 	return n, nil
 }
 
-func (p *pass) compileChildren(n *node, written any, depth int, scoped bool) error {
+func (p *evaluation) compileChildren(n *node, written any, depth int, scoped bool) error {
 	children, _ := written.([]any)
 	switch {
 	case depth > maxDepth:

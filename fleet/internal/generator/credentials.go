@@ -20,7 +20,7 @@ import (
 
 // secret reads a Secret whose values are sent to a server, and so refuses the credentials of clusters
 // and flotilla's own keys.
-func (p *pass) secret(ctx context.Context, namespace, name string) (*corev1.Secret, error) {
+func (p *evaluation) secret(ctx context.Context, namespace, name string) (*corev1.Secret, error) {
 	object, err := p.getObject(ctx, "secrets", namespace, name)
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func permitSending(secret *corev1.Secret, project string, to web.Server) error {
 }
 
 // token reads the token for a server, which is given without credentials.
-func (p *pass) token(ctx context.Context, ref *v1alpha1.SecretKeyRef, to web.Server) (string, error) {
+func (p *evaluation) token(ctx context.Context, ref *v1alpha1.SecretKeyRef, to web.Server) (string, error) {
 	if ref == nil {
 		return "", nil
 	}
@@ -88,7 +88,7 @@ func (p *pass) token(ctx context.Context, ref *v1alpha1.SecretKeyRef, to web.Ser
 }
 
 // withAppSecret fills in a GitHub App's credentials, and its address if the generator gives none.
-func (p *pass) withAppSecret(ctx context.Context, app scm.GitHubApp, name string) (scm.GitHubApp, error) {
+func (p *evaluation) withAppSecret(ctx context.Context, app scm.GitHubApp, name string) (scm.GitHubApp, error) {
 	secret, err := p.secret(ctx, p.set.Namespace, name)
 	if err != nil {
 		return app, err

@@ -11,7 +11,7 @@ import (
 
 // evaluate returns a generator's parameter sets. The scope holds the parameters of the earlier
 // children of the matrices around it. What is returned is shared: never change it.
-func (p *pass) evaluate(ctx context.Context, n *node, scope params) ([]params, error) {
+func (p *evaluation) evaluate(ctx context.Context, n *node, scope params) ([]params, error) {
 	if n.result != nil {
 		return *n.result, nil
 	}
@@ -66,7 +66,7 @@ func (n *node) resolve(scope params) (spec *v1alpha1.Generator, key string, err 
 	return spec, string(data), nil
 }
 
-func (p *pass) leaf(ctx context.Context, n *node, spec *v1alpha1.Generator, key string, scope params) (rows []params, err error) {
+func (p *evaluation) leaf(ctx context.Context, n *node, spec *v1alpha1.Generator, key string, scope params) (rows []params, err error) {
 	rows, ok := n.fetched[key]
 	if !ok {
 		if rows, err = p.fetch(ctx, n, spec); err != nil {
@@ -90,7 +90,7 @@ func (p *pass) leaf(ctx context.Context, n *node, spec *v1alpha1.Generator, key 
 	return rows, nil
 }
 
-func (p *pass) fetch(ctx context.Context, n *node, spec *v1alpha1.Generator) ([]params, error) {
+func (p *evaluation) fetch(ctx context.Context, n *node, spec *v1alpha1.Generator) ([]params, error) {
 	switch {
 	case spec.List != nil:
 		return p.list(spec.List)

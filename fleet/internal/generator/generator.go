@@ -32,7 +32,7 @@ const (
 type Inputs struct {
 	// Clusters are the registered clusters, the hub included.
 	Clusters []v1alpha1.FleetCluster
-	// Tree opens a Git repository at a branch, tag or commit. It is called once a pass for each pair.
+	// Tree opens a Git repository at a branch, tag or commit. It is called once an evaluation for each pair.
 	Tree func(ctx context.Context, repoURL, revision string) (fs.FS, error)
 	// Objects reads tokens and CA certificates in the set's namespace, and plugins' settings and
 	// cluster decisions in Namespace.
@@ -60,8 +60,8 @@ type App struct {
 	Params map[string]any
 }
 
-// pass is one run of a set's generators.
-type pass struct {
+// evaluation is one run of a set's generators.
+type evaluation struct {
 	Inputs
 	set    *v1alpha1.FleetSet
 	engine *expand.Engine

@@ -18,7 +18,7 @@ import (
 // maxFileBytes bounds a file of parameters.
 const maxFileBytes = 4 << 20
 
-func (p *pass) git(ctx context.Context, spec *v1alpha1.GitGenerator) ([]params, error) {
+func (p *evaluation) git(ctx context.Context, spec *v1alpha1.GitGenerator) ([]params, error) {
 	wantFiles := len(spec.Files) > 0
 	if wantFiles == (len(spec.Directories) > 0) {
 		return nil, errors.New("set exactly one of directories and files")
@@ -76,7 +76,7 @@ func refuseNearMiss(tree fs.FS, filter pathFilter, name string, entry fs.DirEntr
 	return err
 }
 
-func (p *pass) tree(ctx context.Context, repoURL, revision string) (fs.FS, error) {
+func (p *evaluation) tree(ctx context.Context, repoURL, revision string) (fs.FS, error) {
 	key := [2]string{repoURL, revision}
 	if tree, ok := p.trees[key]; ok {
 		return tree, nil
@@ -89,7 +89,7 @@ func (p *pass) tree(ctx context.Context, repoURL, revision string) (fs.FS, error
 	return tree, nil
 }
 
-func (p *pass) fileParams(tree fs.FS, prefix, name string) ([]params, error) {
+func (p *evaluation) fileParams(tree fs.FS, prefix, name string) ([]params, error) {
 	info, err := fs.Stat(tree, name)
 	// A link to a directory is no file.
 	if err != nil || info.IsDir() {
@@ -120,7 +120,7 @@ func (p *pass) fileParams(tree fs.FS, prefix, name string) ([]params, error) {
 }
 
 // pathParams describes a directory and, unless filename is empty, a file in it.
-func (p *pass) pathParams(prefix, directory, filename string) params {
+func (p *evaluation) pathParams(prefix, directory, filename string) params {
 	fields := params{"basename": path.Base(directory), "basenameNormalized": expand.Normalize(path.Base(directory))}
 	if filename != "" {
 		fields["filename"], fields["filenameNormalized"] = filename, expand.Normalize(filename)

@@ -139,7 +139,7 @@ func TestFilePatternsMatchAsGitDoes(t *testing.T) {
 		}
 		spec := *set.Spec.Generators[0].Git
 		spec.Files[0].Path = pattern
-		p := pass{Inputs: Inputs{Tree: treeOf(mapFS(files))}, set: set, trees: map[[2]string]fs.FS{}}
+		p := evaluation{Inputs: Inputs{Tree: treeOf(mapFS(files))}, set: set, trees: map[[2]string]fs.FS{}}
 		rows, err := p.git(t.Context(), &spec)
 		var got []string
 		for _, row := range rows {

@@ -10,7 +10,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/manifest"
 )
 
-func (p *pass) list(spec *v1alpha1.ListGenerator) ([]params, error) {
+func (p *evaluation) list(spec *v1alpha1.ListGenerator) ([]params, error) {
 	rows := make([]params, 0, len(spec.Elements))
 	for i, element := range spec.Elements {
 		var row params

@@ -62,7 +62,7 @@ func FileObjects(objects []*unstructured.Unstructured) Objects {
 }
 
 // listObjects returns at least one object, or an error.
-func (p *pass) listObjects(ctx context.Context, q Query) (objects []unstructured.Unstructured, err error) {
+func (p *evaluation) listObjects(ctx context.Context, q Query) (objects []unstructured.Unstructured, err error) {
 	if p.Objects != nil {
 		objects, err = p.Objects(ctx, q)
 	}
@@ -79,7 +79,7 @@ func (p *pass) listObjects(ctx context.Context, q Query) (objects []unstructured
 	return objects, nil
 }
 
-func (p *pass) getObject(ctx context.Context, resource, namespace, name string) (*unstructured.Unstructured, error) {
+func (p *evaluation) getObject(ctx context.Context, resource, namespace, name string) (*unstructured.Unstructured, error) {
 	if name == "" {
 		return nil, fmt.Errorf("a reference to %s has no name", resource)
 	}
@@ -91,7 +91,7 @@ func (p *pass) getObject(ctx context.Context, resource, namespace, name string) 
 }
 
 // configMap returns a ConfigMap's data, in which the required keys have values.
-func (p *pass) configMap(ctx context.Context, namespace, name string, required ...string) (map[string]string, error) {
+func (p *evaluation) configMap(ctx context.Context, namespace, name string, required ...string) (map[string]string, error) {
 	object, err := p.getObject(ctx, "configmaps", namespace, name)
 	if err != nil {
 		return nil, err

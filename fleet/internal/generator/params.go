@@ -15,7 +15,7 @@ import (
 type params = expand.Params
 
 // shape gives nested parameters the form that the set's template syntax needs.
-func (p *pass) shape(nested params) params {
+func (p *evaluation) shape(nested params) params {
 	if p.set.Spec.GoTemplate {
 		return nested
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // plugin asks a service that speaks the protocol of Argo CD's generator plugins.
-func (p *pass) plugin(ctx context.Context, spec *v1alpha1.PluginGenerator, oldest time.Time) ([]params, error) {
+func (p *evaluation) plugin(ctx context.Context, spec *v1alpha1.PluginGenerator, oldest time.Time) ([]params, error) {
 	server, err := p.pluginServer(ctx, spec.ConfigMapRef.Name)
 	if err != nil {
 		return nil, err
@@ -49,7 +49,7 @@ func (p *pass) plugin(ctx context.Context, spec *v1alpha1.PluginGenerator, oldes
 	return p.shapeAll(rows)
 }
 
-func (p *pass) pluginServer(ctx context.Context, configMap string) (web.Server, error) {
+func (p *evaluation) pluginServer(ctx context.Context, configMap string) (web.Server, error) {
 	settings, err := p.configMap(ctx, p.Namespace, configMap, "baseUrl", "token")
 	if err != nil {
 		return web.Server{}, err

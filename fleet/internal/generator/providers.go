@@ -18,14 +18,14 @@ var errOneProvider = errors.New("set exactly one of github, gitlab and gitea")
 
 // oldest is the time from which on a generator's remembered answers are still good. It allows for a
 // timer that fires a little early.
-func (p *pass) oldest(n *node) time.Time {
+func (p *evaluation) oldest(n *node) time.Time {
 	if due := time.Now().Add(-n.interval / 10 * 9); n.interval > 0 && due.After(p.NotBefore) {
 		return due
 	}
 	return p.NotBefore
 }
 
-func (p *pass) repositories(ctx context.Context, spec *v1alpha1.SCMProviderGenerator, oldest time.Time) ([]params, error) {
+func (p *evaluation) repositories(ctx context.Context, spec *v1alpha1.SCMProviderGenerator, oldest time.Time) ([]params, error) {
 	if protocol := spec.CloneProtocol; protocol != "" && protocol != "ssh" && protocol != "https" {
 		return nil, fmt.Errorf("cloneProtocol is ssh or https, not %q", protocol)
 	}
@@ -70,7 +70,7 @@ func (p *pass) repositories(ctx context.Context, spec *v1alpha1.SCMProviderGener
 	return rows, err
 }
 
-func (p *pass) pullRequests(ctx context.Context, spec *v1alpha1.PullRequestGenerator, oldest time.Time) ([]params, error) {
+func (p *evaluation) pullRequests(ctx context.Context, spec *v1alpha1.PullRequestGenerator, oldest time.Time) ([]params, error) {
 	var list func() ([]scm.PullRequest, error)
 	var labels []string
 	var api scm.API
@@ -118,7 +118,7 @@ func (p *pass) pullRequests(ctx context.Context, spec *v1alpha1.PullRequestGener
 
 // allow comes before any use of a remembered answer, so that a limit also holds for what is known.
 // Requests stay on their server, redirects included.
-func (p *pass) allow(server web.Server) error {
+func (p *evaluation) allow(server web.Server) error {
 	address, err := server.Address()
 	if err != nil || p.Allow == nil {
 		return err
@@ -128,7 +128,7 @@ func (p *pass) allow(server web.Server) error {
 
 func shorten(sha string, length int) string { return sha[:min(len(sha), length)] }
 
-func (p *pass) gitHub(ctx context.Context, app scm.GitHubApp, ref *v1alpha1.SecretKeyRef, appSecret string) (scm.API, error) {
+func (p *evaluation) gitHub(ctx context.Context, app scm.GitHubApp, ref *v1alpha1.SecretKeyRef, appSecret string) (scm.API, error) {
 	if appSecret == "" {
 		token, err := p.token(ctx, ref, scm.GitHubServer(app.Address, ""))
 		return scm.API{Client: p.Web, Server: scm.GitHubServer(app.Address, token)}, err
@@ -147,7 +147,7 @@ func (p *pass) gitHub(ctx context.Context, app scm.GitHubApp, ref *v1alpha1.Secr
 	return scm.API{Client: p.Web, Server: scm.GitHubServer(app.Address, token)}, nil
 }
 
-func (p *pass) gitLab(ctx context.Context, address string, ref *v1alpha1.SecretKeyRef, caRef *v1alpha1.ConfigMapKeyRef, insecure bool) (scm.API, error) {
+func (p *evaluation) gitLab(ctx context.Context, address string, ref *v1alpha1.SecretKeyRef, caRef *v1alpha1.ConfigMapKeyRef, insecure bool) (scm.API, error) {
 	var ca string
 	if caRef != nil {
 		data, err := p.configMap(ctx, p.set.Namespace, caRef.ConfigMapName, caRef.Key)
@@ -160,7 +160,7 @@ func (p *pass) gitLab(ctx context.Context, address string, ref *v1alpha1.SecretK
 	return scm.API{Client: p.Web, Server: scm.GitLabServer(address, token, ca, insecure)}, err
 }
 
-func (p *pass) gitea(ctx context.Context, address string, ref *v1alpha1.SecretKeyRef, insecure bool) (scm.API, error) {
+func (p *evaluation) gitea(ctx context.Context, address string, ref *v1alpha1.SecretKeyRef, insecure bool) (scm.API, error) {
 	token, err := p.token(ctx, ref, scm.GiteaServer(address, "", insecure))
 	return scm.API{Client: p.Web, Server: scm.GiteaServer(address, token, insecure)}, err
 }

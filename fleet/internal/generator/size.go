@@ -10,7 +10,7 @@ const (
 )
 
 // reserve counts memory for parameters before it is taken.
-func (p *pass) reserve(bytes int) error {
+func (p *evaluation) reserve(bytes int) error {
 	if p.paramBytes += bytes; p.paramBytes > maxParamBytes {
 		return fmt.Errorf("the set's generators make more than the limit of %d MiB of parameters; narrow them with selectors, or split the set", maxParamBytes>>20)
 	}
@@ -18,7 +18,7 @@ func (p *pass) reserve(bytes int) error {
 }
 
 // shapeAll is shape for parameters that were read, which YAML's aliases and long keys can make huge.
-func (p *pass) shapeAll(rows []params) ([]params, error) {
+func (p *evaluation) shapeAll(rows []params) ([]params, error) {
 	for i, row := range rows {
 		if err := p.reserve(flatSize(row, 0)); err != nil {
 			return nil, err

@@ -19,7 +19,7 @@ import (
 // appTemplate makes an app of a set of parameters.
 type appTemplate struct{ body, patch expand.Template }
 
-func (p *pass) compileTemplate(n *node) (t appTemplate, err error) {
+func (p *evaluation) compileTemplate(n *node) (t appTemplate, err error) {
 	body, err := toObject(p.set.Spec.Template)
 	if err != nil {
 		return t, err
@@ -51,7 +51,7 @@ func overrideTemplate(base, top map[string]any) map[string]any {
 }
 
 // fill expands the template and its patch.
-func (p *pass) fill(t appTemplate, row params) (filled v1alpha1.AppTemplate, err error) {
+func (p *evaluation) fill(t appTemplate, row params) (filled v1alpha1.AppTemplate, err error) {
 	body, err := t.body.Render(row)
 	if err != nil {
 		return filled, err
@@ -81,7 +81,7 @@ func (p *pass) fill(t appTemplate, row params) (filled v1alpha1.AppTemplate, err
 	return filled, nil
 }
 
-func (p *pass) render(t appTemplate, row params) (v1alpha1.FleetApp, error) {
+func (p *evaluation) render(t appTemplate, row params) (v1alpha1.FleetApp, error) {
 	filled, err := p.fill(t, row)
 	if err != nil {
 		return v1alpha1.FleetApp{}, err

@@ -16,7 +16,7 @@ type value struct {
 	ofScope expand.Template
 }
 
-func (p *pass) compileValues(n *node, written any, scoped bool) error {
+func (p *evaluation) compileValues(n *node, written any, scoped bool) error {
 	values, _ := written.(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		v, path := value{key: key}, fmt.Sprintf("%s.values[%s]", n.path, key)
@@ -35,7 +35,7 @@ func (p *pass) compileValues(n *node, written any, scoped bool) error {
 	return nil
 }
 
-func (p *pass) addValues(rows []params, values []value, scope params) ([]params, error) {
+func (p *evaluation) addValues(rows []params, values []value, scope params) ([]params, error) {
 	if len(values) == 0 {
 		return rows, nil
 	}
@@ -60,7 +60,7 @@ func (p *pass) addValues(rows []params, values []value, scope params) ([]params,
 
 // renderValue gives what Argo CD's two rounds of expansion give, in one: the scope's parameters win,
 // except in a Go template that needs others too.
-func (p *pass) renderValue(v value, own, scope params) (any, error) {
+func (p *evaluation) renderValue(v value, own, scope params) (any, error) {
 	if v.ofScope.Constant() {
 		return v.template.Render(own)
 	}

@@ -32,7 +32,7 @@ func (h *Hub) Observed(cluster string) bool {
 // MayWrite returns why a FleetCluster must not be written to, or nil.
 func (h *Hub) MayWrite(cluster string) error {
 	if h.Observed(cluster) {
-		return fmt.Errorf("cluster %s is only observed until flotilla cutover %s", cluster, cluster)
+		return fmt.Errorf("cluster %s is only observed until flotilla cutover %[1]s", h.Destinations().DisplayName(cluster))
 	}
 	return nil
 }

@@ -16,15 +16,16 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/excerpt"
+	"flotilla.dev/flotilla/internal/backoff"
 )
 
 const (
 	maxReceivers = 20
-	minBackoff   = time.Second
-	maxBackoff   = 5 * time.Minute
-	// patience is the age of an event at which a failed attempt is its last.
-	patience = time.Hour
+	// giveUpAfter is the age of an event at which a failed attempt is its last.
+	giveUpAfter = time.Hour
 )
+
+var retries = backoff.Policy{First: time.Second, Max: 5 * time.Minute}
 
 // Outbox sends one set's notifications. Each receiver gets them in order, and delays no other.
 // It belongs to the goroutine that writes the set's status.
@@ -71,7 +72,7 @@ func (o *Outbox) Record(ctx context.Context, set *v1alpha1.FleetSet, next *v1alp
 		return all, nil
 	}
 	var secrets corev1.SecretList
-	if err := o.Secrets.List(ctx, &secrets, client.InNamespace(set.Namespace), client.MatchingLabels{labelSecretType: secretType}); err != nil {
+	if err := o.Secrets.List(ctx, &secrets, client.InNamespace(set.Namespace), client.MatchingLabels{v1alpha1.LabelSecretType: secretType}); err != nil {
 		return nil, fmt.Errorf("list the receivers of notifications: %w", err)
 	}
 	slices.SortFunc(secrets.Items, func(a, b corev1.Secret) int { return strings.Compare(a.Name, b.Name) })
@@ -164,9 +165,9 @@ func (o *Outbox) settle(ctx context.Context, l *lane, n v1alpha1.Notification, e
 	case err == nil:
 		l.outcome.State, l.outcome.Problem = v1alpha1.DeliveryDelivered, ""
 		log.Info("sent a notification")
-	case again && o.Now().Sub(n.At.Time) < patience:
+	case again && o.Now().Sub(n.At.Time) < giveUpAfter:
 		l.outcome.Problem = excerpt.Head(err.Error(), maxMessage)
-		l.wait = max(min(2*l.wait, maxBackoff), minBackoff, min(passing.wait, patience))
+		l.wait = max(retries.Next(l.wait), min(passing.wait, giveUpAfter))
 		log.Warn("cannot send a notification", "error", err, "retryIn", l.wait)
 	default:
 		l.outcome.State, l.outcome.Problem = v1alpha1.DeliveryFailed, excerpt.Head(err.Error(), maxMessage)

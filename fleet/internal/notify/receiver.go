@@ -16,8 +16,7 @@ import (
 )
 
 const (
-	labelSecretType = "flotilla.dev/secret-type"
-	secretType      = "notification"
+	secretType = "notification"
 )
 
 // The values of a Secret's key type.
@@ -67,8 +66,8 @@ func parse(secret *corev1.Secret) (*receiver, error) {
 	address, badURL := url.Parse(cmp.Or(field(secret, "url"), usual))
 	_, badSelector := labels.Parse(field(secret, "sets"))
 	switch {
-	case secret.Labels[labelSecretType] != secretType:
-		return nil, fmt.Errorf("the Secret lacks the label %s: %s", labelSecretType, secretType)
+	case secret.Labels[v1alpha1.LabelSecretType] != secretType:
+		return nil, fmt.Errorf("the Secret lacks the label %s: %s", v1alpha1.LabelSecretType, secretType)
 	case !slices.Contains([]string{slack, webhook, github, gitlab}, r.kind):
 		return nil, errors.New("the Secret's key type must be slack, webhook, github or gitlab")
 	case badURL != nil || address.Hostname() == "" || address.Scheme != "https" && address.Scheme != "http":

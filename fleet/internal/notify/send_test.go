@@ -19,7 +19,7 @@ import (
 
 func secretOf(pairs ...string) *corev1.Secret {
 	secret := &corev1.Secret{Data: map[string][]byte{}}
-	secret.Labels = map[string]string{labelSecretType: secretType}
+	secret.Labels = map[string]string{v1alpha1.LabelSecretType: secretType}
 	for pair := range slices.Chunk(pairs, 2) {
 		secret.Data[pair[0]] = []byte(pair[1] + "\r\n")
 	}
@@ -125,9 +125,9 @@ func TestOnlyOutagesAreTriedAgain(t *testing.T) {
 		if fmt.Sprint(l.outcome.State, " ", l.wait) != c.want || strings.Contains(l.outcome.Problem, "hush") || strings.Contains(l.outcome.Problem, "127.0.0.1") {
 			t.Errorf("%+v: %+v", c, l)
 		}
-		m.At.Time = time.Now().Add(-patience)
+		m.At.Time = time.Now().Add(-giveUpAfter)
 		if o.settle(t.Context(), l, m.Notification, err); pending(l.outcome) {
-			t.Errorf("%+v: still tried after %s", c, patience)
+			t.Errorf("%+v: still tried after %s", c, giveUpAfter)
 		}
 	}
 }

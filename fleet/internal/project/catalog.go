@@ -13,21 +13,18 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 )
 
-// Argo CD's mark of a repository Secret.
-const labelSecretType, secretTypeRepository = "argocd.argoproj.io/secret-type", "repository"
-
 // catalog holds the projects at one moment, by name.
 type catalog map[string]*Project
 
 // readCatalog keeps the entries of before that have not changed, so that their address tells.
-func readCatalog(ctx context.Context, reader client.Reader, home string, before catalog) (catalog, error) {
+func readCatalog(ctx context.Context, reader client.Reader, controllerNamespace string, before catalog) (catalog, error) {
 	var projects v1alpha1.FleetProjectList
-	if err := reader.List(ctx, &projects, client.InNamespace(home)); err != nil {
-		return nil, fmt.Errorf("list the FleetProjects of namespace %s: %w", home, err)
+	if err := reader.List(ctx, &projects, client.InNamespace(controllerNamespace)); err != nil {
+		return nil, fmt.Errorf("list the FleetProjects of namespace %s: %w", controllerNamespace, err)
 	}
 	var secrets corev1.SecretList
-	if err := reader.List(ctx, &secrets, client.InNamespace(home), client.MatchingLabels{labelSecretType: secretTypeRepository}, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, fmt.Errorf("list the repository Secrets of namespace %s: %w", home, err)
+	if err := reader.List(ctx, &secrets, client.InNamespace(controllerNamespace), client.MatchingLabels{v1alpha1.LabelArgoSecretType: v1alpha1.SecretTypeRepository}, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, fmt.Errorf("list the repository Secrets of namespace %s: %w", controllerNamespace, err)
 	}
 	ownRepos := map[string][]string{}
 	for i := range secrets.Items {
@@ -46,17 +43,17 @@ func readCatalog(ctx context.Context, reader client.Reader, home string, before 
 		if old := before[name]; old != nil && reflect.DeepEqual(old.spec, spec) && slices.Equal(old.ownRepos, ownRepos[name]) {
 			all[name] = old
 		} else {
-			all[name] = compile(home, name, spec, ownRepos[name])
+			all[name] = compile(controllerNamespace, name, spec, ownRepos[name])
 		}
 	}
 	return all, nil
 }
 
 // find returns a project for use from a namespace. A team is not told which projects exist.
-func (c catalog) find(home, namespace, name string) (*Project, error) {
+func (c catalog) find(controllerNamespace, namespace, name string) (*Project, error) {
 	switch p := c[name]; {
-	case p == nil && namespace == home:
-		return nil, refuse("project %q does not exist: create a FleetProject of that name in namespace %s", name, home)
+	case p == nil && namespace == controllerNamespace:
+		return nil, refuse("project %q does not exist: create a FleetProject of that name in namespace %s", name, controllerNamespace)
 	case p == nil || !p.admits(namespace):
 		return nil, refuse("no project %q admits namespace %s (spec.sourceNamespaces)", name, namespace)
 	case p.invalid != nil:

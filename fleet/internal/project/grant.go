@@ -66,7 +66,7 @@ func (g *Grant) Equal(other *Grant) bool {
 
 // Trusted holds for the apps of whoever runs flotilla.
 func (g *Grant) Trusted() bool {
-	return g.namespace == g.home && (g.spec.Trusted || g.Name == v1alpha1.DefaultProject)
+	return g.namespace == g.controllerNamespace && (g.spec.Trusted || g.Name == v1alpha1.DefaultProject)
 }
 
 // Apps returns the project of an app on the hub, or "" if there is no such app. known is false
@@ -93,7 +93,7 @@ func (g *Grant) Permit(ref v1alpha1.ObjectRef, manifest *unstructured.Unstructur
 		return nil
 	case ref.Group == v1alpha1.GroupVersion.Group:
 		return g.permitChild(ref, manifest, apps)
-	case namespace == g.home:
+	case namespace == g.controllerNamespace:
 		// The hub may be registered under any name and address, so this holds on every cluster.
 		return refuse("namespace %s is flotilla's own, and only the apps of a trusted project that live there may write to it", namespace)
 	}
@@ -104,15 +104,15 @@ func (g *Grant) Permit(ref v1alpha1.ObjectRef, manifest *unstructured.Unstructur
 // in the controller's namespace may: it reads the Secrets there, and its apps may be of any project.
 func (g *Grant) permitChild(ref v1alpha1.ObjectRef, manifest *unstructured.Unstructured, apps Apps) error {
 	field := []string{"spec", "project"}
-	switch atHome := ref.Namespace == g.home; {
-	case ref.Kind == "FleetApp" && (!atHome || g.namespace == g.home):
+	switch withController := ref.Namespace == g.controllerNamespace; {
+	case ref.Kind == "FleetApp" && (!withController || g.namespace == g.controllerNamespace):
 		if existing, _ := apps(types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name}); existing != "" && existing != g.Name {
 			return refuse("an app of that name belongs to another project than %s", g.Name)
 		}
-	case ref.Kind == "FleetSet" && !atHome:
+	case ref.Kind == "FleetSet" && !withController:
 		field = []string{"spec", "template", "spec", "project"}
 	default:
-		return refuse("only the apps of a trusted project that live in namespace %s may write a %s to namespace %s", g.home, ref.Kind, ref.Namespace)
+		return refuse("only the apps of a trusted project that live in namespace %s may write a %s to namespace %s", g.controllerNamespace, ref.Kind, ref.Namespace)
 	}
 	if manifest == nil {
 		return nil

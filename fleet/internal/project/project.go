@@ -27,10 +27,9 @@ func Of(spec *v1alpha1.FleetAppSpec) string { return cmp.Or(spec.Project, v1alph
 
 // Project is one version of a FleetProject, ready for use. It never changes.
 type Project struct {
-	Name string
-	// home is the controller's namespace.
-	home string
-	spec v1alpha1.FleetProjectSpec
+	Name                string
+	controllerNamespace string
+	spec                v1alpha1.FleetProjectSpec
 	// ownRepos are the URLs of the repository Secrets that name the project.
 	ownRepos []string
 	// invalid is why the project allows nothing.
@@ -63,8 +62,8 @@ var everything = v1alpha1.FleetProjectSpec{
 
 var allKinds = []v1alpha1.KindPattern{{Group: "*", Kind: "*"}}
 
-func compile(home, name string, spec v1alpha1.FleetProjectSpec, ownRepos []string) *Project {
-	p, c := &Project{Name: name, home: home, spec: spec, ownRepos: ownRepos}, &compiler{}
+func compile(controllerNamespace, name string, spec v1alpha1.FleetProjectSpec, ownRepos []string) *Project {
+	p, c := &Project{Name: name, controllerNamespace: controllerNamespace, spec: spec, ownRepos: ownRepos}, &compiler{}
 	for _, text := range spec.SourceRepos {
 		p.repos = append(p.repos, c.repo(text))
 	}
@@ -113,7 +112,7 @@ func (f kindFilter) allows(ref v1alpha1.ObjectRef) bool {
 func trimServer(server string) string { return strings.TrimRight(server, "/") }
 
 func (p *Project) admits(namespace string) bool {
-	return namespace == p.home || p.namespaces.match(namespace)
+	return namespace == p.controllerNamespace || p.namespaces.match(namespace)
 }
 
 func (p *Project) permitRepo(repoURL string) error {
@@ -166,7 +165,7 @@ func (p *Project) Sees(cluster *v1alpha1.FleetCluster) bool {
 // Hosts returns the check of the URLs that a set in a namespace may ask.
 func (p *Project) Hosts(namespace string) func(*url.URL) error {
 	return func(u *url.URL) error {
-		if namespace == p.home && len(p.hosts) == 0 {
+		if namespace == p.controllerNamespace && len(p.hosts) == 0 {
 			return nil
 		}
 		usual := map[string]string{"http": "80", "https": "443"}[u.Scheme]

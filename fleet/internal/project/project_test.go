@@ -19,7 +19,7 @@ func parse(t *testing.T, spec string) *Project {
 	if err := yaml.UnmarshalStrict([]byte(spec), &typed); err != nil {
 		t.Fatal(err)
 	}
-	return compile("home", "team", typed, nil)
+	return compile("controllerNamespace", "team", typed, nil)
 }
 
 func cluster(name, project string) *v1alpha1.FleetCluster {
@@ -167,12 +167,12 @@ func TestHosts(t *testing.T) {
 		"https://api.example.com:8443": false, "http://metrics": false, "https://api.example.com@other.example": false, "https://example.com.other.example": false,
 	} {
 		u, _ := url.Parse(address)
-		if err := p.Hosts("home")(u); (err == nil) != want {
+		if err := p.Hosts("controllerNamespace")(u); (err == nil) != want {
 			t.Errorf("%s: got %v", address, err)
 		}
 	}
 	none, u := parse(t, "{}"), &url.URL{Scheme: "https", Host: "example.com"}
-	if none.Hosts("home")(u) != nil || none.Hosts("team")(u) == nil {
+	if none.Hosts("controllerNamespace")(u) != nil || none.Hosts("team")(u) == nil {
 		t.Error("without hosts, only the controller's namespace should reach any")
 	}
 }
@@ -184,7 +184,7 @@ func TestAMistakeInAProjectAllowsNothing(t *testing.T) {
 		`hosts: ["https://example.com"]`: "spec.hosts",
 		`syncWindows: [{kind: deny, schedule: "never", duration: 1h, clusters: [a]}]`: "spec.syncWindows[0].schedule",
 	} {
-		if _, err := (catalog{"team": parse(t, spec)}).find("home", "home", "team"); !errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), field) {
+		if _, err := (catalog{"team": parse(t, spec)}).find("controllerNamespace", "controllerNamespace", "team"); !errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), field) {
 			t.Errorf("%s: got %v", spec, err)
 		}
 	}

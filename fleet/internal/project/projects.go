@@ -18,6 +18,7 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/internal/wake"
 )
 
 // retryEvery is how often a namespace that could not be read is tried again.
@@ -29,7 +30,7 @@ type Projects struct {
 	current atomic.Pointer[catalog]
 	// stale asks for the namespaces and the statuses to be gone over. That is apart from reading
 	// the projects, so that a slow namespace delays no new limit.
-	stale chan struct{}
+	stale wake.Signal
 
 	// mu is held while the projects are read, and guards subscribers.
 	mu          sync.Mutex
@@ -44,7 +45,7 @@ type Projects struct {
 // Load reads the projects and follows them until ctx ends. It returns once the hub's cache holds
 // every admitted namespace that can be read, so that no cluster is served with some apps unknown.
 func Load(ctx context.Context, h *hub.Hub) (*Projects, error) {
-	p := &Projects{hub: h, stale: make(chan struct{}, 1)}
+	p := &Projects{hub: h, stale: wake.New()}
 	p.current.Store(&catalog{})
 	if err := p.read(ctx); err != nil {
 		return nil, err
@@ -54,7 +55,9 @@ func Load(ctx context.Context, h *hub.Hub) (*Projects, error) {
 			h.Log.Error("cannot read the projects", "error", err)
 		}
 	}
-	repository := func(o client.Object) bool { return o != nil && o.GetLabels()[labelSecretType] == secretTypeRepository }
+	repository := func(o client.Object) bool {
+		return o != nil && o.GetLabels()[v1alpha1.LabelArgoSecretType] == v1alpha1.SecretTypeRepository
+	}
 	err := errors.Join(
 		h.Watch(ctx, &v1alpha1.FleetProject{}, changed),
 		h.Watch(ctx, &corev1.Secret{}, func(old, current client.Object) {
@@ -79,7 +82,7 @@ func (p *Projects) read(ctx context.Context) error {
 		return err
 	}
 	p.current.Store(&now)
-	p.poke()
+	p.stale.Raise()
 	either := maps.Clone(before)
 	maps.Copy(either, now)
 	for name := range either {
@@ -90,13 +93,6 @@ func (p *Projects) read(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (p *Projects) poke() {
-	select {
-	case p.stale <- struct{}{}:
-	default:
-	}
 }
 
 // Subscribe calls changed with the name of each project that is created, changed or deleted. changed must not block.
@@ -122,7 +118,7 @@ func (p *Projects) PermitRepo(name, repoURL string) error {
 
 // OfApp is an Apps that reads the hub's cache.
 func (p *Projects) OfApp(key types.NamespacedName) (project string, known bool) {
-	if app := p.hub.App(key); app != nil {
+	if app := p.hub.Summaries.Get(key); app != nil {
 		return Of(&app.Spec), true
 	}
 	return "", p.hub.Serves(key.Namespace)
@@ -130,16 +126,16 @@ func (p *Projects) OfApp(key types.NamespacedName) (project string, known bool) 
 
 // Run keeps the admitted namespaces and the projects' statuses up to date until ctx ends.
 func (p *Projects) Run(ctx context.Context, ring hub.Ring) error {
-	ring.Subscribe(ctx, p.poke)
-	var farewells sync.WaitGroup
-	defer farewells.Wait()
+	ring.Subscribe(ctx, p.stale.Raise)
+	var marking sync.WaitGroup
+	defer marking.Wait()
 	for {
 		var again <-chan time.Time
 		before := p.hub.Namespaces()
 		p.admit(ctx)
 		for _, namespace := range before {
 			if !p.hub.Serves(namespace) {
-				farewells.Go(func() { p.farewell(ctx, ring, namespace) })
+				marking.Go(func() { p.abandon(ctx, ring, namespace) })
 			}
 		}
 		err := p.report(ctx, ring)
@@ -189,7 +185,7 @@ func (p *Projects) namespaces(ctx context.Context) ([]string, error) {
 		if err := p.hub.Live.List(ctx, &list, client.Limit(1)); err != nil {
 			return nil, err
 		}
-		if err := p.hub.Watch(ctx, &corev1.Namespace{}, func(_, _ client.Object) { p.poke() }); err != nil {
+		if err := p.hub.Watch(ctx, &corev1.Namespace{}, func(_, _ client.Object) { p.stale.Raise() }); err != nil {
 			return nil, err
 		}
 		p.watchesNamespaces = true

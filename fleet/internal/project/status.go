@@ -14,10 +14,11 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/internal/backoff"
 )
 
-// farewellDelay lets every replica stop writing to a namespace that has gone.
-const farewellDelay = 2 * time.Second
+// abandonDelay lets every replica stop writing to a namespace that has gone.
+const abandonDelay = 2 * time.Second
 
 func (p *Projects) report(ctx context.Context, ring hub.Ring) error {
 	var list v1alpha1.FleetProjectList
@@ -37,7 +38,7 @@ func (p *Projects) report(ctx context.Context, ring hub.Ring) error {
 		}
 		next := stored.DeepCopy()
 		if next.Status.ObservedGeneration = stored.Generation; meta.SetStatusCondition(&next.Status.Conditions, ready) {
-			// A conflict comes with an event, and so with another pass.
+			// A conflict comes with an event, and so with another report.
 			if err := p.patchStatus(ctx, stored, next); !apierrors.IsConflict(err) {
 				errs = append(errs, err)
 			}
@@ -50,15 +51,10 @@ func (p *Projects) patchStatus(ctx context.Context, old, next client.Object) err
 	return client.IgnoreNotFound(p.hub.Client.Status().Patch(ctx, next, client.MergeFromWithOptions(old, client.MergeFromWithOptimisticLock{})))
 }
 
-// farewell keeps the apps and sets of a namespace that is no longer admitted from reading healthy for ever.
-func (p *Projects) farewell(ctx context.Context, ring hub.Ring, namespace string) {
+// abandon keeps the apps and sets of a namespace that is no longer admitted from reading healthy for ever.
+func (p *Projects) abandon(ctx context.Context, ring hub.Ring, namespace string) {
 	for range 5 {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(farewellDelay):
-		}
-		if p.hub.Serves(namespace) || !ring.Responsible("namespace "+namespace) {
+		if !backoff.Sleep(ctx, abandonDelay) || p.hub.Serves(namespace) || !ring.Responsible("namespace "+namespace) {
 			return
 		}
 		err := p.markAbandoned(ctx, namespace)
@@ -71,23 +67,16 @@ func (p *Projects) farewell(ctx context.Context, ring hub.Ring, namespace string
 
 func (p *Projects) markAbandoned(ctx context.Context, namespace string) error {
 	message, now := fmt.Sprintf("no project admits namespace %s any more", namespace), metav1.NewTime(p.hub.Now())
-	unknown := func(conditions *[]metav1.Condition, generation int64) bool {
-		return meta.SetStatusCondition(conditions, metav1.Condition{
-			Type: v1alpha1.ConditionReady, Status: metav1.ConditionUnknown, Reason: v1alpha1.ReasonNotPermitted, Message: message, ObservedGeneration: generation,
-		})
-	}
 	var apps v1alpha1.FleetAppList
 	var sets v1alpha1.FleetSetList
 	errs := []error{p.hub.Live.List(ctx, &apps, client.InNamespace(namespace)), p.hub.Live.List(ctx, &sets, client.InNamespace(namespace))}
 	for i := range apps.Items {
-		if app := apps.Items[i].DeepCopy(); unknown(&app.Status.Conditions, app.Generation) {
-			app.Status.Sync.Status = v1alpha1.SyncUnknown
-			app.Status.Health = v1alpha1.HealthStatus{Status: v1alpha1.HealthUnknown, Message: message, LastTransitionTime: &now}
+		if app := apps.Items[i].DeepCopy(); app.MarkUnknown(v1alpha1.ReasonNotPermitted, message, now) {
 			errs = append(errs, p.patchStatus(ctx, &apps.Items[i], app))
 		}
 	}
 	for i := range sets.Items {
-		if set := sets.Items[i].DeepCopy(); unknown(&set.Status.Conditions, set.Generation) {
+		if set := sets.Items[i].DeepCopy(); v1alpha1.SetReadyUnknown(&set.Status.Conditions, v1alpha1.ReasonNotPermitted, message, set.Generation) {
 			set.Status.Phase = v1alpha1.RolloutError
 			set.Status.WaitingFor = &v1alpha1.Wait{Reason: v1alpha1.WaitNotPermitted, Message: message, Since: now}
 			errs = append(errs, p.patchStatus(ctx, &sets.Items[i], set))

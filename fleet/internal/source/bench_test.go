@@ -31,19 +31,19 @@ func BenchmarkLargeRepository(b *testing.B) {
 		}
 		b.ReportMetric(peak()-before, "peak-heap-MiB")
 		b.ReportMetric(liveHeap()-before, "kept-heap-MiB")
-		b.ReportMetric(float64(s.shelf.Bytes())/(1<<20), "disk-MiB")
+		b.ReportMetric(float64(s.snapshots.Bytes())/(1<<20), "disk-MiB")
 	})
 	b.Run("NextCommit", func(b *testing.B) {
 		s := storeWith(b)
 		must(open(b, s, ref))
-		before := s.shelf.Bytes()
+		before := s.snapshots.Bytes()
 		for b.Loop() {
 			b.StopTimer()
 			must(repo.Apply(gitserver.Change{Files: files{"teams/t0/app0/f0.yaml": noise(random, 1000)}}))
 			b.StartTimer()
 			must(must(open(b, s, ref)).ReadFile("teams/t0/app0/f0.yaml"))
 		}
-		b.ReportMetric(float64(s.shelf.Bytes()-before)/float64(b.N)/(1<<10), "disk-KiB/op")
+		b.ReportMetric(float64(s.snapshots.Bytes()-before)/float64(b.N)/(1<<10), "disk-KiB/op")
 	})
 	b.Run("DigestOfEveryApp", func(b *testing.B) {
 		s := storeWith(b)

@@ -30,7 +30,7 @@ type gitSource struct {
 }
 
 func newGitSource(o *origin) *gitSource {
-	return &gitSource{origin: o, repository: git.Repository{Client: o.client, Shelf: o.store.shelf, Group: o.group, Limits: o.store.limits.git}}
+	return &gitSource{origin: o, repository: git.Repository{Client: o.client, Snapshots: o.store.snapshots, Group: o.group, Limits: o.store.limits.git}}
 }
 
 func (g *gitSource) resolve(ctx context.Context, ref Ref, notBefore time.Time) (string, error) {

@@ -142,13 +142,13 @@ func list[T any](ctx context.Context, o *origin, shared *answers[T], key string,
 
 // copyOf returns the snapshot with a name. If there is none, all who ask share one call of fetch.
 func (o *origin) copyOf(ctx context.Context, name string, fetch func(context.Context) (*snapshot.Snapshot, error)) (*snapshot.Snapshot, error) {
-	if kept := o.store.shelf.Get(o.group, name); kept != nil {
+	if kept := o.store.snapshots.Get(o.group, name); kept != nil {
 		return kept, nil
 	}
 	fetched := o.fetches.DoChan(name, func() (any, error) {
 		o.fetching.Lock()
 		defer o.fetching.Unlock()
-		kept := o.store.shelf.Get(o.group, name)
+		kept := o.store.snapshots.Get(o.group, name)
 		if kept != nil {
 			return kept, nil
 		}
@@ -178,7 +178,7 @@ func (o *origin) copyOf(ctx context.Context, name string, fetch func(context.Con
 
 // unpack makes the snapshot of an archive.
 func (o *origin) unpack(name string, add func(*snapshot.Builder, *snapshot.Layout) error) (*snapshot.Snapshot, error) {
-	return o.store.shelf.Build(o.group, name, nil, o.store.limits.archive, func(b *snapshot.Builder) error {
+	return o.store.snapshots.Build(o.group, name, nil, o.store.limits.archive, func(b *snapshot.Builder) error {
 		layout := b.Layout()
 		if err := add(b, layout); err != nil {
 			return err

@@ -70,11 +70,11 @@ type Tree interface {
 
 // Store is a replica's sources. It is safe for concurrent use.
 type Store struct {
-	options Options
-	limits  limits
-	shelf   *snapshot.Shelf
-	trees   *tree.Cache
-	metrics *metrics
+	options   Options
+	limits    limits
+	snapshots *snapshot.Store
+	trees     *tree.Cache
+	metrics   *metrics
 	// recent is keyed by repositoryOf. A failure drops its entry, so that a mended Secret counts at once.
 	recent *memo.Cache[Ref, *recentOrigin]
 	// life bounds requests, which outlive a caller who gives up because others may wait for them.
@@ -97,7 +97,7 @@ func New(o Options) (*Store, error) {
 		o.Log = slog.New(slog.DiscardHandler)
 	}
 	s := &Store{
-		options: o, limits: defaultLimits, shelf: snapshot.NewShelf(o.Dir), trees: tree.NewCache(),
+		options: o, limits: defaultLimits, snapshots: snapshot.NewStore(o.Dir), trees: tree.NewCache(),
 		metrics: newMetrics(o.Metrics), origins: map[originKey]*origin{},
 		recent: memo.New[Ref](maxRecent, func(*recentOrigin) int { return 1 }),
 	}
@@ -110,7 +110,7 @@ func New(o Options) (*Store, error) {
 func (s *Store) Run(ctx context.Context) error {
 	defer s.end()
 	// The first sweep waits too, so that after a long stop the apps can claim their copies.
-	s.metrics.disk.Set(float64(s.shelf.Bytes()))
+	s.metrics.disk.Set(float64(s.snapshots.Bytes()))
 	ticker := time.NewTicker(min(s.limits.unusedCopy/4, 10*time.Minute))
 	defer ticker.Stop()
 	for {
@@ -125,7 +125,7 @@ func (s *Store) Run(ctx context.Context) error {
 
 func (s *Store) sweep(now time.Time) {
 	s.recent.Clear()
-	s.metrics.disk.Set(float64(s.shelf.Sweep(now, s.limits.unusedCopy, s.limits.disk)))
+	s.metrics.disk.Set(float64(s.snapshots.Sweep(now, s.limits.unusedCopy, s.limits.disk)))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	maps.DeleteFunc(s.origins, func(_ originKey, o *origin) bool { return now.Sub(o.used) > s.limits.unusedAnswer })

@@ -107,7 +107,7 @@ func TestArchivesStayInsideAndWithinTheLimits(t *testing.T) {
 	} {
 		wantRefusal(t, errorOf(unpack(headers...)), phrase)
 	}
-	if s.shelf.Bytes() != 0 {
+	if s.snapshots.Bytes() != 0 {
 		t.Error("a refused archive left a file behind")
 	}
 	tree := must(unpack(tar.Header{Name: "./", Typeflag: tar.TypeDir}, tar.Header{Name: "./a", Size: 1}, tar.Header{Name: "b", Typeflag: tar.TypeLink, Linkname: "./a"}, out))

@@ -25,8 +25,8 @@ const (
 // Lock is held until Close, or until the process ends.
 type Lock struct {
 	file *os.File
-	// Home is the same for two locks only if one excludes the other.
-	Home string
+	// ID is the same for two locks only if one excludes the other.
+	ID string
 }
 
 // Open makes the directory if need be, and locks it.
@@ -40,7 +40,7 @@ func Open(dir string) (*Lock, error) {
 	}
 	lock := &Lock{file: file}
 	if err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
-		lock.Home, err = identify(file)
+		lock.ID, err = identify(file)
 	}
 	if err == nil {
 		return lock, nil

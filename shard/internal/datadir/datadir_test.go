@@ -19,7 +19,7 @@ func home(t *testing.T, dir string) string {
 	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), dir+" is in use") {
 		t.Errorf("a second lock gave %v", err)
 	}
-	return lock.Home
+	return lock.ID
 }
 
 func TestOnlyTheSameDirectoryIsTheSameHome(t *testing.T) {
@@ -71,7 +71,7 @@ func TestAFullDiskIsLockedButNotResumed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if next.Close(); next.Home == first.Home {
+	if next.Close(); next.ID == first.ID {
 		t.Error("a token that was never saved was taken up")
 	}
 }

@@ -57,7 +57,7 @@ func (m *Machine) stepOwnLease(now Time) {
 	case s.leaving:
 	case s.lease == nil || m.maySucceed():
 		if !s.began && s.lease != nil && s.lease.Run != m.config.Run {
-			m.gathering.restarted = s.lease.Home == m.config.Home
+			m.gathering.restarted = s.lease.DataDirID == m.config.DataDirID
 		}
 		m.request(now, s.peer, Write, m.record(m.nextIncarnation()))
 	}
@@ -66,7 +66,7 @@ func (m *Machine) stepOwnLease(now Time) {
 // maySucceed reports whether the holder of the existing Lease is sure not to write any more.
 func (m *Machine) maySucceed() bool {
 	l := m.self.lease
-	return l.State.Ended() || l.Run == m.config.Run || l.Home == m.config.Home && !m.self.began
+	return l.State.Ended() || l.Run == m.config.Run || l.DataDirID == m.config.DataDirID && !m.self.began
 }
 
 func (m *Machine) nextIncarnation() Incarnation {
@@ -82,7 +82,7 @@ func (m *Machine) nextIncarnation() Incarnation {
 func (m *Machine) record(incarnation Incarnation) Lease {
 	next := Lease{
 		ID: m.config.ID, Incarnation: incarnation, State: Active, Beat: 1,
-		Run: m.config.Run, Home: m.config.Home, Labels: m.config.Labels, Unheard: m.unheard, Note: m.note,
+		Run: m.config.Run, DataDirID: m.config.DataDirID, Labels: m.config.Labels, Unheard: m.unheard, Note: m.note,
 	}
 	if last := m.self.lease; last != nil {
 		next.Version, next.Beat = last.Version, last.Beat+1

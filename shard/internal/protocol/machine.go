@@ -13,10 +13,10 @@ import (
 // Config names one process of a replica.
 type Config struct {
 	ID string
-	// Run is unique to the process and holds no dot. Home is the same for two processes only if
+	// Run is unique to the process and holds no dot. DataDirID is the same for two processes only if
 	// they cannot run at the same time.
-	Run, Home string
-	Labels    labels.Set
+	Run, DataDirID string
+	Labels         labels.Set
 }
 
 // Machine is not safe for concurrent use. Its slices are sorted, so that equal inputs give equal actions.

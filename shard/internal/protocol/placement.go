@@ -8,13 +8,13 @@ import (
 	"flotilla.dev/flotilla/shard/internal/ring"
 )
 
-// Standing ranks replicas. A key goes to one of the best standing among those that it allows.
-type Standing int
+// Rank ranks replicas. A key goes to one of the best rank among those that it allows.
+type Rank int
 
 // The standings, best first.
 const (
 	// Member replicas have a live Lease and are alive in gossip: they are the ring.
-	Member Standing = iota
+	Member Rank = iota
 	// Unheard replicas have a live Lease only.
 	Unheard
 	// Draining replicas keep only the keys that no other can take.
@@ -23,18 +23,18 @@ const (
 
 // Replica is a replica that can take keys.
 type Replica struct {
-	ID       string
-	Labels   labels.Set
-	Standing Standing
+	ID     string
+	Labels labels.Set
+	Rank   Rank
 }
 
 // Replica ranks the holder of an Active Lease.
 func (l *Lease) Replica(heard bool) Replica {
 	r := Replica{ID: l.ID, Labels: l.Labels}
 	if l.Drain {
-		r.Standing = Draining
+		r.Rank = Draining
 	} else if !heard {
-		r.Standing = Unheard
+		r.Rank = Unheard
 	}
 	return r
 }
@@ -43,11 +43,11 @@ func (l *Lease) Replica(heard bool) Replica {
 func Candidates(replicas []Replica, o *Object) (ids []string) {
 	best := Draining
 	for _, r := range replicas {
-		if r.Standing > best || !o.Allows(r.Labels) {
+		if r.Rank > best || !o.Allows(r.Labels) {
 			continue
 		}
-		if r.Standing < best {
-			best, ids = r.Standing, ids[:0]
+		if r.Rank < best {
+			best, ids = r.Rank, ids[:0]
 		}
 		ids = append(ids, r.ID)
 	}

@@ -38,7 +38,7 @@ func (w *world) start(id, home string) *process {
 		world: w, id: id, run: fmt.Sprintf("run%d-", len(w.processes)), home: home, work: map[protocol.Key]v1alpha1.Ownership{},
 		offset: w.upTo(2 * time.Hour), rate: 0.98 + 0.04*w.rand.Float64(),
 	}
-	config := protocol.Config{ID: id, Run: p.run, Home: home}
+	config := protocol.Config{ID: id, Run: p.run, DataDirID: home}
 	if p.onEdge() {
 		config.Labels = edge
 	}

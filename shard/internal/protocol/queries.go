@@ -75,16 +75,16 @@ func (m *Machine) Names(kind string) (names []string) {
 
 // Census counts what the replica sees. Its maps are by kind.
 type Census struct {
-	Replicas       map[Standing]int
+	Replicas       map[Rank]int
 	Owned, Unowned map[string]int
 	Load           map[string]int64
 }
 
 // Count takes a census. A key is unowned unless its owner is Live.
 func (m *Machine) Count(now Time) Census {
-	c := Census{map[Standing]int{}, map[string]int{}, map[string]int{}, map[string]int64{}}
+	c := Census{map[Rank]int{}, map[string]int{}, map[string]int{}, map[string]int64{}}
 	for _, r := range m.replicas {
-		c.Replicas[r.Standing]++
+		c.Replicas[r.Rank]++
 	}
 	for _, e := range m.keys {
 		if e.serving() {

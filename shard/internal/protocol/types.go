@@ -93,8 +93,8 @@ type Lease struct {
 	State       State
 	// Beat grows with every write by the holder.
 	Beat int64
-	// Run names the holder's process, and Home the data directory that it has locked.
-	Run, Home string
+	// Run names the holder's process, and DataDirID the data directory that it has locked.
+	Run, DataDirID string
 	// Drain is set by an operator.
 	Drain bool
 	// Unheard lists, in order, the live replicas that the holder's gossip does not call alive.

@@ -22,18 +22,18 @@ const (
 
 // record is the part of a replica's state for which a Lease has no field.
 type record struct {
-	Format  int               `json:"format"`
-	State   protocol.State    `json:"state"`
-	Beat    int64             `json:"beat"`
-	Run     string            `json:"run"`
-	Home    string            `json:"home"`
-	Labels  map[string]string `json:"labels,omitempty"`
-	Unheard []string          `json:"unheard,omitempty"`
-	Gossip  json.RawMessage   `json:"gossip,omitempty"`
+	Format    int               `json:"format"`
+	State     protocol.State    `json:"state"`
+	Beat      int64             `json:"beat"`
+	Run       string            `json:"run"`
+	DataDirID string            `json:"home"`
+	Labels    map[string]string `json:"labels,omitempty"`
+	Unheard   []string          `json:"unheard,omitempty"`
+	Gossip    json.RawMessage   `json:"gossip,omitempty"`
 }
 
 func (s *Store) encode(l protocol.Lease) (*coordinationv1.Lease, error) {
-	text, err := json.Marshal(record{recordFormat, l.State, l.Beat, l.Run, l.Home, l.Labels, l.Unheard, json.RawMessage(l.Note)})
+	text, err := json.Marshal(record{recordFormat, l.State, l.Beat, l.Run, l.DataDirID, l.Labels, l.Unheard, json.RawMessage(l.Note)})
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func decode(lease *coordinationv1.Lease) (*protocol.Lease, error) {
 	}
 	return &protocol.Lease{
 		ID: id, Version: version, Incarnation: protocol.ParseIncarnation(*lease.Spec.HolderIdentity),
-		State: r.State, Beat: r.Beat, Run: r.Run, Home: r.Home, Labels: r.Labels, Unheard: r.Unheard, Note: string(r.Gossip),
+		State: r.State, Beat: r.Beat, Run: r.Run, DataDirID: r.DataDirID, Labels: r.Labels, Unheard: r.Unheard, Note: string(r.Gossip),
 		Drain: lease.Annotations[v1alpha1.AnnotationDrain] == "true",
 	}, nil
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -17,6 +16,7 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
+	"flotilla.dev/flotilla/fleet/internal/destination"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 )
 
@@ -69,7 +69,7 @@ func (c *Cutover) Forward(ctx context.Context, cluster string) error {
 	}
 	c.Say(fmt.Sprintf("flotilla now manages the %d apps of cluster %s.", len(apps), cluster))
 	for _, app := range apps {
-		if hub.SetOf(&app) == "" && app.Spec.SyncPolicy.Automation() == nil && len(app.Status.Inventory) == 0 {
+		if v1alpha1.SetOf(&app) == "" && app.Spec.SyncPolicy.Automation() == nil && len(app.Status.Inventory) == 0 {
 			c.Say(fmt.Sprintf("App %s syncs only by hand; take its objects over with: flotilla app sync -n %s %[1]s", app.Name, app.Namespace))
 		}
 	}
@@ -82,10 +82,7 @@ func (c *Cutover) Back(ctx context.Context, cluster string) error {
 	if err != nil {
 		return err
 	}
-	apps, err := c.apps(ctx)
-	if err != nil {
-		return err
-	}
+	apps := c.apps()
 	var running []string
 	for _, app := range apps {
 		if op := app.Status.OperationState; op != nil && !op.Phase.Completed() {
@@ -117,12 +114,12 @@ func (c *Cutover) begin(ctx context.Context, name string) (*argoSide, error) {
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(all, func(cluster v1alpha1.FleetCluster) bool { return cluster.Name == name || cluster.DisplayName() == name })
-	if i < 0 {
-		return nil, fmt.Errorf("cluster %q is not registered: see flotilla cluster list", name)
+	named, err := destination.IndexOf(all).Named(name)
+	if err != nil {
+		return nil, err
 	}
 	for _, cluster := range all {
-		if sameServer(cluster.Spec.Server, all[i].Spec.Server) {
+		if destination.SameServer(cluster.Spec.Server, named.Spec.Server) {
 			c.clusters = append(c.clusters, cluster)
 		}
 	}
@@ -130,11 +127,9 @@ func (c *Cutover) begin(ctx context.Context, name string) (*argoSide, error) {
 	return side, side.read(ctx, c.Hub.Namespaces()[1:])
 }
 
-func sameServer(a, b string) bool { return strings.TrimRight(a, "/") == strings.TrimRight(b, "/") }
-
 func isAmong(clusters []v1alpha1.FleetCluster, name, server string) bool {
 	return slices.ContainsFunc(clusters, func(c v1alpha1.FleetCluster) bool {
-		return c.DisplayName() == name || sameServer(c.Spec.Server, server)
+		return c.DisplayName() == name || destination.SameServer(c.Spec.Server, server)
 	})
 }
 
@@ -156,23 +151,24 @@ func (c *Cutover) weigh(obstacles []string) error {
 }
 
 // apps lists flotilla's apps on the cluster.
-func (c *Cutover) apps(ctx context.Context) ([]v1alpha1.FleetApp, error) {
-	var list v1alpha1.FleetAppList
-	err := c.Hub.Cache.List(ctx, &list)
-	slices.SortFunc(list.Items, func(a, b v1alpha1.FleetApp) int {
+func (c *Cutover) apps() (apps []v1alpha1.FleetApp) {
+	for _, summary := range c.Hub.Summaries.All() {
+		if to := summary.Spec.Destination; isAmong(c.clusters, to.Name, to.Server) {
+			// The cache of a command holds every app whole, unless it has just been deleted.
+			if app := c.Hub.Summaries.Held(summary); app != nil {
+				apps = append(apps, *app.DeepCopy())
+			}
+		}
+	}
+	slices.SortFunc(apps, func(a, b v1alpha1.FleetApp) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
-	return slices.DeleteFunc(list.Items, func(app v1alpha1.FleetApp) bool {
-		return !isAmong(c.clusters, app.Spec.Destination.Name, app.Spec.Destination.Server)
-	}), err
+	return apps
 }
 
 // freshApps is apps, once each has been compared anew.
 func (c *Cutover) freshApps(ctx context.Context) ([]v1alpha1.FleetApp, error) {
-	apps, err := c.apps(ctx)
-	if err != nil {
-		return nil, err
-	}
+	apps := c.apps()
 	stamp, asked := time.Now().UTC().Format(time.RFC3339Nano), map[types.UID]bool{}
 	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, v1alpha1.AnnotationRefresh, stamp)
 	for _, app := range apps {
@@ -186,18 +182,18 @@ func (c *Cutover) freshApps(ctx context.Context) ([]v1alpha1.FleetApp, error) {
 	}); err != nil {
 		return nil, err
 	}
-	return c.apps(ctx)
+	return c.apps(), nil
 }
 
 func (c *Cutover) await(ctx context.Context, what string, done func(*v1alpha1.FleetApp) bool) error {
 	var late string
-	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, answerTimeout, true, func(ctx context.Context) (bool, error) {
-		apps, err := c.apps(ctx)
+	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, answerTimeout, true, func(context.Context) (bool, error) {
+		apps := c.apps()
 		i := slices.IndexFunc(apps, func(app v1alpha1.FleetApp) bool { return !done(&app) })
 		if i >= 0 {
 			late = apps[i].Name
 		}
-		return i < 0, err
+		return i < 0, nil
 	})
 	if err != nil {
 		return fmt.Errorf("wait for app %s %s; see flotilla app get %[1]s: %[3]w", late, what, err)
@@ -206,7 +202,7 @@ func (c *Cutover) await(ctx context.Context, what string, done func(*v1alpha1.Fl
 }
 
 func readiness(app *v1alpha1.FleetApp) metav1.Condition {
-	return *cmp.Or(meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionReady), &metav1.Condition{Message: "it has no status yet"})
+	return cmp.Or(v1alpha1.Readiness(app.Status.Conditions), metav1.Condition{Message: "it has no status yet"})
 }
 
 // unserved holds for an app that nothing renders or syncs.

@@ -75,7 +75,7 @@ func (s *argoSide) read(ctx context.Context, teams []string) error {
 			return !slices.ContainsFunc(s.apps, func(app *object) bool { return makes(set, app) })
 		})...)
 	}
-	secrets, err := s.list(ctx, "Secret", s.namespace, client.MatchingLabels{labelSecretType: "cluster"})
+	secrets, err := s.list(ctx, "Secret", s.namespace, client.MatchingLabels{v1alpha1.LabelArgoSecretType: "cluster"})
 	for _, secret := range secrets {
 		var typed corev1.Secret
 		if s.client.Scheme().Convert(secret, &typed, nil) == nil && isAmong(s.clusters, "", strings.TrimSpace(string(typed.Data["server"]))) {

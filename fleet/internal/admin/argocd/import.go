@@ -4,7 +4,6 @@ package argocd
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/excerpt"
 )
 
 type object = unstructured.Unstructured
@@ -160,10 +160,4 @@ func items(fields map[string]any, path ...string) []map[string]any {
 }
 
 // some lists names, or the first few of many.
-func some(names []string) string {
-	const most = 8
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
+func some(names []string) string { return excerpt.List(names, 8) }

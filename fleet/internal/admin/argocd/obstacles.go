@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/rollout"
 )
 
@@ -44,10 +43,10 @@ func differing(apps []v1alpha1.FleetApp) (obstacles []string) {
 func (c *Cutover) earlierSteps(ctx context.Context, apps []v1alpha1.FleetApp) (obstacles []string, err error) {
 	for _, app := range apps {
 		var set v1alpha1.FleetSet
-		if hub.SetOf(&app) == "" || app.Spec.Release == nil || app.Spec.Release.Name != "" {
+		if v1alpha1.SetOf(&app) == "" || app.Spec.Release == nil || app.Spec.Release.Name != "" {
 			continue
 		}
-		if err := c.Hub.Cache.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: hub.SetOf(&app)}, &set); err != nil {
+		if err := c.Hub.Cache.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: v1alpha1.SetOf(&app)}, &set); err != nil {
 			return nil, err
 		}
 		steps := rollout.Steps(set.Spec.Strategy)
@@ -55,10 +54,10 @@ func (c *Cutover) earlierSteps(ctx context.Context, apps []v1alpha1.FleetApp) (o
 		if own < 0 {
 			obstacles = append(obstacles, fmt.Sprintf("no step of set %s selects app %s, so it would never be taken over", set.Name, app.Name))
 		}
-		for _, other := range c.Hub.AppsOf(app.Namespace, set.Name) {
+		for _, other := range c.Hub.Summaries.OfSet(app.Namespace, set.Name) {
 			step := rollout.StepOf(steps, other.Labels)
-			if step >= 0 && step < own && readiness(other).Reason == v1alpha1.ReasonObserveOnly && !slices.Contains(c.names(), other.Status.Cluster) {
-				obstacles = append(obstacles, fmt.Sprintf("set %s has an earlier step on cluster %s: cut that over first", set.Name, other.Status.Cluster))
+			if step >= 0 && step < own && v1alpha1.Readiness(other.Status.Conditions).Reason == v1alpha1.ReasonObserveOnly && !slices.Contains(c.names(), other.Status.Cluster) {
+				obstacles = append(obstacles, fmt.Sprintf("set %s has an earlier step on cluster %s: cut that over first", set.Name, other.Status.ClusterName))
 			}
 		}
 	}

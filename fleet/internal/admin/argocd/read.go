@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
+	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/generator"
 	"flotilla.dev/flotilla/fleet/internal/manifest"
 )
@@ -43,7 +44,7 @@ func (im *Import) AddLive(ctx context.Context, config *rest.Config) error {
 		case apierrors.IsNotFound(err):
 		case apierrors.IsForbidden(err) && kind == "Secret" && im.SkipSecrets:
 			im.note(key{kind: "Namespace", name: im.Namespace}, "you may not list its Secrets",
-				"have those labelled "+labelSecretType+", and those that generators name, copied to flotilla's namespace")
+				"have those labelled "+v1alpha1.LabelArgoSecretType+", and those that generators name, copied to flotilla's namespace")
 		case err != nil:
 			return fmt.Errorf("list %s in namespace %s of %s: %w", resource.Resource, im.Namespace, config.Host, err)
 		}
@@ -65,7 +66,7 @@ func (im *Import) AddFile(name string, data []byte) error {
 
 // TryFile is AddFile for a file that may be no manifest, such as a chart's values or template.
 func (im *Import) TryFile(name string, data []byte) {
-	if err := im.AddFile(name, data); err != nil && (bytes.Contains(data, []byte(argoVersion.String())) || bytes.Contains(data, []byte(labelSecretType))) {
+	if err := im.AddFile(name, data); err != nil && (bytes.Contains(data, []byte(argoVersion.String())) || bytes.Contains(data, []byte(v1alpha1.LabelArgoSecretType))) {
 		im.leaveOut(key{kind: "File", name: name}, err, "if it is a template, import what it renders to, or import from the cluster")
 	}
 }

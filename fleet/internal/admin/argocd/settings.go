@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 	"flotilla.dev/flotilla/fleet/internal/generator"
 )
 
 const (
-	labelSecretType     = "argocd.argoproj.io/secret-type"
 	adviceNotifications = "make a Secret with the label flotilla.dev/secret-type: notification for each receiver, which hears of sets' rollouts and not of single apps (docs/reference/notifications.md)"
 )
 
@@ -31,7 +31,7 @@ func (im *Import) param(name string) string {
 }
 
 func isCredential(o *object) bool {
-	return slices.Contains([]string{"cluster", "repository", "repo-creds"}, o.GetLabels()[labelSecretType])
+	return slices.Contains([]string{"cluster", "repository", "repo-creds"}, o.GetLabels()[v1alpha1.LabelArgoSecretType])
 }
 
 // keep copies a Secret or a ConfigMap that flotilla reads as it is.
@@ -92,7 +92,7 @@ var settings = []setting{
 	{"kustomize.enable", "", ""},
 	{"kustomize.", "flotilla has one Kustomize, built in, and takes no build options", "compare the output of flotilla render with that of argocd app manifests"},
 	{"helm.valuesFileSchemes", "values files are not read through Helm plugins", "keep values in Git, and secrets in a store that the cluster reads"},
-	{"repositor", "repositories are not read from a ConfigMap", "declare each as a Secret labelled " + labelSecretType + ": repository, or repo-creds"},
+	{"repositor", "repositories are not read from a ConfigMap", "declare each as a Secret labelled " + v1alpha1.LabelArgoSecretType + ": repository, or repo-creds"},
 	{"globalProjects", "projects do not inherit from others", "copy the global project's rules into each FleetProject"},
 	{"cluster.inClusterEnabled", "the hub is always a cluster, in-cluster", "give cluster generators a selector, and leave the hub out of the projects' destinations"},
 	{"", "", ""},

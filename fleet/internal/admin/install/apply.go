@@ -20,8 +20,8 @@ const fieldManager = "flotilla-install"
 
 // Apply applies the namespace and then objects, none of them unless the hub accepts all.
 func Apply(ctx context.Context, c client.Client, namespace string, objects []*unstructured.Unstructured, say func(string)) error {
-	home := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": namespace}}}
-	if err := apply(ctx, c, home); err != nil {
+	own := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": namespace}}}
+	if err := apply(ctx, c, own); err != nil {
 		return err
 	}
 	for _, object := range objects {

@@ -60,7 +60,7 @@ func sourceProblems(sets []v1alpha1.FleetSet, apps []v1alpha1.FleetApp) []Proble
 		}
 		if failed(c) {
 			cause := strings.TrimPrefix(c.Message, "going on with the last known revision: ")
-			found.add(subjectOf(&app), without(cause, app.Name, app.Namespace, app.Status.Cluster), Problem{cause, fix})
+			found.add(subjectOf(&app), without(cause, app.Name, app.Namespace, app.Status.ClusterDisplayName()), Problem{cause, fix})
 		}
 	}
 	return found.problems()

@@ -1,9 +1,10 @@
 package install
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+
+	"flotilla.dev/flotilla/fleet/internal/excerpt"
 )
 
 // tally gathers problems so that each is told once, with some of the objects that have it.
@@ -32,11 +33,7 @@ func (t *tally) add(subject, key string, p Problem) {
 func (t *tally) problems() (problems []Problem) {
 	const named = 3
 	for _, s := range t.order {
-		subjects := slices.Compact(s.subjects)
-		who := strings.Join(subjects[:min(len(subjects), named)], ", ")
-		if more := len(subjects) - named; more > 0 {
-			who += fmt.Sprintf(" and %d more", more)
-		}
+		who := excerpt.List(slices.Compact(s.subjects), named)
 		problems = append(problems, Problem{who + ": " + s.What, s.Fix})
 	}
 	return problems

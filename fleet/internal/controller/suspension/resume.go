@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -63,7 +62,7 @@ func Plan(ctx context.Context, c client.Client, namespace string, scope v1alpha1
 	for i := range apps {
 		app := &apps[i]
 		subject := OfApp(app, nil)
-		subject.Clusters = []string{app.Status.Cluster, app.Spec.Destination.Name}
+		subject.Clusters = []string{app.Status.Cluster, app.Status.ClusterDisplayName(), app.Spec.Destination.Name}
 		if Covers(wanted, namespace, subject) {
 			r.add(app, scope, slices.DeleteFunc(slices.Clone(others), func(s v1alpha1.FleetSuspension) bool { return !Covers(&s, namespace, subject) }))
 		}
@@ -89,7 +88,7 @@ func (r *Resumption) add(app *v1alpha1.FleetApp, scope v1alpha1.SuspensionScope,
 	}
 	if len(holding) == 0 {
 		for _, what := range pending(app) {
-			r.Changes = append(r.Changes, Change{App: app.Name, Cluster: app.Status.Cluster, What: what})
+			r.Changes = append(r.Changes, Change{App: app.Name, Cluster: app.Status.ClusterDisplayName(), What: what})
 		}
 	}
 }
@@ -97,7 +96,7 @@ func (r *Resumption) add(app *v1alpha1.FleetApp, scope v1alpha1.SuspensionScope,
 // pending lists what an app would write as soon as it may.
 func pending(app *v1alpha1.FleetApp) (changes []string) {
 	status, automation := &app.Status, app.Spec.SyncPolicy.Automation()
-	ready := cmp.Or(meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady), &metav1.Condition{})
+	ready := v1alpha1.Readiness(status.Conditions)
 	switch op := status.OperationState; {
 	case app.DeletionTimestamp != nil:
 		return []string{fmt.Sprintf("its %d objects would be deleted, as the app is", len(status.Inventory))}

@@ -11,21 +11,16 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/internal/wake"
 )
 
 const retryAfter = 2 * time.Second
 
 // Run keeps the status of the suspensions, and logs their coming and going, until ctx ends.
 func Run(ctx context.Context, h *hub.Hub, ring hub.Ring) error {
-	wake := make(chan struct{}, 1)
-	poke := func() {
-		select {
-		case wake <- struct{}{}:
-		default:
-		}
-	}
-	ring.Subscribe(ctx, poke)
-	err := errors.Join(Watch(ctx, h, poke), h.Watch(ctx, &v1alpha1.FleetSuspension{}, func(old, current client.Object) {
+	woken := wake.New()
+	ring.Subscribe(ctx, woken.Raise)
+	err := errors.Join(Watch(ctx, h, woken.Raise), h.Watch(ctx, &v1alpha1.FleetSuspension{}, func(old, current client.Object) {
 		if s, ok := current.(*v1alpha1.FleetSuspension); ok && old == nil {
 			h.Log.Info("a suspension is on record", "suspension", client.ObjectKeyFromObject(s).String(), "says", Describe(s))
 		} else if s, ok := old.(*v1alpha1.FleetSuspension); ok && current == nil {
@@ -39,11 +34,11 @@ func Run(ctx context.Context, h *hub.Hub, ring hub.Ring) error {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-wake:
+		case <-woken:
 		}
 		if err := report(ctx, h, ring); err != nil && ctx.Err() == nil {
 			h.Log.Warn("cannot write a suspension's status; it holds all the same", "error", err)
-			time.AfterFunc(retryAfter, poke)
+			time.AfterFunc(retryAfter, woken.Raise)
 		}
 	}
 }

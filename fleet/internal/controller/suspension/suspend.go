@@ -14,7 +14,7 @@ import (
 )
 
 // Draft returns the suspension that c's user would create. It refuses a name that nothing has,
-// because a brake on a typing error would hold nothing.
+// because the suspension of a mistyped name would hold nothing.
 func Draft(ctx context.Context, c client.Client, namespace string, spec v1alpha1.FleetSuspensionSpec) (*v1alpha1.FleetSuspension, error) {
 	var err error
 	switch {

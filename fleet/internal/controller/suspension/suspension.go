@@ -10,10 +10,12 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/internal/backoff"
 )
 
 // Subject is an app, a set or a cluster, by all the scopes that it lies in.
@@ -23,9 +25,9 @@ type Subject struct {
 	Clusters []string
 }
 
-// OfApp describes an app. cluster is nil if it has none.
-func OfApp(app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) Subject {
-	s := Subject{Namespace: app.Namespace, App: app.Name, Set: cmp.Or(hub.SetOf(app), app.Labels[v1alpha1.LabelSet])}
+// OfApp describes an app or its summary. cluster is nil if it has none.
+func OfApp(app metav1.Object, cluster *v1alpha1.FleetCluster) Subject {
+	s := Subject{Namespace: app.GetNamespace(), App: app.GetName(), Set: cmp.Or(v1alpha1.SetOf(app), app.GetLabels()[v1alpha1.LabelSet])}
 	if cluster != nil {
 		s.Clusters = OfCluster(cluster).Clusters
 	}
@@ -37,10 +39,10 @@ func OfCluster(cluster *v1alpha1.FleetCluster) Subject {
 	return Subject{Namespace: cluster.Namespace, Clusters: []string{cluster.Name, cluster.DisplayName()}}
 }
 
-// Covers reports whether a suspension, expired or not, applies to the subject. home is the controller's namespace.
-func Covers(s *v1alpha1.FleetSuspension, home string, subject Subject) bool {
+// Covers reports whether a suspension, expired or not, applies to the subject.
+func Covers(s *v1alpha1.FleetSuspension, controllerNamespace string, subject Subject) bool {
 	spec := &s.Spec
-	if s.Namespace != subject.Namespace && (s.Namespace != home || spec.App != "" || spec.Set != "") {
+	if s.Namespace != subject.Namespace && (s.Namespace != controllerNamespace || spec.App != "" || spec.Set != "") {
 		return false
 	}
 	return spec.Fleet || spec.App != "" && spec.App == subject.App || spec.Set != "" && spec.Set == subject.Set ||
@@ -53,8 +55,8 @@ func Expired(s *v1alpha1.FleetSuspension, now time.Time) bool {
 }
 
 // Skipped reports whether an app is suspended by Argo CD's annotation.
-func Skipped(app *v1alpha1.FleetApp) bool {
-	skip, _ := strconv.ParseBool(app.Annotations[v1alpha1.AnnotationSkipReconcile])
+func Skipped(app metav1.Object) bool {
+	skip, _ := strconv.ParseBool(app.GetAnnotations()[v1alpha1.AnnotationSkipReconcile])
 	return skip
 }
 
@@ -115,10 +117,8 @@ func Watch(ctx context.Context, h *hub.Hub, changed func()) error {
 func awaitExpiry(ctx context.Context, h *hub.Hub, s *v1alpha1.FleetSuspension, expired func()) {
 	const margin = time.Second
 	for !Expired(s, h.Now().Add(-margin)) {
-		select {
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, min(s.Spec.Until.Add(margin).Sub(h.Now()), time.Hour)) {
 			return
-		case <-time.After(min(s.Spec.Until.Add(margin).Sub(h.Now()), time.Hour)):
 		}
 	}
 	expired()

@@ -68,7 +68,7 @@ func list[T any](ctx context.Context, a API, path string, query url.Values) ([]T
 		}
 		earlier = items
 	}
-	return nil, fmt.Errorf("the list %s changed during each of %d readings; it is read again on the next pass", path, maxReadings)
+	return nil, fmt.Errorf("the list %s changed during each of %d readings; it is read again at the next poll", path, maxReadings)
 }
 
 func readPages[T any](ctx context.Context, a API, path string, query url.Values) (all []T, pages int, err error) {

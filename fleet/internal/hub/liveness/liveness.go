@@ -35,22 +35,22 @@ type Probe struct {
 	operators map[string]*shard.Operator
 }
 
-// Look returns an error only if the hub does not answer.
-func (p *Probe) Look(ctx context.Context) (Replicas, error) {
-	home := p.Namespace
-	running, err := p.running(ctx, home)
+// Replicas returns an error only if the hub does not answer.
+func (p *Probe) Replicas(ctx context.Context) (Replicas, error) {
+	namespace := p.Namespace
+	running, err := p.running(ctx, namespace)
 	if len(running) == 0 && (err == nil || apierrors.IsForbidden(err)) {
-		if home = p.controllerNamespace(ctx); home != p.Namespace {
-			running, err = p.running(ctx, home)
+		if namespace = p.controllerNamespace(ctx); namespace != p.Namespace {
+			running, err = p.running(ctx, namespace)
 		}
 	}
 	switch {
 	case apierrors.IsForbidden(err):
-		return Replicas{Doubt: fmt.Sprintf("you may not list the Leases of namespace %s, which show whether any replica runs; the chart grants that to its leaseReaders", home)}, nil
+		return Replicas{Doubt: fmt.Sprintf("you may not list the Leases of namespace %s, which show whether any replica runs; the chart grants that to its leaseReaders", namespace)}, nil
 	case err != nil:
 		return Replicas{}, err
 	case len(running) == 0:
-		return Replicas{Doubt: "no replica is running in namespace " + home}, nil
+		return Replicas{Doubt: "no replica is running in namespace " + namespace}, nil
 	}
 	return Replicas{Running: running}, nil
 }

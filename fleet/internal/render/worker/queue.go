@@ -7,22 +7,22 @@ import (
 )
 
 const (
-	// turn is how long a job runs before it may have to make way. Nearly all renders end sooner.
-	turn = 2 * time.Second
+	// timeSlice is how long a job runs before it may have to make way. Nearly all renders end sooner.
+	timeSlice = 2 * time.Second
 	// handicap is how far a source is set back, against other projects, once another source of its own has lost time.
-	handicap = 3 * turn
+	handicap = 3 * timeSlice
 )
 
 // Owner is on whose account a job runs.
 type Owner struct {
 	Project string
-	// Source names the chart or directory. All apps that render it share its turns.
+	// Source names the chart or directory. All apps that render it share its place in the queue.
 	Source string
 }
 
 // queue decides which jobs have a worker. It has no clock and starts nothing.
 //
-// Projects take turns, and so do the sources of a project. A render cannot be paused without holding
+// Projects are served round-robin, and so are the sources of a project. A render cannot be paused without holding
 // its memory, so one that runs long while others wait is interrupted, and starts again later. The
 // time that a source has lost in this way moves it back in the queue.
 type queue struct {
@@ -131,7 +131,7 @@ func (q *queue) interrupt(now time.Time) *ticket {
 func (t *ticket) yieldsTo(next *sourceQueue, elapsed time.Duration) bool {
 	ran := max(elapsed, t.ran)
 	switch {
-	case ran < turn:
+	case ran < timeSlice:
 		return false
 	case t.source == next:
 		return ran >= 2*max(next.waiting[0].ran, next.longest)
@@ -177,7 +177,7 @@ func (q *queue) stop(t *ticket, now time.Time) (elapsed time.Duration) {
 	return elapsed
 }
 
-// next returns the source whose turn it is, or nil if no job waits.
+// next returns the source that is to be served, or nil if no job waits.
 func (q *queue) next() (best *sourceQueue) {
 	for _, project := range q.projects {
 		var source *sourceQueue

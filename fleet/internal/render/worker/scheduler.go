@@ -26,12 +26,12 @@ type attempt struct {
 
 func newScheduler(workers int) *scheduler {
 	s := &scheduler{queue: newQueue(workers), attempts: map[*ticket]*attempt{}}
-	s.recheck = time.AfterFunc(turn, func() { s.update(func(time.Time) {}) })
+	s.recheck = time.AfterFunc(timeSlice, func() { s.update(func(time.Time) {}) })
 	s.recheck.Stop()
 	return s
 }
 
-// run calls work once it is the owner's turn, and again each time that work's context has interrupted it.
+// run calls work once the owner gets a worker, and again each time that work's context has interrupted it.
 func (s *scheduler) run(ctx context.Context, owner Owner, work func(context.Context) error) (err error) {
 	var t *ticket
 	defer s.update(func(now time.Time) {
@@ -75,6 +75,6 @@ func (s *scheduler) update(change func(now time.Time)) {
 		s.attempts[t].interrupt(errInterrupted)
 	}
 	if len(s.attempts) > len(s.queue.running) {
-		s.recheck.Reset(turn / 16)
+		s.recheck.Reset(timeSlice / 16)
 	}
 }

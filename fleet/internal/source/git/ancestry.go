@@ -24,7 +24,7 @@ func Parents(s *snapshot.Snapshot, commit string) (parents []string) {
 	return parents
 }
 
-// errDiscard keeps a snapshot off the shelf.
+// errDiscard keeps a snapshot out of the store.
 var errDiscard = errors.New("the snapshot has served its purpose")
 
 // Deepen shows read the commit of a snapshot with depth generations of its ancestors. It downloads
@@ -45,7 +45,7 @@ func (r Repository) Deepen(ctx context.Context, tip *snapshot.Snapshot, depth in
 	if err != nil {
 		return err
 	}
-	_, err = r.Shelf.Build(r.Group, "ancestors-"+tip.Name, tip, r.Limits, func(b *snapshot.Builder) error {
+	_, err = r.Snapshots.Build(r.Group, "ancestors-"+tip.Name, tip, r.Limits, func(b *snapshot.Builder) error {
 		if err := b.AddPack(ctx, pack); err != nil {
 			return err
 		}

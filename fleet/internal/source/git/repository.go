@@ -22,12 +22,12 @@ import (
 // maxChain is how many snapshots one commit may be spread over.
 const maxChain = 8
 
-// Repository is a remote repository, and the group of a shelf that holds its commits.
+// Repository is a remote repository, and the group of a store that holds its commits.
 type Repository struct {
-	Client *remote.Client
-	Shelf  *snapshot.Shelf
-	Group  string
-	Limits snapshot.Limits
+	Client    *remote.Client
+	Snapshots *snapshot.Store
+	Group     string
+	Limits    snapshot.Limits
 }
 
 // List returns the refs whose names start with one of the prefixes.
@@ -87,7 +87,7 @@ func (r Repository) fetchShallow(ctx context.Context, commit string) (*snapshot.
 	if err != nil {
 		return nil, err
 	}
-	return r.Shelf.Build(r.Group, commit, base, r.Limits, func(b *snapshot.Builder) (err error) {
+	return r.Snapshots.Build(r.Group, commit, base, r.Limits, func(b *snapshot.Builder) (err error) {
 		if err = b.AddPack(ctx, pack); err == nil {
 			b.Root, err = tree.RootOf(b, plumbing.NewHash(commit))
 		}
@@ -98,12 +98,12 @@ func (r Repository) fetchShallow(ctx context.Context, commit string) (*snapshot.
 // base picks the snapshot to build on. A full chain starts again from its oldest link, unless more has
 // changed since than that link holds: then the next snapshot stands alone, and the old ones can go.
 func (r Repository) base() *snapshot.Snapshot {
-	names := r.Shelf.Names(r.Group)
+	names := r.Snapshots.Names(r.Group)
 	i := slices.IndexFunc(names, IsCommit)
 	if i < 0 {
 		return nil
 	}
-	chain := r.Shelf.Get(r.Group, names[i]).Chain()
+	chain := r.Snapshots.Get(r.Group, names[i]).Chain()
 	if len(chain) == 0 {
 		return nil
 	}
@@ -123,7 +123,7 @@ func (r Repository) base() *snapshot.Snapshot {
 // Complete returns the whole hash of the commit whose hash starts with prefix.
 func (r Repository) Complete(ctx context.Context, prefix string) (string, error) {
 	prefix = strings.ToLower(prefix)
-	commits := slices.DeleteFunc(r.Shelf.Names(r.Group), func(name string) bool { return !IsCommit(name) || !strings.HasPrefix(name, prefix) })
+	commits := slices.DeleteFunc(r.Snapshots.Names(r.Group), func(name string) bool { return !IsCommit(name) || !strings.HasPrefix(name, prefix) })
 	if len(commits) == 1 {
 		return commits[0], nil
 	}
@@ -153,7 +153,7 @@ func (r Repository) fetchFromHistory(ctx context.Context, commit string) (*snaps
 }
 
 func (r Repository) pointInto(history *snapshot.Snapshot, commit string) (*snapshot.Snapshot, error) {
-	return r.Shelf.Build(r.Group, commit, history, r.Limits, func(b *snapshot.Builder) (err error) {
+	return r.Snapshots.Build(r.Group, commit, history, r.Limits, func(b *snapshot.Builder) (err error) {
 		b.Root, err = tree.RootOf(b, plumbing.NewHash(commit))
 		return err
 	})
@@ -177,14 +177,14 @@ func (r Repository) history(ctx context.Context) (*snapshot.Snapshot, error) {
 		return nil, errNoCommit
 	}
 	name := fmt.Sprintf("history-%x", sha256.Sum256([]byte(strings.Join(tips, " "))))
-	if history := r.Shelf.Get(r.Group, name); history != nil {
+	if history := r.Snapshots.Get(r.Group, name); history != nil {
 		return history, nil
 	}
 	pack, err := s.fetch(tips, false, "")
 	if err != nil {
 		return nil, err
 	}
-	history, err := r.Shelf.Build(r.Group, name, nil, r.Limits, func(b *snapshot.Builder) error { return b.AddPack(ctx, pack) })
+	history, err := r.Snapshots.Build(r.Group, name, nil, r.Limits, func(b *snapshot.Builder) error { return b.AddPack(ctx, pack) })
 	if err != nil {
 		return nil, fmt.Errorf("search the whole history, which a branch, a tag or a whole hash may avoid: %w", err)
 	}

@@ -25,7 +25,7 @@ type Builder struct {
 
 // Build makes a snapshot, on top of base if that is not nil. Nothing is kept unless fill succeeds and
 // all below the Root that it sets is there. fill may also change the Name.
-func (s *Shelf) Build(group, name string, base *Snapshot, limits Limits, fill func(*Builder) error) (_ *Snapshot, err error) {
+func (s *Store) Build(group, name string, base *Snapshot, limits Limits, fill func(*Builder) error) (_ *Snapshot, err error) {
 	dir := filepath.Join(s.dir, group)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, diskError(err)

@@ -22,7 +22,7 @@ var small = Limits{Download: 1 << 16, Unpacked: 1 << 16, File: 1 << 12, Entries:
 // inBuilder runs use on a snapshot that is never kept, which spares each input an fsync.
 func inBuilder(t *testing.T, dir string, use func(*Builder)) {
 	errDone := errors.New("done")
-	if _, err := NewShelf(dir).Build("group", "name", nil, small, func(b *Builder) error { use(b); return errDone }); !errors.Is(err, errDone) {
+	if _, err := NewStore(dir).Build("group", "name", nil, small, func(b *Builder) error { use(b); return errDone }); !errors.Is(err, errDone) {
 		t.Fatal(err)
 	}
 }

@@ -57,7 +57,7 @@ type Snapshot struct {
 	building map[plumbing.Hash]int32
 	damaged  atomic.Bool
 
-	// The shelf's lock guards these.
+	// The store's lock guards these.
 	used, touched time.Time
 }
 

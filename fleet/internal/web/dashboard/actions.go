@@ -4,12 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -90,38 +87,25 @@ func (d *dashboard) act(c call) (Outcome, error) {
 }
 
 func steer(c call, set types.NamespacedName, r Request) (Outcome, error) {
-	object, status := r.object(set, c.user.Name)
+	spec := v1alpha1.FleetActionSpec{Set: set.Name, Action: r.Action, Release: r.Release, To: r.To, Reason: r.Reason, User: c.user.Name}
+	if r.Action == v1alpha1.ActionApprove {
+		spec.Step, spec.Deletion = r.Step, r.Removal
+	}
+	object := v1alpha1.NewSetRequest(set.Namespace, spec, time.Now())
 	if err := c.user.Client.Create(c.Context(), object); err != nil {
 		return Outcome{}, err
 	}
 	outcome := Outcome{object.GetName(), "Pending", "no replica has answered yet; it takes effect when one does"}
 	err := wait.PollUntilContextTimeout(c.Context(), settle, answerTimeout, false, func(ctx context.Context) (bool, error) {
 		err := c.user.Client.Get(ctx, client.ObjectKeyFromObject(object), object)
-		ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
-		if ready != nil {
-			outcome.Result, outcome.Message = ready.Reason, ready.Message
+		answer := object.Answer()
+		if answer.Status != "" {
+			outcome.Result, outcome.Message = answer.Reason, answer.Message
 		}
-		return ready != nil, err
+		return answer.Status != "", err
 	})
 	if apierrors.IsForbidden(err) {
 		outcome.Message = "it is on the hub, but you may not read the answer"
 	}
 	return outcome, nil
-}
-
-func (r Request) object(set types.NamespacedName, user string) (client.Object, *v1alpha1.ActionStatus) {
-	metadata := metav1.ObjectMeta{
-		Namespace: set.Namespace, Labels: map[string]string{v1alpha1.LabelSet: set.Name},
-		Name: fmt.Sprintf("%s-%s-%d", set.Name, strings.ToLower(string(r.Action)), time.Now().UnixMilli()),
-	}
-	if r.Action == v1alpha1.ActionApprove {
-		approval := &v1alpha1.FleetApproval{ObjectMeta: metadata, Spec: v1alpha1.FleetApprovalSpec{
-			Set: set.Name, Step: r.Step, Release: r.Release, Removal: r.Removal, Reason: r.Reason, User: user,
-		}}
-		return approval, &approval.Status
-	}
-	action := &v1alpha1.FleetAction{ObjectMeta: metadata, Spec: v1alpha1.FleetActionSpec{
-		Set: set.Name, Action: r.Action, Release: r.Release, To: r.To, Reason: r.Reason, User: user,
-	}}
-	return action, &action.Status
 }

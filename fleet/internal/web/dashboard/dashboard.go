@@ -11,13 +11,18 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
-	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/web/dashboard/signin"
 )
 
 // policy lets the page load and reach nothing but this server, and makes the browser refuse any text as markup.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'none'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+
+// Apps is what a dashboard needs of hub.Summaries.
+type Apps interface {
+	Watch(ctx context.Context, changed func(old, current *v1alpha1.AppSummary)) error
+	Whole(context.Context, *v1alpha1.AppSummary) (*v1alpha1.FleetApp, error)
+}
 
 // Options connect a dashboard to a fleet.
 type Options struct {
@@ -26,9 +31,7 @@ type Options struct {
 	Gate      *signin.Gate
 	// Watch is hub.Hub's.
 	Watch func(ctx context.Context, kind client.Object, changed func(old, current client.Object)) error
-	// Whole and Kinds are hub.Hub's, for the apps that Watch has told of.
-	Whole func(context.Context, *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error)
-	Kinds func(*v1alpha1.FleetApp) []hub.KindCount
+	Apps  Apps
 	// Current returns why what Watch and Live have told may be out of date, or nil.
 	Current func() error
 	// Live reports whether an owner is running.
@@ -44,18 +47,21 @@ type Options struct {
 type dashboard struct {
 	Options
 	mirror *mirror
-	// visits bounds the readings of member clusters, so that viewers cannot crowd out the syncs.
-	visits chan struct{}
+	// memberReads bounds the readings of member clusters, so that viewers cannot crowd out the syncs.
+	memberReads chan struct{}
 }
 
 // New returns the handler of every path. It follows the hub until ctx ends.
 // The URL of a request must have the scheme by which the browser knows the server.
 func New(ctx context.Context, o Options) (http.Handler, error) {
-	d := &dashboard{Options: o, mirror: newMirror(), visits: make(chan struct{}, 4)}
-	for _, kind := range []client.Object{&v1alpha1.FleetCluster{}, &v1alpha1.FleetSet{}, &v1alpha1.FleetApp{}} {
+	d := &dashboard{Options: o, mirror: newMirror(), memberReads: make(chan struct{}, 4)}
+	for _, kind := range []client.Object{&v1alpha1.FleetCluster{}, &v1alpha1.FleetSet{}} {
 		if err := o.Watch(ctx, kind, d.mirror.note); err != nil {
 			return nil, err
 		}
+	}
+	if err := o.Apps.Watch(ctx, d.mirror.noteApp); err != nil {
+		return nil, err
 	}
 	mux := http.NewServeMux()
 	for _, route := range d.routes() {

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/destination"
 	"flotilla.dev/flotilla/fleet/internal/web/dashboard/view"
 	"flotilla.dev/flotilla/shard"
 )
@@ -25,7 +26,7 @@ type mirror struct {
 	mu       sync.Mutex
 	clusters map[string]*v1alpha1.FleetCluster
 	sets     map[types.NamespacedName]*v1alpha1.FleetSet
-	apps     map[types.NamespacedName]*v1alpha1.FleetApp
+	apps     map[types.NamespacedName]*v1alpha1.AppSummary
 	// owners holds the last owner of each cluster and set, which a release of the claim erases on the hub.
 	owners   map[types.UID]string
 	handoffs []view.Handoff
@@ -36,7 +37,7 @@ type mirror struct {
 func newMirror() *mirror {
 	return &mirror{
 		clusters: map[string]*v1alpha1.FleetCluster{}, sets: map[types.NamespacedName]*v1alpha1.FleetSet{},
-		apps: map[types.NamespacedName]*v1alpha1.FleetApp{}, owners: map[types.UID]string{},
+		apps: map[types.NamespacedName]*v1alpha1.AppSummary{}, owners: map[types.UID]string{},
 	}
 }
 
@@ -45,8 +46,6 @@ func (m *mirror) note(old, current client.Object) {
 	defer m.mu.Unlock()
 	gone := current == nil
 	switch object := cmp.Or(current, old).(type) {
-	case *v1alpha1.FleetApp:
-		keep(m.apps, client.ObjectKeyFromObject(object), object, gone)
 	case *v1alpha1.FleetSet:
 		keep(m.sets, client.ObjectKeyFromObject(object), object, gone)
 		m.noteOwner(shard.KindSet, object, object.Status.Ownership, gone)
@@ -54,6 +53,18 @@ func (m *mirror) note(old, current client.Object) {
 		keep(m.clusters, object.Name, object, gone)
 		m.noteOwner(shard.KindCluster, object, object.Status.Ownership, gone)
 	}
+	m.announce()
+}
+
+func (m *mirror) noteApp(old, current *v1alpha1.AppSummary) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	app := cmp.Or(current, old)
+	keep(m.apps, types.NamespacedName{Namespace: app.Namespace, Name: app.Name}, app, current == nil)
+	m.announce()
+}
+
+func (m *mirror) announce() {
 	if m.next != nil {
 		close(m.next)
 		m.next = nil
@@ -86,16 +97,16 @@ func (m *mirror) changed() <-chan struct{} {
 	return m.next
 }
 
-// world holds everything. The caller removes what its user may not see.
-func (m *mirror) world() *view.World {
+// snapshot holds everything. The caller removes what its user may not see.
+func (m *mirror) snapshot() *view.Snapshot {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	apps := slices.AppendSeq(make([]*v1alpha1.FleetApp, 0, len(m.apps)), maps.Values(m.apps))
-	return &view.World{Clusters: maps.Clone(m.clusters), Sets: maps.Clone(m.sets), Apps: apps}
+	apps := slices.AppendSeq(make([]*v1alpha1.AppSummary, 0, len(m.apps)), maps.Values(m.apps))
+	return &view.Snapshot{Clusters: destination.NewIndex(slices.Collect(maps.Values(m.clusters))), Sets: maps.Clone(m.sets), Apps: apps}
 }
 
 // find returns an app and the cluster that its status names. Either may be nil.
-func (m *mirror) find(key types.NamespacedName) (*v1alpha1.FleetApp, *v1alpha1.FleetCluster) {
+func (m *mirror) find(key types.NamespacedName) (*v1alpha1.AppSummary, *v1alpha1.FleetCluster) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	app := m.apps[key]
@@ -118,6 +129,9 @@ func (m *mirror) recentHandoffs(wanted func(view.Handoff) bool) []view.Handoff {
 	found := []view.Handoff{}
 	for _, handoff := range slices.Backward(m.handoffs) {
 		if len(found) < handoffsShown && wanted(handoff) {
+			if cluster := m.clusters[handoff.Name]; cluster != nil && handoff.Kind == string(shard.KindCluster) {
+				handoff.Name = cluster.DisplayName()
+			}
 			found = append(found, handoff)
 		}
 	}

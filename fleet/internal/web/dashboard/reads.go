@@ -36,8 +36,8 @@ const (
 	diffTimeout          = 2 * time.Minute
 )
 
-// world holds what the user may list.
-func (d *dashboard) world(c call) (*view.World, error) {
+// snapshot holds what the user may list.
+func (d *dashboard) snapshot(c call) (*view.Snapshot, error) {
 	if err := d.Current(); err != nil {
 		return nil, apierrors.NewServiceUnavailable("this server's view of the hub is not current: " + err.Error())
 	}
@@ -52,12 +52,12 @@ func (d *dashboard) world(c call) (*view.World, error) {
 		}
 		return func(namespace string) bool { return ask("") || ask(namespace) }
 	}
-	w, listsApps, listsSets := d.mirror.world(), lister(resourceApps), lister(resourceSets)
+	w, listsApps, listsSets := d.mirror.snapshot(), lister(resourceApps), lister(resourceSets)
 	w.Live, w.SeesClusters = d.Live, lister(resourceClusters)(d.Namespace)
 	if d.Doubt != nil {
 		w.Doubt = d.Doubt()
 	}
-	w.Apps = slices.DeleteFunc(w.Apps, func(app *v1alpha1.FleetApp) bool { return !listsApps(app.Namespace) })
+	w.Apps = slices.DeleteFunc(w.Apps, func(app *v1alpha1.AppSummary) bool { return !listsApps(app.Namespace) })
 	maps.DeleteFunc(w.Sets, func(key types.NamespacedName, _ *v1alpha1.FleetSet) bool { return !listsSets(key.Namespace) })
 	return w, failure
 }
@@ -68,13 +68,13 @@ func (d *dashboard) key(c call, resource, subresource string) (types.NamespacedN
 	return key, c.user.Must(c.Context(), signin.Right{Verb: "get", Resource: resource, Subresource: subresource, Namespace: key.Namespace, Name: key.Name})
 }
 
-// open is key and world, for the view of one object.
-func (d *dashboard) open(c call, resource string) (types.NamespacedName, *view.World, error) {
+// open is key and snapshot, for the view of one object.
+func (d *dashboard) open(c call, resource string) (types.NamespacedName, *view.Snapshot, error) {
 	key, err := d.key(c, resource, "")
 	if err != nil {
 		return key, nil, err
 	}
-	w, err := d.world(c)
+	w, err := d.snapshot(c)
 	return key, w, err
 }
 
@@ -105,7 +105,7 @@ func (d *dashboard) fleet(c call) (view.Fleet, error) {
 	if err != nil {
 		return view.Fleet{}, err
 	}
-	w, err := d.world(c)
+	w, err := d.snapshot(c)
 	if err == nil && len(w.Apps)+len(w.Sets) == 0 && !w.SeesClusters {
 		// An empty fleet and one that the user may not see must not look alike.
 		err = c.user.Must(c.Context(), signin.Right{Verb: "list", Resource: resourceApps, Namespace: d.Namespace})
@@ -117,7 +117,7 @@ func (d *dashboard) fleet(c call) (view.Fleet, error) {
 }
 
 func (d *dashboard) sets(c call) (view.Sets, error) {
-	w, err := d.world(c)
+	w, err := d.snapshot(c)
 	if err == nil && len(w.Sets) == 0 {
 		err = c.user.Must(c.Context(), signin.Right{Verb: "list", Resource: resourceSets, Namespace: d.Namespace})
 	}
@@ -155,8 +155,9 @@ func (d *dashboard) app(c call) (view.App, error) {
 
 // whole returns an app with all of its status, and the cluster that it is on, which may be nil.
 func (d *dashboard) whole(c call, key types.NamespacedName) (app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster, err error) {
-	if app, cluster = d.mirror.find(key); app != nil {
-		app, err = d.Whole(c.Context(), app)
+	summary, cluster := d.mirror.find(key)
+	if summary != nil {
+		app, err = d.Apps.Whole(c.Context(), summary)
 	}
 	switch {
 	case app == nil && err == nil, apierrors.IsNotFound(err):
@@ -169,16 +170,19 @@ func (d *dashboard) whole(c call, key types.NamespacedName) (app *v1alpha1.Fleet
 }
 
 func (d *dashboard) cluster(c call) (view.Cluster, error) {
-	key, w, err := d.open(c, resourceClusters)
+	w, err := d.snapshot(c)
 	if err != nil {
 		return view.Cluster{}, err
 	}
-	if w.Clusters[key.Name] == nil {
-		return view.Cluster{}, absent("FleetCluster", key)
+	// Rights go by the object's name. One who lacks them is answered as if no cluster had the name.
+	cluster, _ := w.Clusters.Named(c.PathValue("name"))
+	if cluster == nil || c.user.Must(c.Context(), signin.Right{Verb: "get", Resource: resourceClusters, Namespace: d.Namespace, Name: cluster.Name}) != nil {
+		key, err := d.key(c, resourceClusters, "")
+		return view.Cluster{}, cmp.Or(err, absent("FleetCluster", key))
 	}
 	w.SeesClusters = true
-	return w.Cluster(w.Clusters[key.Name], d.Kinds, d.mirror.recentHandoffs(func(h view.Handoff) bool {
-		return h.Kind == string(shard.KindCluster) && h.Name == key.Name
+	return w.Cluster(cluster, d.mirror.recentHandoffs(func(h view.Handoff) bool {
+		return h.Kind == string(shard.KindCluster) && h.Name == cluster.Name
 	})), nil
 }
 
@@ -207,7 +211,7 @@ func (d *dashboard) shards(c call) (view.Shards, error) {
 	if err != nil {
 		return view.Shards{}, err
 	}
-	w, err := d.world(c)
+	w, err := d.snapshot(c)
 	if err != nil {
 		return view.Shards{}, err
 	}
@@ -216,8 +220,8 @@ func (d *dashboard) shards(c call) (view.Shards, error) {
 	})), nil
 }
 
-// visit reads an app's cluster with flotilla's credentials, for a user who may get that subresource of the app.
-func visit[T any](d *dashboard, c call, subresource string, timeout time.Duration,
+// readMember reads an app's cluster with flotilla's credentials, for a user who may get that subresource of the app.
+func readMember[T any](d *dashboard, c call, subresource string, timeout time.Duration,
 	read func(context.Context, *v1alpha1.FleetApp, *v1alpha1.FleetCluster) (T, error)) (none T, _ error) {
 	key, err := d.key(c, resourceApps, subresource)
 	if err != nil {
@@ -233,8 +237,8 @@ func visit[T any](d *dashboard, c call, subresource string, timeout time.Duratio
 	ctx, cancel := context.WithTimeout(c.Context(), timeout)
 	defer cancel()
 	select {
-	case d.visits <- struct{}{}:
-		defer func() { <-d.visits }()
+	case d.memberReads <- struct{}{}:
+		defer func() { <-d.memberReads }()
 	case <-ctx.Done():
 		return none, apierrors.NewServiceUnavailable("too many clusters are being read for the dashboard: try again")
 	}
@@ -247,7 +251,7 @@ func visit[T any](d *dashboard, c call, subresource string, timeout time.Duratio
 }
 
 func (d *dashboard) tree(c call) (inspect.Tree, error) {
-	return visit(d, c, "tree", treeTimeout, func(ctx context.Context, app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) (inspect.Tree, error) {
+	return readMember(d, c, "tree", treeTimeout, func(ctx context.Context, app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) (inspect.Tree, error) {
 		config, err := d.Reach(ctx, app, cluster)
 		if err != nil {
 			return inspect.Tree{}, err
@@ -262,7 +266,7 @@ func (d *dashboard) tree(c call) (inspect.Tree, error) {
 }
 
 func (d *dashboard) diff(c call) (inspect.Diff, error) {
-	return visit(d, c, "diff", diffTimeout, func(ctx context.Context, app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) (inspect.Diff, error) {
+	return readMember(d, c, "diff", diffTimeout, func(ctx context.Context, app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) (inspect.Diff, error) {
 		objects, err := d.Diff(ctx, app.DeepCopy(), cluster)
 		if err != nil {
 			return inspect.Diff{}, err

@@ -14,11 +14,12 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
 )
 
 const (
-	labelSecretType = "flotilla.dev/secret-type"
-	secretType      = "push"
+	secretType = "push"
 
 	// maxBody is above the 25 MB at which GitHub stops sending.
 	maxBody = 25 << 20
@@ -65,7 +66,7 @@ func (h *handler) take(w http.ResponseWriter, r *http.Request) (code int, answer
 	case err != nil:
 		return http.StatusServiceUnavailable, "the hub's Secrets cannot be read"
 	case len(tokens) == 0:
-		return http.StatusNotFound, "push webhooks are off: no Secret with the label " + labelSecretType + ": " + secretType + " has a token"
+		return http.StatusNotFound, "push webhooks are off: no Secret with the label " + v1alpha1.LabelSecretType + ": " + secretType + " has a token"
 	case !known:
 		return http.StatusBadRequest, "this is no webhook of GitHub, GitLab or Gitea"
 	case r.ContentLength > maxBody:
@@ -106,7 +107,7 @@ func (h *handler) tokens(ctx context.Context) ([]string, error) {
 	secrets, err := h.secrets(ctx)
 	var tokens []string
 	for i := range secrets {
-		if secret := &secrets[i]; secret.Labels[labelSecretType] == secretType {
+		if secret := &secrets[i]; secret.Labels[v1alpha1.LabelSecretType] == secretType {
 			if token := strings.TrimSpace(string(secret.Data["token"])); token != "" {
 				tokens = append(tokens, token)
 			}

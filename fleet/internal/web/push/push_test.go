@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
 
+	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/source"
 )
 
@@ -30,7 +31,7 @@ func newRig(kind string, tokens ...string) *rig {
 	var secrets []corev1.Secret
 	for _, token := range tokens {
 		secret := corev1.Secret{Data: map[string][]byte{"token": []byte(token)}}
-		secret.Labels = map[string]string{labelSecretType: kind}
+		secret.Labels = map[string]string{v1alpha1.LabelSecretType: kind}
 		secrets = append(secrets, secret)
 	}
 	r := &rig{}

@@ -3,37 +3,40 @@ package member
 import (
 	"context"
 	"net/http"
+
+	"flotilla.dev/flotilla/shard"
 )
 
-type leaveKey struct{}
+type writeCheckKey struct{}
 
 // WithLeave returns a context in which each write to a member first asks mayWrite, and fails unsent with its error.
 func WithLeave(ctx context.Context, mayWrite func() error) context.Context {
-	return context.WithValue(ctx, leaveKey{}, mayWrite)
+	return context.WithValue(ctx, writeCheckKey{}, mayWrite)
 }
 
 // fence is the claim's, behind Options.MayWrite and WithLeave.
-func (s *server) fence(next http.RoundTripper) http.RoundTripper {
-	return permitted{s.claim.Transport(next), func(ctx context.Context) error {
-		if mayWrite, ok := ctx.Value(leaveKey{}).(func() error); ok {
-			if err := mayWrite(); err != nil {
+func fence(claim *shard.Claim, mayWrite func(cluster string) error) func(http.RoundTripper) http.RoundTripper {
+	check := func(ctx context.Context) error {
+		if check, ok := ctx.Value(writeCheckKey{}).(func() error); ok {
+			if err := check(); err != nil {
 				return err
 			}
 		}
-		if s.MayWrite == nil {
+		if mayWrite == nil {
 			return nil
 		}
-		return s.MayWrite(s.claim.Key.Name)
-	}}
+		return mayWrite(claim.Key.Name)
+	}
+	return func(next http.RoundTripper) http.RoundTripper { return writeGuard{claim.Transport(next), check} }
 }
 
-// permitted passes reads and dry runs, and other requests only with leave.
-type permitted struct {
+// writeGuard passes reads and dry runs, and other requests only if mayWrite lets them.
+type writeGuard struct {
 	next     http.RoundTripper
 	mayWrite func(context.Context) error
 }
 
-func (p permitted) RoundTrip(r *http.Request) (*http.Response, error) {
+func (p writeGuard) RoundTrip(r *http.Request) (*http.Response, error) {
 	if r.Method == http.MethodGet || r.URL.Query().Get("dryRun") == "All" {
 		return p.next.RoundTrip(r)
 	}

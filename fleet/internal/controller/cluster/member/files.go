@@ -6,19 +6,21 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"flotilla.dev/flotilla/shard"
 )
 
 const fileSuffix = ".db"
 
-// file is named after the cluster for people, and after its UID because a name can be used again.
-func (s *server) file() string {
-	return filepath.Join(s.Dir, fmt.Sprintf("%.100s-%s%s", s.claim.Key.Name, s.claim.Key.UID, fileSuffix))
+// cacheFile is named after the cluster for people, and after its UID because a name can be used again.
+func cacheFile(dir string, key shard.Key) string {
+	return filepath.Join(dir, fmt.Sprintf("%.100s-%s%s", key.Name, key.UID, fileSuffix))
 }
 
-// leaveFile starts the file's retention time.
-func (s *server) leaveFile() {
+// startRetention starts a file's retention time.
+func startRetention(file string) {
 	now := time.Now()
-	_ = os.Chtimes(s.file(), now, now) // There may be no file.
+	_ = os.Chtimes(file, now, now) // There may be no file.
 }
 
 // removeOldFiles removes the cache files that are not in use and have not changed for the
@@ -26,8 +28,8 @@ func (s *server) leaveFile() {
 func (c *Controller) removeOldFiles(now time.Time) {
 	entries, _ := os.ReadDir(c.options.Dir) // The cache reports a directory that cannot be used.
 	inUse := map[string]bool{}
-	for _, s := range c.servers() {
-		inUse[s.file()] = true
+	for _, r := range c.reconcilers() {
+		inUse[r.link.options.CacheFile] = true
 	}
 	for _, entry := range entries {
 		path := filepath.Join(c.options.Dir, entry.Name())

@@ -1,5 +1,6 @@
-// Package member serves one claimed cluster: it connects, keeps the FleetCluster's status true,
-// and runs the cluster's apps.
+// Package member is the controller of the FleetClusters that this replica owns. For each, a reconciler
+// reads the connection and the other registrations, has package decide say whether the cluster is
+// served, starts or ends the Session in which its apps run, and writes the status: see reconciler.reconcile.
 package member
 
 import (
@@ -15,9 +16,11 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/decide"
 	"flotilla.dev/flotilla/fleet/internal/controller/suspension"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/shard"
@@ -66,7 +69,7 @@ type Controller struct {
 
 	mu sync.Mutex
 	// served is by the FleetCluster's name. The ring serves one name once at a time.
-	served map[string]*server
+	served map[string]*reconciler
 }
 
 // New returns a Controller.
@@ -75,7 +78,7 @@ func New(o Options) (*Controller, error) {
 		return nil, errors.New("the cache's retention must not be negative, and its audit interval must be at least 1s")
 	}
 	o.Retention = cmp.Or(o.Retention, 15*time.Minute)
-	c := &Controller{options: o, served: map[string]*server{}}
+	c := &Controller{options: o, served: map[string]*reconciler{}}
 	if o.Metrics != nil {
 		if err := o.Metrics.Register(collector{c}); err != nil {
 			return nil, fmt.Errorf("register the cache's metrics: %w", err)
@@ -88,14 +91,15 @@ func New(o Options) (*Controller, error) {
 // have moved away, until ctx ends.
 func (c *Controller) Run(ctx context.Context) error {
 	h := c.options.Hub
-	// No server takes a step before followRules, so none misses the index.
-	if err := h.Cache.IndexField(ctx, &v1alpha1.FleetCluster{}, indexTraits, indexKeys); err != nil {
+	// No reconcile runs before followRules, so none misses the index.
+	scopeKeys := func(o client.Object) []string { return decide.IndexKeys(o.(*v1alpha1.FleetCluster)) }
+	if err := h.Cache.IndexField(ctx, &v1alpha1.FleetCluster{}, indexScope, scopeKeys); err != nil {
 		return fmt.Errorf("index the FleetClusters: %w", err)
 	}
 	err := errors.Join(
 		h.Watch(ctx, &v1alpha1.FleetCluster{}, c.clusterChanged),
 		h.Watch(ctx, &corev1.Secret{}, c.secretChanged),
-		h.Watch(ctx, &v1alpha1.FleetApp{}, c.appChanged),
+		h.Summaries.Watch(ctx, c.appChanged),
 		suspension.Watch(ctx, h, c.wakeAll),
 		c.followRules(ctx),
 	)
@@ -118,24 +122,24 @@ func (c *Controller) Run(ctx context.Context) error {
 
 // Serve serves a claimed cluster until ctx ends.
 func (c *Controller) Serve(ctx context.Context, claim *shard.Claim) {
-	s, err := newServer(c.options, claim, c.rules.Load)
+	r, err := newReconciler(c.options, claim, c.rules.Load)
 	if err != nil {
 		c.options.Hub.Log.Error("cannot serve a cluster", "cluster", claim.Key.Name, "error", err)
 		return
 	}
 	c.mu.Lock()
-	c.served[claim.Key.Name] = s
+	c.served[claim.Key.Name] = r
 	c.mu.Unlock()
 
-	s.run(ctx)
+	r.run(ctx)
 
-	s.leaveFile()
+	startRetention(r.link.options.CacheFile)
 	c.mu.Lock()
 	delete(c.served, claim.Key.Name)
 	c.mu.Unlock()
 }
 
-func (c *Controller) servers() []*server {
+func (c *Controller) reconcilers() []*reconciler {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Collect(maps.Values(c.served))

@@ -35,29 +35,29 @@ func (collector) Describe(out chan<- *prometheus.Desc) {
 func (c collector) Collect(out chan<- prometheus.Metric) {
 	// A cluster that was deleted and made again can be served twice for a moment.
 	reported := map[string]bool{}
-	for _, s := range c.servers() {
-		if name := s.claim.Key.Name; !reported[name] {
+	for _, r := range c.reconcilers() {
+		if name := r.claim.Key.Name; !reported[name] {
 			reported[name] = true
-			s.collect(out)
+			collect(out, name, r.link)
 		}
 	}
 }
 
-func (s *server) collect(out chan<- prometheus.Metric) {
+func collect(out chan<- prometheus.Metric, name string, l *link) {
 	gauge := func(d *prometheus.Desc, value float64) {
-		out <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, value, s.claim.Key.Name)
+		out <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, value, name)
 	}
 	counter := func(d *prometheus.Desc, value int, labels ...string) {
-		out <- prometheus.MustNewConstMetric(d, prometheus.CounterValue, float64(value), append([]string{s.claim.Key.Name}, labels...)...)
+		out <- prometheus.MustNewConstMetric(d, prometheus.CounterValue, float64(value), append([]string{name}, labels...)...)
 	}
-	cluster := s.cluster.Load()
+	cluster := l.cluster.Load()
 	gauge(connected, oneIf(cluster != nil && cluster.State().Connected))
 	if cluster == nil {
-		gauge(lastContact, time.Since(s.began).Seconds())
+		gauge(lastContact, time.Since(l.began).Seconds())
 		return
 	}
 	stats := cluster.CacheStats()
-	gauge(lastContact, min(time.Since(stats.LastContact), time.Since(s.began)).Seconds())
+	gauge(lastContact, min(time.Since(stats.LastContact), time.Since(l.began)).Seconds())
 	gauge(objects, float64(stats.Objects))
 	gauge(objectBytes, float64(stats.Bytes))
 	gauge(fileBytes, float64(stats.FileBytes))

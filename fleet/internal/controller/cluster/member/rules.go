@@ -10,18 +10,16 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/healthrules"
+	"flotilla.dev/flotilla/internal/wake"
 )
 
 // followRules keeps the health rules current until ctx ends. No cluster is served before they are
 // known, because an app that the built-in rules call healthy could open a gate.
 func (c *Controller) followRules(ctx context.Context) error {
-	h, changed := c.options.Hub, make(chan struct{}, 1)
+	h, changed := c.options.Hub, wake.New()
 	err := h.Watch(ctx, &corev1.ConfigMap{}, func(old, current client.Object) {
 		if !maps.Equal(rulesIn(old, h.Namespace), rulesIn(current, h.Namespace)) {
-			select {
-			case changed <- struct{}{}:
-			default:
-			}
+			changed.Raise()
 		}
 	})
 	if err != nil {

@@ -2,53 +2,70 @@ package member
 
 import (
 	"context"
+	"log/slog"
 	"sync/atomic"
 
 	"flotilla.dev/flotilla/clusters"
+	"flotilla.dev/flotilla/fleet/internal/hub"
 )
 
-// terms are what a session runs under. Any change ends it, so that no check of the apps outlives
+// sessionKey is what a session runs with. Any change ends it, so that no check of the apps outlives
 // the connection on which it was made.
-type terms struct {
+type sessionKey struct {
 	cluster    *clusters.Cluster
 	connection int
 	problem    string
 }
 
 type session struct {
-	terms   terms
+	key     sessionKey
 	cancel  context.CancelFunc
 	done    chan struct{}
 	checked atomic.Bool
 }
 
-func (s *server) runSession(ctx context.Context, t terms) {
-	if s.session != nil && s.session.terms == t {
+// sessions runs one cluster's apps, in one Session at a time.
+type sessions struct {
+	name    string
+	writer  *hub.Fenced
+	runApps func(context.Context, Session)
+	log     *slog.Logger
+	// checked is called when a session has checked every app.
+	checked func()
+	current *session
+}
+
+func (s *sessions) ensure(ctx context.Context, key sessionKey) {
+	if s.current != nil && s.current.key == key {
 		return
 	}
-	s.endSession()
-	if t.problem != "" {
-		s.log.Warn("the cluster is not served", "cause", t.problem)
+	s.end()
+	if key.problem != "" {
+		s.log.Warn("the cluster is not served", "cause", key.problem)
 	} else {
 		s.log.Info("the cluster is connected")
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	started := &session{terms: t, cancel: cancel, done: make(chan struct{})}
-	s.session = started
+	started := &session{key: key, cancel: cancel, done: make(chan struct{})}
+	s.current = started
 	go func() {
 		defer close(started.done)
-		s.Apps(ctx, Session{Name: s.claim.Key.Name, Cluster: t.cluster, Problem: t.problem, Hub: s.writer, Checked: func() {
+		s.runApps(ctx, Session{Name: s.name, Cluster: key.cluster, Problem: key.problem, Hub: s.writer, Checked: func() {
 			if !started.checked.Swap(true) {
-				s.wake()
+				s.checked()
 			}
 		}})
 	}()
 }
 
-func (s *server) endSession() {
-	if s.session != nil {
-		s.session.cancel()
-		<-s.session.done
-		s.session = nil
+func (s *sessions) hasChecked(key sessionKey) bool {
+	return s.current != nil && s.current.key == key && s.current.checked.Load()
+}
+
+func (s *sessions) end() {
+	if s.current != nil {
+		s.current.cancel()
+		<-s.current.done
+		s.current = nil
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
+	"flotilla.dev/flotilla/fleet/internal/destination"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 )
 
@@ -65,7 +66,7 @@ func (a Access) Options(cluster *v1alpha1.FleetCluster, credentials map[string][
 }
 
 func (a Access) config(server string, data map[string][]byte) (config *rest.Config, err error) {
-	inCluster := sameServer(server, v1alpha1.InClusterServer)
+	inCluster := destination.SameServer(server, v1alpha1.InClusterServer)
 	switch {
 	case len(data[keyConfig]) > 0:
 		config, err = a.fromArgoConfig(data[keyConfig])
@@ -83,7 +84,7 @@ func (a Access) config(server string, data map[string][]byte) (config *rest.Conf
 	}
 	// Otherwise whoever may edit a FleetCluster could have any cluster's token sent to a server of theirs.
 	for _, named := range []string{strings.TrimSpace(string(data[keyServer])), config.Host} {
-		if named != "" && !sameServer(named, server) {
+		if named != "" && !destination.SameServer(named, server) {
 			return nil, fmt.Errorf("it is for another server than %s: make spec.server and the Secret agree", server)
 		}
 	}
@@ -132,12 +133,14 @@ func (a Access) checkExec(plugin *clientcmdapi.ExecConfig) error {
 // Connect opens a destination's cluster for a command of the CLI: without a file or watches, and
 // with no credential plugin but those in allowExec. The caller closes it.
 func Connect(ctx context.Context, reader client.Reader, hubConfig *rest.Config, namespace string, d v1alpha1.Destination, allowExec ...string) (*clusters.Cluster, error) {
-	directory, err := NewDirectory(ctx, reader, namespace)
+	registered, err := readClusters(ctx, reader, namespace)
 	if err != nil {
 		return nil, err
 	}
-	cluster, err := directory.Find(d)
-	if err != nil {
+	cluster, err := destination.IndexOf(registered).Find(d)
+	if errors.Is(err, destination.ErrUnregistered) {
+		return nil, withRefusal(err, firstRefusal(ctx, reader, namespace))
+	} else if err != nil {
 		return nil, err
 	}
 	credentials, err := Credentials(ctx, reader, cluster)

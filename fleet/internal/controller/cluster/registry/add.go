@@ -22,6 +22,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/decide"
+	"flotilla.dev/flotilla/fleet/internal/destination"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 )
 
@@ -159,7 +161,7 @@ func checkFree(ctx context.Context, hubClient client.Client, cluster *v1alpha1.F
 	}
 	for i := range existing {
 		other := &existing[i]
-		same := other.Status.Identity == identity || sameServer(other.Spec.Server, cluster.Spec.Server)
+		same := other.Status.Identity == identity || destination.SameServer(other.Spec.Server, cluster.Spec.Server)
 		switch {
 		case other.Name == cluster.Name || other.DisplayName() == cluster.DisplayName():
 			if previous, err = accountOf(ctx, hubClient, other); err != nil {
@@ -169,16 +171,11 @@ func checkFree(ctx context.Context, hubClient client.Client, cluster *v1alpha1.F
 				return nil, fmt.Errorf("FleetCluster %s has that name already: remove it, or choose another with --name", other.Name)
 			}
 		case origin(other) == OriginHub && other.Status.Scope == nil:
-		case same && Intersect(other.Spec.Namespaces, cluster.Spec.Namespaces, other.Spec.ClusterResources && cluster.Spec.ClusterResources):
+		case same && decide.Intersect(other.Spec.Namespaces, cluster.Spec.Namespaces, other.Spec.ClusterResources && cluster.Spec.ClusterResources):
 			return nil, fmt.Errorf("FleetCluster %s registers this cluster already: remove it, or confine both to different namespaces", other.Name)
 		}
 	}
 	return previous, nil
-}
-
-// Intersect reports whether two registrations of one cluster could write the same object.
-func Intersect(a, b []string, bothHaveClusterResources bool) bool {
-	return len(a) == 0 || len(b) == 0 || bothHaveClusterResources || slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
 }
 
 // accountOf returns nil for a cluster that Add did not register.

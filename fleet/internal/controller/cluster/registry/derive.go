@@ -16,12 +16,8 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 )
 
-// How Argo CD and Cluster API mark their Secrets.
-const (
-	labelSecretType   = "argocd.argoproj.io/secret-type"
-	secretTypeCluster = "cluster"
-	labelClusterAPI   = "cluster.x-k8s.io/cluster-name"
-)
+// labelClusterAPI is how Cluster API marks its Secrets.
+const labelClusterAPI = "cluster.x-k8s.io/cluster-name"
 
 // The values of v1alpha1.AnnotationOrigin.
 const (
@@ -49,7 +45,7 @@ func InCluster(namespace string) *v1alpha1.FleetCluster {
 
 func originOf(secret *corev1.Secret) string {
 	switch name := secret.Labels[labelClusterAPI]; {
-	case secret.Labels[labelSecretType] == secretTypeCluster:
+	case secret.Labels[v1alpha1.LabelArgoSecretType] == v1alpha1.SecretTypeCluster:
 		return OriginArgoCD
 	case name != "" && secret.Name == name+"-kubeconfig":
 		return OriginClusterAPI

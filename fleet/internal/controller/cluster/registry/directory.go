@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/destination"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 )
 
@@ -78,7 +78,7 @@ func choose(matches []*v1alpha1.FleetCluster, d v1alpha1.Destination) (*v1alpha1
 		return nil, fmt.Errorf("spec.destination.%s: cluster %q %w", field, value, errUnregistered)
 	}
 	for _, c := range matches {
-		if !sameServer(c.Spec.Server, matches[0].Spec.Server) {
+		if !destination.SameServer(c.Spec.Server, matches[0].Spec.Server) {
 			return nil, fmt.Errorf("spec.destination.name: FleetClusters %s and %s are both called %q: rename one", matches[0].Name, c.Name, value)
 		}
 	}
@@ -98,5 +98,3 @@ func rank(c *v1alpha1.FleetCluster, namespace string) int64 {
 	}
 	return c.Status.Scope.Turn
 }
-
-func sameServer(a, b string) bool { return strings.TrimRight(a, "/") == strings.TrimRight(b, "/") }

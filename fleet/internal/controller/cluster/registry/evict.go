@@ -34,7 +34,9 @@ func evict(ctx context.Context, c client.Client, cluster *v1alpha1.FleetCluster,
 			return false, err
 		}
 		apps = slices.DeleteFunc(apps, func(app v1alpha1.FleetApp) bool { return app.Status.Cluster != cluster.Name })
-		left := slices.DeleteFunc(slices.Clone(apps), func(app v1alpha1.FleetApp) bool { return readiness(&app).Reason == v1alpha1.ReasonEvicted })
+		left := slices.DeleteFunc(slices.Clone(apps), func(app v1alpha1.FleetApp) bool {
+			return v1alpha1.Readiness(app.Status.Conditions).Reason == v1alpha1.ReasonEvicted
+		})
 		if len(left) == 0 {
 			return true, nil
 		}
@@ -51,15 +53,11 @@ func evict(ctx context.Context, c client.Client, cluster *v1alpha1.FleetCluster,
 	return apps, err
 }
 
-func readiness(app *v1alpha1.FleetApp) *metav1.Condition {
-	return cmp.Or(meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionReady), &metav1.Condition{})
-}
-
 // askToLeave annotates those apps that no other depends on, and says what is now awaited.
 func askToLeave(ctx context.Context, c client.Client, apps []v1alpha1.FleetApp, request string) (awaited string, err error) {
 	needed, read := map[client.ObjectKey]bool{}, map[client.ObjectKey]bool{}
 	setOf := func(app *v1alpha1.FleetApp) client.ObjectKey {
-		return client.ObjectKey{Namespace: app.Namespace, Name: hub.SetOf(app)}
+		return client.ObjectKey{Namespace: app.Namespace, Name: v1alpha1.SetOf(app)}
 	}
 	for i := range apps {
 		if suspended := meta.FindStatusCondition(apps[i].Status.Conditions, v1alpha1.ConditionSuspended); suspended != nil {
@@ -84,7 +82,7 @@ func askToLeave(ctx context.Context, c client.Client, apps []v1alpha1.FleetApp, 
 			continue
 		}
 		if app.Annotations[v1alpha1.AnnotationEvict] == request {
-			awaited = cmp.Or(awaited, fmt.Sprintf("%d apps are left; %s: %s", len(apps), app.Name, readiness(app).Message))
+			awaited = cmp.Or(awaited, fmt.Sprintf("%d apps are left; %s: %s", len(apps), app.Name, v1alpha1.Readiness(app.Status.Conditions).Message))
 			continue
 		}
 		patch := client.MergeFrom(app.DeepCopy())
@@ -95,7 +93,7 @@ func askToLeave(ctx context.Context, c client.Client, apps []v1alpha1.FleetApp, 
 		awaited = cmp.Or(awaited, fmt.Sprintf("%d apps are left; %s is asked to delete its objects", len(apps), app.Name))
 	}
 	if awaited == "" {
-		return "", fmt.Errorf("the sets of the remaining apps, such as %s, depend on each other: correct their dependsOn", hub.SetOf(&apps[0]))
+		return "", fmt.Errorf("the sets of the remaining apps, such as %s, depend on each other: correct their dependsOn", v1alpha1.SetOf(&apps[0]))
 	}
 	return awaited, nil
 }
@@ -103,7 +101,7 @@ func askToLeave(ctx context.Context, c client.Client, apps []v1alpha1.FleetApp, 
 // deleteLone deletes those apps that no set would, and names them.
 func deleteLone(ctx context.Context, c client.Client, apps []v1alpha1.FleetApp) (deleted []string, err error) {
 	for i := range apps {
-		if app := &apps[i]; hub.SetOf(app) == "" {
+		if app := &apps[i]; v1alpha1.SetOf(app) == "" {
 			if err := c.Delete(ctx, app); client.IgnoreNotFound(err) != nil {
 				return deleted, fmt.Errorf("delete FleetApp %s/%s on the hub: %w", app.Namespace, app.Name, err)
 			}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/destination"
 )
 
 // change creates a FleetCluster if it has no before, and deletes one if it has no after.
@@ -79,7 +80,7 @@ func (s snapshot) plan() (changes []change, refused []error) {
 // addHub registers the hub unless something else has its name or its address. People may edit that FleetCluster.
 func (s snapshot) addHub(wanted map[string]*v1alpha1.FleetCluster, existing *v1alpha1.FleetCluster) {
 	for name, c := range wanted {
-		if name == v1alpha1.InClusterName || c.DisplayName() == v1alpha1.InClusterName || sameServer(c.Spec.Server, v1alpha1.InClusterServer) {
+		if name == v1alpha1.InClusterName || c.DisplayName() == v1alpha1.InClusterName || destination.SameServer(c.Spec.Server, v1alpha1.InClusterServer) {
 			return
 		}
 	}

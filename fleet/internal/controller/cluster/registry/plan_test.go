@@ -14,7 +14,7 @@ import (
 )
 
 func argoSecret(name string, pairs ...string) corev1.Secret {
-	secret := corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{labelSecretType: secretTypeCluster}}, Data: map[string][]byte{}}
+	secret := corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{v1alpha1.LabelArgoSecretType: v1alpha1.SecretTypeCluster}}, Data: map[string][]byte{}}
 	for pair := range slices.Chunk(pairs, 2) {
 		secret.Data[pair[0]] = []byte(pair[1])
 	}
@@ -94,7 +94,7 @@ func TestAFleetClusterShowsItsSecretsMetadataButNoCredentials(t *testing.T) {
 
 	want := v1alpha1.FleetCluster{
 		ObjectMeta: metav1.ObjectMeta{
-			Name: "dev", Labels: map[string]string{labelSecretType: secretTypeCluster, "env": "staging"},
+			Name: "dev", Labels: map[string]string{v1alpha1.LabelArgoSecretType: v1alpha1.SecretTypeCluster, "env": "staging"},
 			Annotations: map[string]string{"region": "eu", v1alpha1.AnnotationOrigin: OriginArgoCD, v1alpha1.AnnotationRefresh: "now"},
 		},
 		Spec: v1alpha1.FleetClusterSpec{
@@ -116,33 +116,6 @@ func TestInvalidClusterSecretsAreNamed(t *testing.T) {
 	} {
 		if _, err := FromSecret(&secret); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), password) {
 			t.Errorf("got %v, want %q", err, want)
-		}
-	}
-}
-
-func TestADestinationNamesOneCluster(t *testing.T) {
-	cluster := func(name, known, server string, turn int64, namespaces ...string) v1alpha1.FleetCluster {
-		c := byHand(name, server, name)
-		c.Spec.Name, c.Spec.Namespaces, c.Status.Scope = known, namespaces, &v1alpha1.ClusterScope{Turn: turn}
-		return c
-	}
-	clusters := []v1alpha1.FleetCluster{
-		cluster("a-duplicate", "", "https://dev", 2), cluster("secret-1", "dev", "https://dev", 1),
-		cluster("team-a", "", "https://shared", 3, "a"), cluster("team-b", "", "https://shared", 4, "b"),
-		cluster("x", "twin", "https://x", 5), cluster("y", "twin", "https://y", 6),
-	}
-	for destination, want := range map[v1alpha1.Destination]string{
-		{Name: "dev"}:                              "secret-1",
-		{Server: "https://dev/"}:                   "secret-1",
-		{Server: "https://shared", Namespace: "b"}: "team-b",
-		{Name: "twin"}:                             `spec.destination.name: FleetClusters x and y are both called "twin": rename one`,
-		{Name: "prod"}:                             `spec.destination.name: cluster "prod" is not registered: see flotilla cluster list`,
-		{Name: "dev", Server: "https://dev"}:       "spec.destination has both a name and a server: keep one",
-		{}:                                         "spec.destination needs a name or a server",
-	} {
-		found, err := directoryOf(clusters).Find(destination)
-		if got := fmt.Sprint(err); err == nil && found.Name != want || err != nil && got != want {
-			t.Errorf("%+v gave %v, %v, want %s", destination, found, err, want)
 		}
 	}
 }

@@ -1,4 +1,5 @@
-// Package registry knows which clusters are registered on the hub, and how to reach each.
+// Package registry keeps a FleetCluster for each cluster Secret (Run), turns a registration into a
+// connection (Access), and adds and removes registrations for the command line (Add, Remove).
 package registry
 
 import (
@@ -64,7 +65,7 @@ func read(ctx context.Context, reader client.Reader, namespace string) (s snapsh
 	if s.clusters, err = readClusters(ctx, reader, namespace); err != nil {
 		return s, err
 	}
-	for _, selector := range []client.ListOption{client.MatchingLabels{labelSecretType: secretTypeCluster}, client.HasLabels{labelClusterAPI}} {
+	for _, selector := range []client.ListOption{client.MatchingLabels{v1alpha1.LabelArgoSecretType: v1alpha1.SecretTypeCluster}, client.HasLabels{labelClusterAPI}} {
 		var list corev1.SecretList
 		if err := reader.List(ctx, &list, client.InNamespace(namespace), selector, client.UnsafeDisableDeepCopy); err != nil {
 			return s, fmt.Errorf("list the cluster Secrets in namespace %s: %w", namespace, err)

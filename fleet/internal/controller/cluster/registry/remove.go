@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/destination"
 )
 
 // Removal asks for a registration to be removed.
@@ -36,28 +37,17 @@ type Removed struct {
 	Left string
 }
 
-// Named returns the FleetCluster of that name, or the one that destinations call so.
+// Named returns the FleetCluster that a person has named.
 func Named(ctx context.Context, reader client.Reader, namespace, name string) (*v1alpha1.FleetCluster, error) {
 	clusters, err := readClusters(ctx, reader, namespace)
 	if err != nil {
 		return nil, err
 	}
-	var called []string
-	var found *v1alpha1.FleetCluster
-	for i := range clusters {
-		if c := &clusters[i]; c.Name == name {
-			return c, nil
-		} else if c.DisplayName() == name {
-			called, found = append(called, c.Name), c
-		}
+	cluster, err := destination.IndexOf(clusters).Named(name)
+	if errors.Is(err, destination.ErrUnregistered) {
+		err = fmt.Errorf("cluster %q in namespace %s %w", name, namespace, destination.ErrUnregistered)
 	}
-	switch len(called) {
-	case 0:
-		return nil, fmt.Errorf("cluster %q in namespace %s %w", name, namespace, errUnregistered)
-	case 1:
-		return found, nil
-	}
-	return nil, fmt.Errorf("the FleetClusters %s are all called %q: name one of them", strings.Join(called, ", "), name)
+	return cluster, err
 }
 
 // Remove deletes a registration. What apps have applied to the cluster stays there, unless r cascades.
@@ -70,7 +60,7 @@ func Remove(ctx context.Context, hubClient client.Client, namespace string, r Re
 	case OriginHub:
 		return removed, errors.New("the hub is always registered: leave it out of a set with a selector")
 	case OriginClusterAPI:
-		return removed, fmt.Errorf("cluster %s comes from Cluster API's Secret %s, and goes when that does", cluster.Name, secretOf(cluster))
+		return removed, fmt.Errorf("cluster %s comes from Cluster API's Secret %s, and goes when that does", cluster.DisplayName(), secretOf(cluster))
 	}
 	var emptied []v1alpha1.FleetApp
 	if r.Cascade {
@@ -122,13 +112,14 @@ func checkUnused(ctx context.Context, reader client.Reader, cluster *v1alpha1.Fl
 	if err := reader.List(ctx, &apps, client.InNamespace(cluster.Namespace)); err != nil {
 		return fmt.Errorf("list the apps of cluster %s: %w", cluster.DisplayName(), err)
 	}
-	directory, err := NewDirectory(ctx, reader, cluster.Namespace)
+	registered, err := readClusters(ctx, reader, cluster.Namespace)
 	if err != nil {
 		return err
 	}
 	var users []string
+	index := destination.IndexOf(registered)
 	for _, app := range apps.Items {
-		if target, _ := directory.Find(app.Spec.Destination); app.Status.Cluster == cluster.Name || target != nil && target.Name == cluster.Name {
+		if target, _ := index.Find(app.Spec.Destination); app.Status.Cluster == cluster.Name || target != nil && target.Name == cluster.Name {
 			users = append(users, app.Name)
 		}
 	}

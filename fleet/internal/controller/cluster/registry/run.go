@@ -14,28 +14,23 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/internal/wake"
 )
 
 const (
-	retryEvery  = 2 * time.Second
-	passTimeout = time.Minute
+	retryEvery       = 2 * time.Second
+	reconcileTimeout = time.Minute
 )
 
 // Run keeps a FleetCluster for each cluster Secret, and for the hub itself, until ctx ends.
 // Every replica runs it, and acts on the names for which it is responsible.
 func Run(ctx context.Context, h *hub.Hub, ring hub.Ring) error {
-	woken := make(chan struct{}, 1)
-	wake := func() {
-		select {
-		case woken <- struct{}{}:
-		default:
-		}
-	}
-	ring.Subscribe(ctx, wake)
+	woken := wake.New()
+	ring.Subscribe(ctx, woken.Raise)
 	for _, kind := range []client.Object{&corev1.Secret{}, &v1alpha1.FleetCluster{}} {
 		err := h.Watch(ctx, kind, func(old, current client.Object) {
 			if Affects(old, current) {
-				wake()
+				woken.Raise()
 			}
 		})
 		if err != nil {
@@ -46,7 +41,7 @@ func Run(ctx context.Context, h *hub.Hub, ring hub.Ring) error {
 	var logged []string
 	for {
 		var retry <-chan time.Time
-		problems, err := pass(ctx, h, ring)
+		problems, err := reconcile(ctx, h, ring)
 		if err != nil {
 			problems, retry = append(problems, err.Error()), time.After(retryEvery)
 		}
@@ -81,8 +76,8 @@ func Affects(old, current client.Object) bool {
 	return wasCluster || isCluster || isClusterSecret(old) || isClusterSecret(current)
 }
 
-func pass(ctx context.Context, h *hub.Hub, ring hub.Ring) (problems []string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, passTimeout)
+func reconcile(ctx context.Context, h *hub.Hub, ring hub.Ring) (problems []string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, reconcileTimeout)
 	defer cancel()
 	known, err := read(ctx, h.Cache, h.Namespace)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 func Distrust(object client.Object, why string) {
 	switch object := object.(type) {
 	case *v1alpha1.FleetApp:
-		markApp(object, why, metav1.Now())
+		object.MarkUnknown(reasonApp, why, metav1.Now())
 		for i := range object.Status.Resources {
 			resource := &object.Status.Resources[i]
 			resource.Status, resource.Health = v1alpha1.SyncUnknown, &v1alpha1.HealthStatus{Status: v1alpha1.HealthUnknown}
@@ -21,6 +21,6 @@ func Distrust(object client.Object, why string) {
 	case *v1alpha1.FleetSet:
 		object.Status.Phase = "Unknown"
 		object.Status.WaitingFor = &v1alpha1.Wait{Reason: reasonCluster, Message: why, Since: metav1.Now()}
-		setUnknown(&object.Status.Conditions, reasonCluster, why, object.Generation)
+		v1alpha1.SetReadyUnknown(&object.Status.Conditions, reasonCluster, why, object.Generation)
 	}
 }

@@ -3,15 +3,14 @@ package unowned
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/decide"
 )
 
 // The reasons of the Ready condition.
@@ -23,7 +22,7 @@ const (
 const parallelWrites = 16
 
 func noOwner(cluster *v1alpha1.FleetCluster, why string) string {
-	return fmt.Sprintf("cluster %s has no owner: %s; see flotilla shard why %s", cluster.Name, why, cluster.Name)
+	return fmt.Sprintf("cluster %s has no owner: %s; see flotilla shard why %[1]s", cluster.DisplayName(), why)
 }
 
 // writeCluster reports false if the cluster has been claimed meanwhile. Its apps are then to be left alone.
@@ -39,41 +38,30 @@ func (m *marker) writeCluster(ctx context.Context, cluster *v1alpha1.FleetCluste
 }
 
 // writeApps marks those of candidates that run on the cluster. None is changed in place.
-func (m *marker) writeApps(ctx context.Context, cluster *v1alpha1.FleetCluster, candidates []*v1alpha1.FleetApp, why string, still func() bool) error {
+func (m *marker) writeApps(ctx context.Context, cluster *v1alpha1.FleetCluster, candidates []*v1alpha1.AppSummary, why string, stillUnowned func() bool) error {
 	message, now := noOwner(cluster, why), metav1.NewTime(m.hub.Now())
 	var writes errgroup.Group
 	writes.SetLimit(parallelWrites)
 	for _, app := range candidates {
-		if !runsOn(app, cluster) {
+		if !decide.RunsOn(app, cluster) {
 			continue
 		}
-		marked := *app
-		if marked.Status.Conditions = slices.Clone(app.Status.Conditions); !markApp(&marked, message, now) {
+		// The patch is the difference between these two, so they need only the fields that it changes.
+		old := &v1alpha1.FleetApp{ObjectMeta: app.ObjectMeta, Status: v1alpha1.FleetAppStatus{
+			Sync: v1alpha1.SyncStatus{Status: app.Status.Sync.Status}, Health: app.Status.Health, Conditions: app.Status.Conditions,
+		}}
+		marked := old.DeepCopy()
+		if !marked.MarkUnknown(reasonApp, message, now) {
 			continue
 		}
 		writes.Go(func() (err error) {
-			if still() {
-				_, err = m.write(ctx, app, marked.DeepCopy())
+			if stillUnowned() {
+				_, err = m.write(ctx, old, marked)
 			}
 			return err
 		})
 	}
 	return writes.Wait()
-}
-
-// runsOn goes by the destination only for a spec that nobody has reported on yet.
-func runsOn(app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster) bool {
-	to := app.Spec.Destination
-	bound := to.Name == cluster.DisplayName() || to.Server == cluster.Spec.Server
-	if !bound && app.Status.Sync.Status == v1alpha1.SyncUnknown {
-		// The app may be on its way elsewhere, and then its new destination gives the cause.
-		return false
-	}
-	if app.Status.ObservedGeneration == app.Generation || app.Status.Cluster == cluster.Name {
-		return app.Status.Cluster == cluster.Name
-	}
-	// Two unowned clusters, the old destination and the new, must not take turns at the message.
-	return bound && !meta.IsStatusConditionPresentAndEqual(app.Status.Conditions, v1alpha1.ConditionReady, metav1.ConditionUnknown)
 }
 
 // write sends a patch, because the cache holds only a part of an app's status. It reports false,
@@ -92,22 +80,5 @@ func markCluster(cluster *v1alpha1.FleetCluster, message string) (changed bool) 
 	unknown := v1alpha1.Connection{State: v1alpha1.ConnectionUnknown, Message: message}
 	changed = status.Connection != unknown
 	status.Connection = unknown
-	return setUnknown(&status.Conditions, reasonCluster, message, cluster.Generation) || changed
-}
-
-// markApp leaves the operation and the inventory for the next owner to go on from.
-func markApp(app *v1alpha1.FleetApp, message string, now metav1.Time) (changed bool) {
-	status := &app.Status
-	if status.Health.Status != v1alpha1.HealthUnknown {
-		status.Health.LastTransitionTime = &now
-	}
-	changed = status.Sync.Status != v1alpha1.SyncUnknown || status.Health.Status != v1alpha1.HealthUnknown || status.Health.Message != message
-	status.Sync.Status, status.Health.Status, status.Health.Message = v1alpha1.SyncUnknown, v1alpha1.HealthUnknown, message
-	return setUnknown(&status.Conditions, reasonApp, message, app.Generation) || changed
-}
-
-func setUnknown(conditions *[]metav1.Condition, reason, message string, generation int64) (changed bool) {
-	return meta.SetStatusCondition(conditions, metav1.Condition{
-		Type: v1alpha1.ConditionReady, Status: metav1.ConditionUnknown, Reason: reason, Message: message, ObservedGeneration: generation,
-	})
+	return v1alpha1.SetReadyUnknown(&status.Conditions, reasonCluster, message, cluster.Generation) || changed
 }

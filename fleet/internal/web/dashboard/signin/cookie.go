@@ -1,10 +1,7 @@
 package signin
 
 import (
-	"crypto/aes"
 	"crypto/cipher"
-	"crypto/hkdf"
-	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -14,6 +11,8 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"flotilla.dev/flotilla/internal/seal"
 )
 
 const (
@@ -45,16 +44,8 @@ type envelope struct {
 }
 
 func newJar(secret []byte) (*jar, error) {
-	key, err := hkdf.Key(sha256.New, secret, nil, cookieFormat, 32)
-	if err != nil {
-		return nil, fmt.Errorf("derive the key of the sessions: %w", err)
-	}
-	block, err := aes.NewCipher(key)
-	if err != nil {
-		return nil, err
-	}
-	seal, err := cipher.NewGCMWithRandomNonce(block)
-	return &jar{seal}, err
+	aead, err := seal.New(secret, cookieFormat)
+	return &jar{aead}, err
 }
 
 func (j *jar) write(w http.ResponseWriter, r *http.Request, name string, value any, until time.Time) error {

@@ -64,7 +64,7 @@ func newProvider(o OIDC) (*provider, error) {
 			return nil, fmt.Errorf("%s holds no certificate in PEM", o.CAFile)
 		}
 	}
-	p := &provider{OIDC: o, http: &http.Client{Transport: transport, Timeout: patience}, renewed: cache.NewLRUExpireCache(remembered)}
+	p := &provider{OIDC: o, http: &http.Client{Transport: transport, Timeout: requestTimeout}, renewed: cache.NewLRUExpireCache(remembered)}
 	_, err := p.secret()
 	return p, err
 }

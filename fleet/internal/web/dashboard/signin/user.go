@@ -23,8 +23,8 @@ import (
 const (
 	// Trust is how long the hub's word on a user's name or rights is relied on.
 	Trust = 10 * time.Second
-	// patience bounds one question to the hub.
-	patience = 10 * time.Second
+	// requestTimeout bounds one question to the hub.
+	requestTimeout = 10 * time.Second
 )
 
 // mapper spares each user's client the discovery.
@@ -56,7 +56,7 @@ type Right struct{ Verb, Resource, Subresource, Namespace, Name string }
 // Recognise asks the hub whose credentials config holds.
 func Recognise(ctx context.Context, config *rest.Config) (*User, error) {
 	config = rest.CopyConfig(config)
-	config.QPS, config.Timeout, config.WarningHandlerWithContext = -1, patience, rest.NoWarnings{}
+	config.QPS, config.Timeout, config.WarningHandlerWithContext = -1, requestTimeout, rest.NoWarnings{}
 	c, err := client.New(config, client.Options{Scheme: hub.Scheme, Mapper: mapper})
 	if err != nil {
 		return nil, fmt.Errorf("make a client for the hub: %w", err)

@@ -2,13 +2,11 @@ package view
 
 import (
 	"cmp"
-	"maps"
 	"net/url"
 	"slices"
 	"time"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/shard"
 )
 
@@ -34,8 +32,8 @@ type Source struct {
 }
 
 // App answers for one app.
-func (w *World) App(app *v1alpha1.FleetApp) App {
-	answer := App{Summary: w.summarizeApp(app), Project: app.Spec.Project, Namespace: app.Spec.Destination.Namespace, Sources: []Source{}, Status: app.Status}
+func (w *Snapshot) App(app *v1alpha1.FleetApp) App {
+	answer := App{Summary: w.summarizeApp(app.Summary()), Project: app.Spec.Project, Namespace: app.Spec.Destination.Namespace, Sources: []Source{}, Status: app.Status}
 	answer.Status.Inventory, answer.Status.Ledger = nil, v1alpha1.Ledger{}
 	for _, source := range app.Spec.AllSources() {
 		answer.Sources = append(answer.Sources, Source{withoutLogin(source.RepoURL), source.Path, source.Chart, source.TargetRevision})
@@ -85,12 +83,12 @@ type Handoff struct {
 	Epoch     int64     `json:"epoch"`
 }
 
-func (w *World) summarizeCluster(cluster *v1alpha1.FleetCluster) ClusterSummary {
+func (w *Snapshot) summarizeCluster(cluster *v1alpha1.FleetCluster) ClusterSummary {
 	return ClusterSummary{cluster.Name, cluster.DisplayName(), cluster.Labels, w.ownerOf(cluster), w.judgeCluster(cluster)}
 }
 
 // Cluster answers for one cluster.
-func (w *World) Cluster(cluster *v1alpha1.FleetCluster, kindsOf func(*v1alpha1.FleetApp) []hub.KindCount, handoffs []Handoff) Cluster {
+func (w *Snapshot) Cluster(cluster *v1alpha1.FleetCluster, handoffs []Handoff) Cluster {
 	answer := Cluster{
 		Summary: w.summarizeCluster(cluster), Server: withoutLogin(cluster.Spec.Server), Namespaces: cluster.Spec.Namespaces,
 		Status: cluster.Status, Kinds: map[string]int{}, Handoffs: handoffs,
@@ -99,7 +97,7 @@ func (w *World) Cluster(cluster *v1alpha1.FleetCluster, kindsOf func(*v1alpha1.F
 	for _, app := range w.Apps {
 		if on := w.clusterOf(app); on != nil && on.Name == cluster.Name {
 			apps = append(apps, w.summarizeApp(app))
-			for _, counted := range kindsOf(app) {
+			for _, counted := range app.Status.Kinds {
 				answer.Kinds[counted.Kind.String()] += counted.Count
 			}
 		}
@@ -126,11 +124,11 @@ type Share struct {
 }
 
 // Shards answers for the ring.
-func (w *World) Shards(overview shard.Overview, handoffs []Handoff) Shards {
+func (w *Snapshot) Shards(overview shard.Overview, handoffs []Handoff) Shards {
 	answer := Shards{Replicas: overview.Replicas, Unowned: overview.Unowned, Clusters: []Share{}, Handoffs: handoffs}
-	for _, name := range slices.Sorted(maps.Keys(w.Clusters)) {
-		cluster := w.Clusters[name]
-		answer.Clusters = append(answer.Clusters, Share{name, w.ownerOf(cluster), max(1, *cmp.Or(cluster.Spec.Weight, &cluster.Status.Weight))})
+	for name, cluster := range w.Clusters.All() {
+		answer.Clusters = append(answer.Clusters, Share{w.Clusters.UniqueName(name), w.ownerOf(cluster), max(1, *cmp.Or(cluster.Spec.Weight, &cluster.Status.Weight))})
 	}
+	slices.SortFunc(answer.Clusters, func(a, b Share) int { return cmp.Compare(a.Name, b.Name) })
 	return answer
 }

@@ -61,7 +61,7 @@ type Cell struct {
 }
 
 // Fleet answers for the heat map.
-func (w *World) Fleet(filter Filter) Fleet {
+func (w *Snapshot) Fleet(filter Filter) Fleet {
 	words := strings.Fields(strings.ToLower(filter.Search))
 	fleet := Fleet{Counts: Counts{}, Rollouts: []SetSummary{}, Columns: []Column{}, Rows: []Row{}}
 	rows, apps := w.rows()
@@ -106,7 +106,7 @@ func (w *World) Fleet(filter Filter) Fleet {
 }
 
 // rows returns every row without its cells, and the apps of each.
-func (w *World) rows() (map[string]Row, map[string][]AppSummary) {
+func (w *Snapshot) rows() (map[string]Row, map[string][]AppSummary) {
 	rows, apps := map[string]Row{}, map[string][]AppSummary{}
 	for _, app := range w.Apps {
 		summary := w.summarizeApp(app)
@@ -116,8 +116,8 @@ func (w *World) rows() (map[string]Row, map[string][]AppSummary) {
 		apps[summary.Cluster] = append(apps[summary.Cluster], summary)
 	}
 	if w.SeesClusters {
-		for name, cluster := range w.Clusters {
-			summary := w.summarizeCluster(cluster)
+		for _, cluster := range w.Clusters.All() {
+			name, summary := w.Clusters.UniqueName(cluster.Name), w.summarizeCluster(cluster)
 			rows[name] = Row{Name: name, Cluster: &summary, counts: Counts{summary.State: 1}}
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/rollout"
 )
 
@@ -67,7 +66,7 @@ type Moment struct {
 	Reason string    `json:"reason,omitempty"`
 }
 
-func (w *World) summarizeSet(set *v1alpha1.FleetSet) SetSummary {
+func (w *Snapshot) summarizeSet(set *v1alpha1.FleetSet) SetSummary {
 	status := &set.Status
 	s := SetSummary{
 		Namespace: set.Namespace, Name: set.Name, Verdict: w.judgeSet(set),
@@ -78,7 +77,7 @@ func (w *World) summarizeSet(set *v1alpha1.FleetSet) SetSummary {
 		return s
 	}
 	s.Since = wait.Since.Time
-	if i := slices.IndexFunc(w.Apps, func(app *v1alpha1.FleetApp) bool { return app.Name == wait.App && app.Namespace == set.Namespace }); i >= 0 {
+	if i := slices.IndexFunc(w.Apps, func(app *v1alpha1.AppSummary) bool { return app.Name == wait.App && app.Namespace == set.Namespace }); i >= 0 {
 		s.Blocker = new(w.summarizeApp(w.Apps[i]))
 	}
 	return s
@@ -93,7 +92,7 @@ func sortSets(sets []SetSummary) {
 }
 
 // AllSets answers for the list of rollouts.
-func (w *World) AllSets() Sets {
+func (w *Snapshot) AllSets() Sets {
 	all := Sets{Items: []SetSummary{}}
 	for _, set := range w.Sets {
 		all.Items = append(all.Items, w.summarizeSet(set))
@@ -103,11 +102,11 @@ func (w *World) AllSets() Sets {
 }
 
 // Set answers for one rollout.
-func (w *World) Set(set *v1alpha1.FleetSet, may Rights) Set {
+func (w *Snapshot) Set(set *v1alpha1.FleetSet, may Rights) Set {
 	steps := rollout.Steps(set.Spec.Strategy)
 	apps := map[int][]AppSummary{}
 	for _, app := range w.Apps {
-		if app.Namespace == set.Namespace && hub.SetOf(app) == set.Name {
+		if app.Namespace == set.Namespace && v1alpha1.SetOf(app) == set.Name {
 			step := rollout.StepOf(steps, app.Labels)
 			apps[step] = append(apps[step], w.summarizeApp(app))
 		}

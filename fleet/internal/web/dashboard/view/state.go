@@ -44,10 +44,6 @@ type Counts map[State]int
 // obstacles keep an app from working although its release has not failed.
 var obstacles = []string{v1alpha1.ReasonHealFailed, v1alpha1.ReasonUnknownCluster, v1alpha1.ReasonNotPermitted}
 
-func ready(conditions []metav1.Condition) metav1.Condition {
-	return *cmp.Or(meta.FindStatusCondition(conditions, v1alpha1.ConditionReady), &metav1.Condition{})
-}
-
 // suspension says why something is suspended, or is empty.
 func suspension(conditions []metav1.Condition) string {
 	if c := meta.FindStatusCondition(conditions, v1alpha1.ConditionSuspended); c != nil && c.Status == metav1.ConditionTrue {
@@ -57,8 +53,8 @@ func suspension(conditions []metav1.Condition) string {
 }
 
 // judgeApp believes the app's status. set is nil for an app without one.
-func judgeApp(app *v1alpha1.FleetApp, set *v1alpha1.FleetSet) Verdict {
-	status, condition := &app.Status, ready(app.Status.Conditions)
+func judgeApp(app *v1alpha1.AppSummary, set *v1alpha1.FleetSet) Verdict {
+	status, condition := &app.Status, v1alpha1.Readiness(app.Status.Conditions)
 	health, operation := status.Health.Status, status.OperationState
 	switch {
 	case v1alpha1.AppFailed(condition.Reason), slices.Contains(obstacles, condition.Reason):
@@ -90,11 +86,11 @@ func judgeApp(app *v1alpha1.FleetApp, set *v1alpha1.FleetSet) Verdict {
 	return Verdict{State: Healthy}
 }
 
-func (w *World) doubt(cluster *v1alpha1.FleetCluster) string {
+func (w *Snapshot) doubt(cluster *v1alpha1.FleetCluster) string {
 	return rollout.Doubt(cluster, w.Live(cluster.Status.Ownership))
 }
 
-func (w *World) judgeCluster(cluster *v1alpha1.FleetCluster) Verdict {
+func (w *Snapshot) judgeCluster(cluster *v1alpha1.FleetCluster) Verdict {
 	connection := cluster.Status.Connection
 	if connection.State == v1alpha1.ConnectionDisconnected && w.Live(cluster.Status.Ownership) {
 		return Verdict{Failed, connection.Message}
@@ -108,8 +104,8 @@ func (w *World) judgeCluster(cluster *v1alpha1.FleetCluster) Verdict {
 	return Verdict{State: Healthy}
 }
 
-func (w *World) judgeSet(set *v1alpha1.FleetSet) Verdict {
-	status, message := &set.Status, ready(set.Status.Conditions).Message
+func (w *Snapshot) judgeSet(set *v1alpha1.FleetSet) Verdict {
+	status, message := &set.Status, v1alpha1.Readiness(set.Status.Conditions).Message
 	if status.WaitingFor != nil && status.Phase != v1alpha1.RolloutError {
 		message = status.WaitingFor.Message
 	}

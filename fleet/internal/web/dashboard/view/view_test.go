@@ -4,8 +4,11 @@ import (
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/destination"
+	"flotilla.dev/flotilla/shard"
 )
 
 func TestAnAppIsHealthyOnlyWhileItsStatusIsCurrent(t *testing.T) {
@@ -42,8 +45,8 @@ func TestAnAppIsHealthyOnlyWhileItsStatusIsCurrent(t *testing.T) {
 		a := &app{Status: v1alpha1.FleetAppStatus{Cluster: "prod"}}
 		a.Status.Sync.Status, a.Status.Health.Status = v1alpha1.SyncSynced, v1alpha1.HealthHealthy
 		test.change(a, c)
-		w := World{Clusters: map[string]*cluster{"prod": c}, Live: func(o v1alpha1.Ownership) bool { return o.Owner == "alive" }}
-		if got := w.summarizeApp(a); got.State != test.want || got.LastKnown != test.lastKnown || got.Owner != "" {
+		w := Snapshot{Clusters: destination.NewIndex([]*cluster{c}), Live: func(o v1alpha1.Ownership) bool { return o.Owner == "alive" }}
+		if got := w.summarizeApp(a.Summary()); got.State != test.want || got.LastKnown != test.lastKnown || got.Owner != "" {
 			t.Errorf("when %s, want %s (last known %q) and no owner shown, got %+v", name, test.want, test.lastKnown, got)
 		}
 	}
@@ -56,6 +59,21 @@ func TestASourceIsShownWithoutItsLogin(t *testing.T) {
 	} {
 		if got := withoutLogin(given); got != want {
 			t.Errorf("%s is shown as %s", given, got)
+		}
+	}
+}
+
+func TestAClusterIsShownByTheNameThatDestinationsUse(t *testing.T) {
+	cluster := &v1alpha1.FleetCluster{ObjectMeta: metav1.ObjectMeta{Name: "cluster-m0"}, Spec: v1alpha1.FleetClusterSpec{Name: "m0"}}
+	app := &v1alpha1.FleetApp{Status: v1alpha1.FleetAppStatus{Cluster: "cluster-m0"}}
+	for _, doubt := range []string{"", "no replica is running"} {
+		w := Snapshot{
+			Clusters: destination.NewIndex([]*v1alpha1.FleetCluster{cluster}), SeesClusters: true, Doubt: doubt,
+			Apps: []*v1alpha1.AppSummary{app.Summary()}, Live: func(v1alpha1.Ownership) bool { return true },
+		}
+		rows := w.Fleet(Filter{Selector: labels.Everything(), Limit: 10}).Rows
+		if len(rows) != 1 || rows[0].Name != "m0" || rows[0].Cells[0].Worst.Cluster != "m0" || w.Shards(shard.Overview{}, nil).Clusters[0].Name != "m0" {
+			t.Errorf("with the doubt %q, the rows are %+v", doubt, rows)
 		}
 	}
 }

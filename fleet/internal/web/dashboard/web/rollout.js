@@ -19,7 +19,7 @@ export const rollout = {
       heading([link('/sets', 'Rollouts'), ` / ${summary.namespace}`], [summary.name, phaseBadge(summary)], h('.actions', steering(data, page))),
       h('p.subtitle', status.release ? ['Release ', h('code', status.release), ` · ${proof(status)}`] : 'No release yet',
         status.owner && [' · owned by ', link('/shards', status.owner)]),
-      standing(data),
+      holdNotice(data),
       h('ol.pipeline', { key: 'pipeline' }, steps.map((step, i) => stage(step, i, step === shown, data, page))),
       h('.columns', { key: 'columns' },
         h('div',
@@ -36,7 +36,7 @@ function proof(status) {
   return `proved by ${status.proved - unchanged} of ${count(status.apps, 'app')}${unchanged > 0 ? `, ${unchanged} unchanged` : ''}`;
 }
 
-function standing({ summary, status }) {
+function holdNotice({ summary, status }) {
   const by = record => `by ${record.user || 'flotilla'} ${age(record.at)} ago${record.reason ? `: ${record.reason}` : ''}`;
   const suspended = suspensionOf(status);
   return h('div', { key: 'standing', id: 'standing', role: 'group', 'aria-label': 'What holds the rollout' },

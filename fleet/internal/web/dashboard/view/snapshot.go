@@ -7,23 +7,21 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/fleet/internal/destination"
 )
 
-// World is the hub's objects at one moment, as far as one user may read them. Nothing changes them.
-type World struct {
+// Snapshot is the hub's objects at one moment, as far as one user may read them. Nothing changes them.
+type Snapshot struct {
 	Sets map[types.NamespacedName]*v1alpha1.FleetSet
-	Apps []*v1alpha1.FleetApp
-	// Clusters holds all of them, by name, because they decide whether an app's status is current.
+	Apps []*v1alpha1.AppSummary
+	// Clusters holds all of them, because they decide whether an app's status is current.
 	// Without SeesClusters, no more of one is shown than its name.
-	Clusters     map[string]*v1alpha1.FleetCluster
+	Clusters     *destination.Index
 	SeesClusters bool
 	// Live reports whether an owner is running.
 	Live func(v1alpha1.Ownership) bool
 	// Doubt says why no status at all can be trusted, or is empty.
 	Doubt string
-
-	byDestination map[string]*v1alpha1.FleetCluster
 }
 
 // AppSummary is an app in a list.
@@ -31,7 +29,7 @@ type AppSummary struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
 	Set       string `json:"set,omitempty"`
-	// Cluster is the FleetCluster's name, or the destination as written if there is none.
+	// Cluster is the name that destinations use, or the destination as written if there is none.
 	Cluster string `json:"cluster"`
 	// Owner is the replica that serves the cluster.
 	Owner   string `json:"owner,omitempty"`
@@ -42,47 +40,43 @@ type AppSummary struct {
 }
 
 // clusterOf is nil for a destination that is not registered.
-func (w *World) clusterOf(app *v1alpha1.FleetApp) *v1alpha1.FleetCluster {
-	if cluster := w.Clusters[app.Status.Cluster]; cluster != nil || ready(app.Status.Conditions).Reason == v1alpha1.ReasonNotPermitted {
+func (w *Snapshot) clusterOf(app *v1alpha1.AppSummary) *v1alpha1.FleetCluster {
+	if cluster := w.Clusters.Cluster(app.Status.Cluster); cluster != nil || v1alpha1.Readiness(app.Status.Conditions).Reason == v1alpha1.ReasonNotPermitted {
 		// A team is not told whether a cluster exists that its project refuses.
 		return cluster
 	}
-	if w.byDestination == nil {
-		w.byDestination = map[string]*v1alpha1.FleetCluster{}
-		for _, cluster := range w.Clusters {
-			w.byDestination[hub.DestinationKey(v1alpha1.Destination{Name: cluster.DisplayName()})] = cluster
-			w.byDestination[hub.DestinationKey(v1alpha1.Destination{Server: cluster.Spec.Server})] = cluster
-		}
-	}
-	return w.byDestination[hub.DestinationKey(app.Spec.Destination)]
+	return w.Clusters.ClusterOf(app.Spec.Destination, nil)
 }
 
-func (w *World) summarizeApp(app *v1alpha1.FleetApp) AppSummary {
+func (w *Snapshot) summarizeApp(app *v1alpha1.AppSummary) AppSummary {
 	s := AppSummary{
-		Namespace: app.Namespace, Name: app.Name, Set: hub.SetOf(app), Release: app.Status.Release,
+		Namespace: app.Namespace, Name: app.Name, Set: v1alpha1.SetOf(app), Release: app.Status.Release,
 		Cluster: cmp.Or(app.Spec.Destination.Name, app.Spec.Destination.Server),
 	}
 	s.Verdict = judgeApp(app, w.Sets[types.NamespacedName{Namespace: app.Namespace, Name: s.Set}])
 	cluster := w.clusterOf(app)
 	if w.Doubt != "" {
-		s.Cluster, s.LastKnown, s.Verdict = cmp.Or(app.Status.Cluster, s.Cluster), s.State, Verdict{Unknown, w.Doubt}
+		s.Cluster, s.LastKnown, s.Verdict = cmp.Or(app.Status.ClusterName, s.Cluster), s.State, Verdict{Unknown, w.Doubt}
+		if cluster != nil {
+			s.Cluster = w.Clusters.UniqueName(cluster.Name)
+		}
 		return s
 	}
 	if cluster == nil {
 		// Without the clusters, the app's own status is all there is to go by.
-		if s.Cluster = cmp.Or(app.Status.Cluster, s.Cluster); s.State != Failed && (w.SeesClusters && app.Status.ControllerNamespace == "" || len(w.Clusters) > 0) {
+		if s.Cluster = cmp.Or(app.Status.ClusterName, s.Cluster); s.State != Failed && (w.SeesClusters && app.Status.ControllerNamespace == "" || w.Clusters.Len() > 0) {
 			s.Verdict = Verdict{Unknown, "its cluster is not registered"}
 		}
 		return s
 	}
-	s.Cluster, s.Owner = cluster.Name, w.ownerOf(cluster)
+	s.Cluster, s.Owner = w.Clusters.UniqueName(cluster.Name), w.ownerOf(cluster)
 	if doubt := w.doubt(cluster); doubt != "" {
 		s.LastKnown, s.Verdict = s.State, Verdict{Unknown, doubt}
 	}
 	return s
 }
 
-func (w *World) ownerOf(cluster *v1alpha1.FleetCluster) string {
+func (w *Snapshot) ownerOf(cluster *v1alpha1.FleetCluster) string {
 	if w.SeesClusters && w.Live(cluster.Status.Ownership) {
 		return cluster.Status.Owner
 	}

@@ -7,15 +7,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/decide"
 )
 
-// wake wakes the servers that a change concerns, and those that have not read their FleetCluster yet.
+// wake wakes the reconcilers that a change concerns, and those that have not read their FleetCluster yet.
 func (c *Controller) wake(concerns func(own *v1alpha1.FleetCluster) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, s := range c.served {
-		if own := s.seen.Load(); own == nil || concerns(own) {
-			s.wake()
+	for _, r := range c.served {
+		if own := r.seen.Load(); own == nil || concerns(own) {
+			r.woken.Raise()
 		}
 	}
 }
@@ -23,22 +24,22 @@ func (c *Controller) wake(concerns func(own *v1alpha1.FleetCluster) bool) {
 func (c *Controller) wakeNamed(name string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if s := c.served[name]; s != nil {
-		s.wake()
+	if r := c.served[name]; r != nil {
+		r.woken.Raise()
 	}
 }
 
-// reweigh wakes the servers whose weight is out of date, and the hub's own, which may now rest.
+// reweigh wakes the reconcilers whose weight is out of date, and the hub's own, which may now be unused.
 func (c *Controller) reweigh() {
 	c.wakeNamed(v1alpha1.InClusterName)
 	if !c.appsChanged.Swap(false) {
 		return
 	}
-	for _, s := range c.servers() {
-		if own := s.seen.Load(); own != nil && weightOf(s.Hub, own) != own.Status.Weight {
-			// The server may have weighed too lately to do it again.
+	for _, r := range c.reconcilers() {
+		if own := r.seen.Load(); own != nil && weightOf(r.hub, own) != own.Status.Weight {
+			// The reconciler may have weighed too lately to do it again.
 			c.appsChanged.Store(true)
-			s.wake()
+			r.woken.Raise()
 		}
 	}
 }
@@ -49,7 +50,9 @@ func (c *Controller) clusterChanged(old, current client.Object) {
 	c.wakeNamed(cmp.Or(after, before).Name)
 	if before == nil || after == nil || before.Status.Identity != after.Status.Identity ||
 		!equality.Semantic.DeepEqual(before.Status.Scope, after.Status.Scope) {
-		c.wake(func(own *v1alpha1.FleetCluster) bool { return mayOverlap(own, before) || mayOverlap(own, after) })
+		c.wake(func(own *v1alpha1.FleetCluster) bool {
+			return decide.MayOverlap(own, before) || decide.MayOverlap(own, after)
+		})
 	}
 }
 
@@ -60,10 +63,10 @@ func (c *Controller) secretChanged(old, current client.Object) {
 	})
 }
 
-// appChanged ends the rest of the hub's own registration.
-func (c *Controller) appChanged(old, current client.Object) {
+// appChanged wakes the hub's own registration, which may now be used.
+func (c *Controller) appChanged(old, current *v1alpha1.AppSummary) {
 	c.appsChanged.Store(true)
-	if current != nil && (old == nil || old.GetGeneration() != current.GetGeneration()) {
+	if current != nil && (old == nil || old.Generation != current.Generation) {
 		c.wakeNamed(v1alpha1.InClusterName)
 	}
 }

@@ -1,7 +1,6 @@
-package member
+package decide
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -32,7 +31,7 @@ func newContest(random *rand.Rand, n int) *contest {
 
 func (c *contest) hub() []v1alpha1.FleetCluster { return c.history[len(c.history)-1] }
 
-// decide is server.step up to its write, which it returns so that others can run in between.
+// decide is a reconcile up to its write, which it returns so that others can run in between.
 func (c *contest) decide(i int) (write func()) {
 	if c.seen[i] < c.written[i] {
 		return nil
@@ -40,17 +39,9 @@ func (c *contest) decide(i int) (write func()) {
 	view := c.history[c.seen[i]]
 	own := &view[i]
 	next := own.DeepCopy()
-	next.Status.Identity, next.Status.Scope = "uid", &v1alpha1.ClusterScope{Namespaces: own.Spec.Namespaces}
 	others := slices.DeleteFunc(slices.Clone(view), func(other v1alpha1.FleetCluster) bool { return other.Name == own.Name || other.Status.Scope == nil })
-	switch err := queue(own, next, others); {
-	case err == nil:
-		next.Status.Connection.State = v1alpha1.ConnectionConnected
-	case errors.Is(err, errOverlap):
-		next.Status.Connection.State = v1alpha1.ConnectionDisconnected
-	default:
-		next.Status.Connection.State = v1alpha1.ConnectionUnknown
-	}
-	c.served[i] = next.Status.Connection.State == v1alpha1.ConnectionConnected
+	decision := Reconcile(State{Cluster: own, Link: Link{State: LinkUp, Identity: "uid"}, Others: others})
+	next.Status, c.served[i] = decision.Status, decision.Session == SessionServing
 	if equality.Semantic.DeepEqual(own.Status, next.Status) {
 		return nil
 	}
@@ -126,7 +117,7 @@ func TestWhichRegistrationsOverlap(t *testing.T) {
 		if overlap(tc.a, tc.b) != tc.want || overlap(tc.b, tc.a) != tc.want {
 			t.Errorf("%s: want overlap = %v", name, tc.want)
 		}
-		if tc.want && !slices.ContainsFunc(traits(tc.a), func(key string) bool { return slices.Contains(indexKeys(tc.b), key) }) {
+		if tc.want && !slices.ContainsFunc(MatchKeys(tc.a.Status.Identity, tc.a.Status.Scope), func(key string) bool { return slices.Contains(IndexKeys(tc.b), key) }) {
 			t.Errorf("%s: the index does not lead from one to the other", name)
 		}
 	}

@@ -1,5 +1,5 @@
-// Package outpost follows a hub for a dashboard outside the controller, as far as one user may.
-package outpost
+// Package usercache follows a hub for a dashboard outside the controller, as far as one user may.
+package usercache
 
 import (
 	"context"
@@ -25,26 +25,26 @@ import (
 )
 
 const (
-	surveyEvery   = 5 * time.Second
-	surveyTimeout = 20 * time.Second
+	checkEvery   = 5 * time.Second
+	checkTimeout = 20 * time.Second
 )
 
-// Outpost gives a dashboard what a replica's cache and ring would.
-type Outpost struct {
+// Cache gives a dashboard what a replica's cache and ring would.
+type Cache struct {
 	config *rest.Config
 	user   *signin.User
 	// namespaces has the controller's first.
 	namespaces []string
-	survey     atomic.Pointer[survey]
+	replicas   atomic.Pointer[lastCheck]
 }
 
-type survey struct {
+type lastCheck struct {
 	liveness.Replicas
 	err error
 }
 
-// Open checks that the hub answers, and surveys the replicas until ctx ends.
-func Open(ctx context.Context, config *rest.Config, namespace string, teams []string) (*Outpost, error) {
+// Open checks that the hub answers, and checks on the replicas until ctx ends.
+func Open(ctx context.Context, config *rest.Config, namespace string, teams []string) (*Cache, error) {
 	user, err := signin.Recognise(ctx, config)
 	if err != nil {
 		return nil, fmt.Errorf("sign in to %s: %w", config.Host, err)
@@ -55,60 +55,60 @@ func Open(ctx context.Context, config *rest.Config, namespace string, teams []st
 	} else if err != nil && !apierrors.IsForbidden(err) {
 		return nil, fmt.Errorf("list the projects of namespace %s: %w", namespace, err)
 	}
-	o := &Outpost{config: config, user: user, namespaces: []string{namespace}}
+	u := &Cache{config: config, user: user, namespaces: []string{namespace}}
 	for _, project := range projects.Items {
 		teams = slices.Concat(teams, project.Spec.SourceNamespaces)
 	}
 	for _, team := range teams {
-		if len(validation.IsDNS1123Label(team)) == 0 && !slices.Contains(o.namespaces, team) {
-			o.namespaces = append(o.namespaces, team)
+		if len(validation.IsDNS1123Label(team)) == 0 && !slices.Contains(u.namespaces, team) {
+			u.namespaces = append(u.namespaces, team)
 		}
 	}
 	probe := &liveness.Probe{Config: config, Client: user.Client, Namespace: namespace}
-	look := func(ctx context.Context) (bool, error) {
-		ctx, cancel := context.WithTimeout(ctx, surveyTimeout)
+	check := func(ctx context.Context) (bool, error) {
+		ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 		defer cancel()
-		replicas, err := probe.Look(ctx)
-		o.survey.Store(&survey{replicas, err})
+		replicas, err := probe.Replicas(ctx)
+		u.replicas.Store(&lastCheck{replicas, err})
 		return false, nil
 	}
-	_, _ = look(ctx)
-	go func() { _ = wait.PollUntilContextCancel(ctx, surveyEvery, false, look) }()
-	return o, nil
+	_, _ = check(ctx)
+	go func() { _ = wait.PollUntilContextCancel(ctx, checkEvery, false, check) }()
+	return u, nil
 }
 
 // Current returns why the hub cannot be followed, or nil.
-func (o *Outpost) Current() error { return o.survey.Load().err }
+func (u *Cache) Current() error { return u.replicas.Load().err }
 
 // Doubt says why no status can be trusted, or is empty.
-func (o *Outpost) Doubt() string { return o.survey.Load().Doubt }
+func (u *Cache) Doubt() string { return u.replicas.Load().Doubt }
 
 // Live reports whether an owner is known to be running.
-func (o *Outpost) Live(claim v1alpha1.Ownership) bool {
-	return slices.Contains(o.survey.Load().Running, claim.Owner)
+func (u *Cache) Live(claim v1alpha1.Ownership) bool {
+	return slices.Contains(u.replicas.Load().Running, claim.Owner)
 }
 
 // Watch is hub.Hub's, for the namespaces in which the user may list and watch the kind. It returns
 // when changed has heard of all that exists.
-func (o *Outpost) Watch(ctx context.Context, kind client.Object, changed func(old, current client.Object)) error {
-	gvk, err := o.user.Client.GroupVersionKindFor(kind)
+func (u *Cache) Watch(ctx context.Context, kind client.Object, changed func(old, current client.Object)) error {
+	gvk, err := u.user.Client.GroupVersionKindFor(kind)
 	if err != nil {
 		return err
 	}
 	resource, _ := meta.UnsafeGuessKindToResource(gvk)
-	namespaces, readable := o.namespaces, map[string]cache.Config{}
+	namespaces, readable := u.namespaces, map[string]cache.Config{}
 	if _, isCluster := kind.(*v1alpha1.FleetCluster); isCluster {
 		namespaces = namespaces[:1]
 	}
 	for _, namespace := range namespaces {
 		right := signin.Right{Verb: "list", Resource: resource.Resource, Namespace: namespace}
-		if lists, err := o.user.May(ctx, right); err != nil {
+		if lists, err := u.user.May(ctx, right); err != nil {
 			return err
 		} else if !lists {
 			continue
 		}
 		right.Verb = "watch"
-		if err := o.user.Must(ctx, right); err != nil {
+		if err := u.user.Must(ctx, right); err != nil {
 			return err
 		}
 		readable[namespace] = cache.Config{}
@@ -116,12 +116,12 @@ func (o *Outpost) Watch(ctx context.Context, kind client.Object, changed func(ol
 	if len(readable) == 0 {
 		return nil
 	}
-	httpClient, err := hub.InformerClient(o.config)
+	httpClient, err := hub.InformerClient(u.config)
 	if err != nil {
 		return err
 	}
-	c, err := cache.New(o.config, cache.Options{
-		HTTPClient: httpClient, Scheme: hub.Scheme, Mapper: o.user.Client.RESTMapper(), DefaultNamespaces: readable, DefaultTransform: cache.TransformStripManagedFields(),
+	c, err := cache.New(u.config, cache.Options{
+		HTTPClient: httpClient, Scheme: hub.Scheme, Mapper: u.user.Client.RESTMapper(), DefaultNamespaces: readable, DefaultTransform: cache.TransformStripManagedFields(),
 	})
 	if err != nil {
 		return err
@@ -135,4 +135,24 @@ func (o *Outpost) Watch(ctx context.Context, kind client.Object, changed func(ol
 		return fmt.Errorf("read the %s of %s: %w", resource.Resource, strings.Join(namespaces, ", "), ctx.Err())
 	}
 	return nil
+}
+
+// Apps is a dashboard.Apps.
+type Apps struct{ Cache *Cache }
+
+// Watch is Cache.Watch for apps.
+func (a Apps) Watch(ctx context.Context, changed func(old, current *v1alpha1.AppSummary)) error {
+	summary := func(object client.Object) *v1alpha1.AppSummary {
+		if app, ok := object.(*v1alpha1.FleetApp); ok {
+			return app.Summary()
+		}
+		return nil
+	}
+	return a.Cache.Watch(ctx, &v1alpha1.FleetApp{}, func(old, current client.Object) { changed(summary(old), summary(current)) })
+}
+
+// Whole reads an app from the API server.
+func (a Apps) Whole(ctx context.Context, summary *v1alpha1.AppSummary) (*v1alpha1.FleetApp, error) {
+	app := &v1alpha1.FleetApp{}
+	return app, a.Cache.user.Client.Get(ctx, client.ObjectKey{Namespace: summary.Namespace, Name: summary.Name}, app)
 }

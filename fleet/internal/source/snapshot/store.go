@@ -23,8 +23,8 @@ const (
 	grace = time.Hour
 )
 
-// Shelf is a directory of snapshots, in groups. A file's modification time is when it was last used.
-type Shelf struct {
+// Store is a directory of snapshots, in groups. A file's modification time is when it was last used.
+type Store struct {
 	dir   string
 	cache *objectCache
 
@@ -32,15 +32,15 @@ type Shelf struct {
 	open map[string]*Snapshot
 }
 
-// NewShelf returns the shelf in dir, which need not exist.
-func NewShelf(dir string) *Shelf {
-	return &Shelf{dir: dir, cache: newObjectCache(), open: map[string]*Snapshot{}}
+// NewStore returns the store in dir, which need not exist.
+func NewStore(dir string) *Store {
+	return &Store{dir: dir, cache: newObjectCache(), open: map[string]*Snapshot{}}
 }
 
-func (s *Shelf) path(group, name string) string { return filepath.Join(s.dir, group, name+suffix) }
+func (s *Store) path(group, name string) string { return filepath.Join(s.dir, group, name+suffix) }
 
 // Get returns a snapshot, or nil if it or one that it builds on is absent or damaged.
-func (s *Shelf) Get(group, name string) *Snapshot {
+func (s *Store) Get(group, name string) *Snapshot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	snapshot := s.load(group, name, maxChain)
@@ -48,7 +48,7 @@ func (s *Shelf) Get(group, name string) *Snapshot {
 	return snapshot
 }
 
-func (s *Shelf) load(group, name string, depth int) *Snapshot {
+func (s *Store) load(group, name string, depth int) *Snapshot {
 	path := s.path(group, name)
 	if snapshot := s.open[path]; snapshot != nil {
 		if !slices.ContainsFunc(snapshot.Chain(), func(c *Snapshot) bool { return c.damaged.Load() }) {
@@ -75,7 +75,7 @@ func (s *Shelf) load(group, name string, depth int) *Snapshot {
 	return snapshot
 }
 
-func (s *Shelf) keep(group string, snapshot *Snapshot) {
+func (s *Store) keep(group string, snapshot *Snapshot) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.open[s.path(group, snapshot.Name)] = snapshot
@@ -83,7 +83,7 @@ func (s *Shelf) keep(group string, snapshot *Snapshot) {
 }
 
 // use dates a whole chain, so that a base outlives what builds on it.
-func (s *Shelf) use(group string, snapshot *Snapshot) {
+func (s *Store) use(group string, snapshot *Snapshot) {
 	now := time.Now()
 	stale := snapshot != nil && now.Sub(snapshot.touched) > time.Minute
 	for ; snapshot != nil; snapshot = snapshot.Base {
@@ -96,7 +96,7 @@ func (s *Shelf) use(group string, snapshot *Snapshot) {
 }
 
 // Names lists a group's snapshots, the most recently used first.
-func (s *Shelf) Names(group string) (names []string) {
+func (s *Store) Names(group string) (names []string) {
 	for _, f := range slices.Backward(files(filepath.Join(s.dir, group))) {
 		if name, ok := strings.CutSuffix(f.Name(), suffix); ok {
 			names = append(names, name)
@@ -106,7 +106,7 @@ func (s *Shelf) Names(group string) (names []string) {
 }
 
 // Bytes returns the size of all files.
-func (s *Shelf) Bytes() (total int64) {
+func (s *Store) Bytes() (total int64) {
 	for _, f := range files(s.dir) {
 		total += f.Size()
 	}
@@ -115,7 +115,7 @@ func (s *Shelf) Bytes() (total int64) {
 
 // Sweep removes the snapshots that have been unused for maxAge, and then the least recently used
 // ones until maxBytes are left. It returns how many bytes are left.
-func (s *Shelf) Sweep(now time.Time, maxAge time.Duration, maxBytes int64) (left int64) {
+func (s *Store) Sweep(now time.Time, maxAge time.Duration, maxBytes int64) (left int64) {
 	s.mu.Lock()
 	maps.DeleteFunc(s.open, func(_ string, snapshot *Snapshot) bool { return now.Sub(snapshot.used) > min(keepOpen, maxAge) })
 	inUse := maps.Clone(s.open)
@@ -139,7 +139,7 @@ type stored struct {
 	path string
 }
 
-// files lists the shelf's own files below dir, the least recently used first. Among those used
+// files lists the store's own files below dir, the least recently used first. Among those used
 // together the largest comes first, which is the base.
 func files(dir string) (all []stored) {
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
