@@ -49,8 +49,6 @@ type Options struct {
 type Cluster struct {
 	conn       *connect.Conn
 	cache      *cache.Cache
-	hubID      string
-	digestKey  []byte
 	log        *slog.Logger
 	engine     *engine.Engine
 	tombstones *tombstone.Store
@@ -72,8 +70,8 @@ func Open(ctx context.Context, o Options) (c *Cluster, err error) {
 		return nil, errors.New("a cluster needs a name, a config, a hub ID and a digest key")
 	}
 	c = &Cluster{
-		hubID: o.HubID, digestKey: o.DigestKey, subscribers: map[*func(string)]struct{}{},
-		log: cmp.Or(o.Log, slog.New(slog.DiscardHandler)).With("cluster", o.Name),
+		subscribers: map[*func(string)]struct{}{},
+		log:         cmp.Or(o.Log, slog.New(slog.DiscardHandler)).With("cluster", o.Name),
 	}
 	attempted := make(chan struct{})
 	noteAttempt := sync.OnceFunc(func() { close(attempted) })
@@ -93,7 +91,7 @@ func Open(ctx context.Context, o Options) (c *Cluster, err error) {
 	}); err != nil {
 		return nil, fmt.Errorf("open the cache of cluster %s: %w", o.Name, err)
 	}
-	c.engine, c.tombstones = newEngine(c), newTombstones(c, o.Namespaces)
+	c.engine, c.tombstones = engine.New(c.conn, c.cache, o.HubID, o.DigestKey, c.health.Load), newTombstones(c.conn, o)
 	c.start(context.WithoutCancel(ctx))
 
 	select {

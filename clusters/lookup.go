@@ -10,9 +10,6 @@ import (
 // ErrLookupRefused is the cause when an app may not read what it looks up, or that is too large.
 var ErrLookupRefused = engine.ErrLookupRefused
 
-// MaxLookupBytes bounds what an app's lookups return.
-const MaxLookupBytes = engine.MaxLookupBytes
-
 // Lookup is Helm's lookup, with the app's rights. It returns the JSON of an object, or without a name
 // that of a list. It returns nothing only if the cluster has no such object or does not serve the kind.
 func (c *Cluster) Lookup(ctx context.Context, app App, ref v1alpha1.ObjectRef, version string) ([]byte, error) {

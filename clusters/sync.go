@@ -6,45 +6,43 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/clusters/internal/engine"
+	"flotilla.dev/flotilla/clusters/internal/engine/desired"
+	"flotilla.dev/flotilla/clusters/internal/engine/model"
 )
 
 type (
 	// App is an app's spec, render and inventory. Calls for one app must not overlap; calls for
 	// different apps may.
-	App = engine.App
+	App = model.App
 	// Comparison is an app's state in its cluster.
-	Comparison = engine.Comparison
+	Comparison = model.Comparison
 	// Drift is a change in the cluster to what flotilla applied.
-	Drift = engine.Drift
+	Drift = model.Drift
 	// Trace is a mark that an app's own operations left on an object, or any that another hub left.
-	Trace = engine.Trace
+	Trace = model.Trace
 	// Operation is one sync, heal or deletion. Together with the app's inventory it holds all that
 	// another process needs to resume it.
-	Operation = engine.Operation
+	Operation = model.Operation
 	// Progress is how far an operation has come.
-	Progress = engine.Progress
+	Progress = model.Progress
 	// ObjectDiff is what a sync would do to one object.
-	ObjectDiff = engine.ObjectDiff
+	ObjectDiff = model.ObjectDiff
 	// BegunHooks says what a terminated operation does with the hooks that have begun to run.
-	BegunHooks = engine.BegunHooks
+	BegunHooks = model.BegunHooks
 )
 
 // The values of BegunHooks.
 const (
-	DeleteHooks = engine.DeleteHooks
-	AwaitHooks  = engine.AwaitHooks
-	LeaveHooks  = engine.LeaveHooks
+	DeleteHooks = model.DeleteHooks
+	AwaitHooks  = model.AwaitHooks
+	LeaveHooks  = model.LeaveHooks
 )
-
-func newEngine(c *Cluster) *engine.Engine {
-	return &engine.Engine{Conn: c.conn, Cache: c.cache, Hub: c.hubID, DigestKey: string(c.digestKey), Health: c.health.Load}
-}
 
 // Validate checks the sync options and ignoreDifferences of a spec, and the options of a request,
 // which may be nil.
 func Validate(spec *v1alpha1.FleetAppSpec, request *v1alpha1.SyncOperation) error {
-	return engine.Validate(spec, request)
+	_, err := desired.ReadSettings(spec, request)
+	return err
 }
 
 // Compare tells an app's state from the cache. It sends no request for a healthy app.

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"flotilla.dev/flotilla/clusters/internal/connect"
 	"flotilla.dev/flotilla/clusters/internal/tombstone"
 )
 
@@ -15,13 +16,13 @@ import (
 type Tombstone = tombstone.Tombstone
 
 // newTombstones keeps them in kube-system, or in the first namespace of a confined cluster.
-func newTombstones(c *Cluster, confinedTo []string) *tombstone.Store {
+func newTombstones(conn *connect.Conn, o Options) *tombstone.Store {
 	namespace := metav1.NamespaceSystem
-	if len(confinedTo) > 0 {
-		namespace = slices.Min(confinedTo)
+	if len(o.Namespaces) > 0 {
+		namespace = slices.Min(o.Namespaces)
 	}
-	configMaps := c.conn.Dynamic.Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(namespace)
-	return &tombstone.Store{ConfigMaps: configMaps, Name: "flotilla-deletions-" + c.hubID}
+	configMaps := conn.Dynamic.Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(namespace)
+	return &tombstone.Store{ConfigMaps: configMaps, Name: "flotilla-deletions-" + o.HubID}
 }
 
 // Tombstone returns that of an app, which is "namespace/name", or nil. Only the first call sends a request.

@@ -5,20 +5,11 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"flotilla.dev/flotilla/clusters/internal/directive"
 )
-
-// plainAnnotations are the prefixes of the annotations that steer a sync. Any other annotation of a
-// Secret may repeat its values, as kubectl's last-applied-configuration does.
-var plainAnnotations = []string{"flotilla.dev/", "argocd.argoproj.io/", "helm.sh/", "meta.helm.sh/"}
-
-// PlainAnnotation reports whether a Secret's annotation of this name may be shown.
-func PlainAnnotation(name string) bool {
-	return slices.ContainsFunc(plainAnnotations, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-}
 
 // Redact returns a copy of a server's response in the form that the cache holds: whole, with all
 // managedFields, but a Secret's values and foreign annotations are replaced by keyed digests.
@@ -44,7 +35,8 @@ func (c *Cache) redactSecret(secret *unstructured.Unstructured) {
 	}
 	replace(nil, "data")
 	replace(nil, "stringData")
-	replace(PlainAnnotation, "metadata", "annotations")
+	// Any other annotation may repeat the values, as kubectl's last-applied-configuration does.
+	replace(directive.IsSteering, "metadata", "annotations")
 }
 
 // digest is valid base64, so that a redacted Secret still reads as a Secret.

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/clusters/internal/mark"
 )
 
 // IsClaim reports whether ref is a PersistentVolumeClaim.
@@ -114,4 +115,12 @@ func SecretsOf(workload *unstructured.Unstructured) (names []string) {
 		}
 	}
 	return names
+}
+
+// Terminating reports whether an object is being deleted.
+func Terminating(obj *unstructured.Unstructured) bool { return obj.GetDeletionTimestamp() != nil }
+
+// HoldsData reports whether an object is a claim whose data is protected.
+func HoldsData(obj *unstructured.Unstructured) bool {
+	return IsClaim(mark.Ref(obj)) && Bound(obj) && !Disposable(obj) && !Terminating(obj)
 }

@@ -44,8 +44,8 @@ type Facts struct {
 
 	// Data says what data would be destroyed.
 	Data string
-	// Occupants says what else a Namespace or a CRD holds, which is not the app's to delete.
-	Occupants string
+	// Contents says what else a Namespace or a CRD holds, which is not the app's to delete.
+	Contents string
 	// HoldsWaiting names an object inside that itself still waits.
 	HoldsWaiting string
 
@@ -113,12 +113,12 @@ func Decide(f Facts) Verdict {
 	case f.Doubt != "" && !f.Confirmed && !f.inPassing():
 		return Verdict{Action: AwaitEvidence, Reason: f.Doubt}
 	case consent == directive.Confirm && !f.Confirmed:
-		return Verdict{Action: AwaitPerson, Reason: cmp.Or(f.Occupants, data, "it has "+option+"=confirm"), HoldsAll: true}
+		return Verdict{Action: AwaitPerson, Reason: cmp.Or(f.Contents, data, "it has "+option+"=confirm"), HoldsAll: true}
 	case data != "" && f.Cause == HookCleanup:
 		// A hook is in no inventory, so there is nowhere for it to wait.
 		return Verdict{Action: Keep, Reason: data}
 	}
-	if loss := cmp.Or(f.Occupants, data, f.HoldsWaiting); loss != "" {
+	if loss := cmp.Or(f.Contents, data, f.HoldsWaiting); loss != "" {
 		return Verdict{Action: AwaitPerson, Reason: loss}
 	}
 	return Verdict{Action: Delete}

@@ -42,7 +42,7 @@ func TestDecide(t *testing.T) {
 		"data waits in a prune":             {Facts{Data: "bound"}, ask("bound")},
 		"data waits in a removal":           {Facts{Cause: AppDeletion, Data: "bound"}, ask("bound")},
 		"data goes in a deletion by hand":   {Facts{Cause: AppDeletion, Data: "bound", ByHand: true}, Verdict{}},
-		"others' objects wait even by hand": {Facts{Cause: AppDeletion, Ref: namespace, Occupants: "theirs", ByHand: true}, ask("theirs")},
+		"others' objects wait even by hand": {Facts{Cause: AppDeletion, Ref: namespace, Contents: "theirs", ByHand: true}, ask("theirs")},
 		"a Namespace waits for its claim":   {Facts{Ref: namespace, HoldsWaiting: "claim", Confirmed: true}, ask("claim")},
 		"Prune=confirm holds all":           {Facts{Options: options{Prune: confirm}}, Verdict{Action: AwaitPerson, Reason: "it has Prune=confirm", HoldsAll: true}},
 		"Delete=confirm holds even by hand": {Facts{Cause: AppDeletion, ByHand: true, Options: options{Delete: confirm}}, Verdict{Action: AwaitPerson, Reason: "it has Delete=confirm", HoldsAll: true}},
@@ -69,10 +69,10 @@ func TestNothingIsLostWithoutAPersonsWord(t *testing.T) {
 		f := Facts{
 			Cause: Cause(rapid.IntRange(0, int(HookCleanup)).Draw(t, "cause")), Ref: rapid.SampledFrom([]v1alpha1.ObjectRef{{}, namespace, crd}).Draw(t, "ref"),
 			Options:   directive.Options{Prune: consent.Draw(t, "prune"), Delete: consent.Draw(t, "delete")},
-			Successor: maybe("successor"), Doubt: maybe("doubt"), Data: maybe("data"), Occupants: maybe("occupants"), HoldsWaiting: maybe("waiting"),
+			Successor: maybe("successor"), Doubt: maybe("doubt"), Data: maybe("data"), Contents: maybe("contents"), HoldsWaiting: maybe("waiting"),
 			ByHand: maybe("by hand") != "", Confirmed: maybe("confirmed") != "", Released: maybe("released") != "",
 		}
-		unasked := f.Data != "" && !f.ByHand || f.Occupants != "" || f.Doubt != "" && f.Cause <= AppDeletion
+		unasked := f.Data != "" && !f.ByHand || f.Contents != "" || f.Doubt != "" && f.Cause <= AppDeletion
 		v := Decide(f)
 		if v.Action == Delete && (f.Successor != "" || f.Released || f.HoldsWaiting != "" || unasked && !f.Confirmed) {
 			t.Fatalf("deleted: %+v", f)

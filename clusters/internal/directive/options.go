@@ -115,3 +115,12 @@ func (o Options) With(list []string) (Options, error) {
 func names[T any](table map[string]T) string {
 	return strings.Join(slices.Sorted(maps.Keys(table)), ", ")
 }
+
+// steering are the prefixes of the labels and annotations by which people direct a deployment tool,
+// for example to keep an object.
+var steering = []string{"flotilla.dev/", "argocd.argoproj.io/", "helm.sh/", "meta.helm.sh/"}
+
+// IsSteering reports whether a label or an annotation directs a deployment tool.
+func IsSteering(name string) bool {
+	return slices.ContainsFunc(steering, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}

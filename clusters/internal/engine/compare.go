@@ -2,181 +2,120 @@ package engine
 
 import (
 	"context"
-	"fmt"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"reflect"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters/internal/connect"
 	"flotilla.dev/flotilla/clusters/internal/deletion"
-	"flotilla.dev/flotilla/clusters/internal/health"
+	"flotilla.dev/flotilla/clusters/internal/directive"
+	"flotilla.dev/flotilla/clusters/internal/engine/decide"
+	"flotilla.dev/flotilla/clusters/internal/engine/desired"
+	"flotilla.dev/flotilla/clusters/internal/engine/kube"
+	"flotilla.dev/flotilla/clusters/internal/engine/ledger"
+	"flotilla.dev/flotilla/clusters/internal/engine/model"
+	"flotilla.dev/flotilla/clusters/internal/engine/syncerr"
 )
 
-// comparison gathers a Comparison.
-type comparison struct {
-	*Engine
-	*target
-	result             Comparison
-	outOfSync, unknown []string
-	inquiry            *inquiry
-}
-
 // Compare tells an app's state from the cache.
-func (e *Engine) Compare(ctx context.Context, app App) (Comparison, error) {
+func (e *Engine) Compare(ctx context.Context, app model.App) (model.Comparison, error) {
 	ctx = connect.As(ctx, app.User)
-	t, err := e.newTarget(&app, nil, e.Conn.Lookup)
-	if is[refusal](err) {
-		return Comparison{}, err
+	target, err := e.target(&app, nil, e.client.Conn.Lookup)
+	if syncerr.IsRefusal(err) {
+		return model.Comparison{}, err
 	}
 	if err != nil {
-		return Comparison{Sync: v1alpha1.SyncUnknown, Message: err.Error(), Health: unknownHealth(err), Inventory: app.Inventory}, nil
+		return model.Comparison{Sync: v1alpha1.SyncUnknown, Message: err.Error(), Health: decide.UnknownHealth(err), Inventory: app.Inventory}, nil
 	}
-	c := comparison{Engine: e, target: t, inquiry: e.inquire(app.Name)}
-	c.result.Health.Status = v1alpha1.HealthHealthy
+	owner, entries := e.owner(&app), ledger.Index(app.Inventory)
+	reader, report := cacheReader{e.client, owner, e.monitor.check(app.Name)}, decide.NewReport(owner)
 
-	entries := indexInventory(app.Inventory)
-	for _, obj := range t.objects {
+	var refs []v1alpha1.ObjectRef
+	for _, obj := range target.Objects {
 		if obj.Ref.Name != "" {
-			c.result.Refs = append(c.result.Refs, obj.Ref)
+			refs = append(refs, obj.Ref)
 		}
-		if !obj.Hook {
-			entries[obj.Ref] = c.addRendered(ctx, obj, entries[obj.Ref])
+		if entry := entries[obj.Ref]; !obj.Hook {
+			entries[obj.Ref] = report.AddRendered(*obj, entry, reader.rendered(ctx, obj, entry))
 		}
 	}
+	var inventory []v1alpha1.InventoryEntry
 	for _, entry := range app.Inventory {
 		// An object that has become a hook, or is to be skipped, is let go.
-		if ordinary, rendered := t.ordinary[entry.ObjectRef]; ordinary || !rendered && c.addUnrendered(ctx, entry) {
-			c.result.Inventory = append(c.result.Inventory, entries[entry.ObjectRef])
+		stays, rendered := target.Ordinary[entry.ObjectRef]
+		if !rendered {
+			left, read := reader.unrendered(ctx, target.Options, entry)
+			stays = report.AddUnrendered(entry, left, read)
+		}
+		if stays {
+			inventory = append(inventory, entries[entry.ObjectRef])
 		}
 	}
-
-	switch {
-	case len(c.unknown) > 0:
-		c.result.Sync, c.result.Message = v1alpha1.SyncUnknown, c.unknown[0]+andMore(len(c.unknown)-1)
-	case len(c.outOfSync) > 0:
-		c.result.Sync, c.result.Message = v1alpha1.SyncOutOfSync, summary(c.outOfSync, "; ")
-	default:
-		c.result.Sync = v1alpha1.SyncSynced
-	}
-	c.result.RecheckAfter = c.inquiry.close()
-	return c.result, ctx.Err()
+	comparison := report.Comparison()
+	comparison.Refs, comparison.Inventory, comparison.RecheckAfter = refs, inventory, reader.health.close()
+	return comparison, ctx.Err()
 }
 
-func unknownHealth(err error) v1alpha1.HealthStatus {
-	return v1alpha1.HealthStatus{Status: v1alpha1.HealthUnknown, Message: clip(err.Error())}
+// cacheReader reads the objects of one comparison.
+type cacheReader struct {
+	client *kube.Client
+	owner  decide.Owner
+	health *healthCheck
 }
 
-// addRendered returns the entry as it is to stay in the inventory.
-func (c *comparison) addRendered(ctx context.Context, obj *object, entry v1alpha1.InventoryEntry) v1alpha1.InventoryEntry {
-	status := v1alpha1.ObjectStatus{ObjectRef: obj.Ref, Version: obj.version(), Status: v1alpha1.SyncSynced}
-	var live *unstructured.Unstructured
-	if obj.problem == nil || applied(entry) && !obj.forbidden {
-		var err error
-		if live, err = c.cached(ctx, obj.Ref, obj.version(), entry); err != nil {
-			c.addUnknown(status, err)
-			return entry
-		}
+func (r cacheReader) rendered(ctx context.Context, obj *desired.Object, entry v1alpha1.InventoryEntry) decide.Reading {
+	if obj.Problem != nil && (!decide.Applied(entry) || obj.Forbidden) {
+		return decide.Reading{}
 	}
-	if err := c.mayTake(c.app, live); err != nil {
-		obj.problem, live = err, nil
+	live, err := r.client.Cached(ctx, obj.Ref, obj.Version(), decide.Applied(entry))
+	if refused := r.owner.MayTake(live); live == nil || err != nil || refused != nil {
+		return decide.Reading{Err: err, Refused: refused}
 	}
-	c.noteTrace(live)
-	entry = obj.completed(entry, live)
-	s := c.standingOf(c.app, obj, entry, live)
-	if s.cause == "" || entry.Pending.Replacement != obj.digest {
-		// The object is back in the source, or no longer has to be created anew.
-		entry.Pending = v1alpha1.PendingDeletion{}
-	}
-	if s.cause != "" {
-		status.Status = v1alpha1.SyncOutOfSync
-		c.outOfSync = append(c.outOfSync, fmt.Sprintf("%s %s", obj.Ref, s.cause))
-		if s.drift != nil {
-			c.result.Drifted = append(c.result.Drifted, *s.drift)
-		}
-	}
-	state := v1alpha1.HealthStatus{Status: v1alpha1.HealthMissing, Message: "not in the cluster"}
-	if live != nil {
-		state = c.inquiry.health(ctx, live)
-	} else if obj.problem != nil {
-		state.Message = "it cannot be applied"
-	} else if !applied(entry) {
-		state.Message = "not applied yet"
-	}
-	c.add(status, state, obj.IgnoreHealth)
-	return entry
+	return decide.Reading{Live: live, Health: r.health.of(ctx, live)}
 }
 
-// addUnrendered reports whether the entry stays in the inventory.
-func (c *comparison) addUnrendered(ctx context.Context, entry v1alpha1.InventoryEntry) bool {
-	status := v1alpha1.ObjectStatus{ObjectRef: entry.ObjectRef, Status: v1alpha1.SyncOutOfSync, RequiresPruning: true}
-	if err := c.app.permits(entry.ObjectRef, nil); err != nil {
-		c.outOfSync = append(c.outOfSync, fmt.Sprintf("%s is no longer in the source, and cannot be pruned: %v", entry.ObjectRef, err))
-		c.result.Resources = append(c.result.Resources, status)
-		return true
+func (r cacheReader) unrendered(ctx context.Context, options directive.Options, entry v1alpha1.InventoryEntry) (*decide.Leftover, decide.Reading) {
+	if err := r.owner.Permits(entry.ObjectRef); err != nil {
+		return nil, decide.Reading{Refused: err}
 	}
-	live, err := c.cached(ctx, entry.ObjectRef, "", entry)
+	live, err := r.client.Cached(ctx, entry.ObjectRef, "", decide.Applied(entry))
 	if err == nil && live == nil && entry.UID == "" {
 		// The cache may not have heard of a creation whose answer was lost.
-		live, err = c.fresh(ctx, entry.ObjectRef, "")
+		live, err = r.client.Fresh(ctx, entry.ObjectRef, "")
 	}
+	left := decide.NewLeftover(r.owner, options, deletion.Prune, entry, live)
+	if err != nil || left == nil || left.Verdict.Forget {
+		return left, decide.Reading{Err: err}
+	}
+	return left, decide.Reading{Live: live, Health: r.health.of(ctx, live)}
+}
+
+// Diff returns what a sync with pruning would change, in the order of that sync.
+func (e *Engine) Diff(ctx context.Context, app model.App) ([]model.ObjectDiff, error) {
+	ctx = connect.As(ctx, app.User)
+	target, err := e.target(&app, nil, e.resolving(ctx))
 	if err != nil {
-		c.addUnknown(status, err)
-		return true
+		return nil, err
 	}
-	left := c.leftoverOf(c.target, deletion.Prune, entry, live)
-	switch {
-	case left == nil, left.verdict.Action == deletion.HandOver:
-		return false
-	case left.verdict.Forget:
-		// The next operation lets go of it. Until then the source may take it back.
-		return true
-	case terminating(live):
-		c.outOfSync = append(c.outOfSync, fmt.Sprintf("%s is being deleted%s", entry.ObjectRef, heldBy(live)))
-	case !left.IgnoreExtraneous, entry.Pending.Waits():
-		c.outOfSync = append(c.outOfSync, fmt.Sprintf("%s is no longer in the source, and has not been pruned", entry.ObjectRef))
+	// No mark carries this number, so the dry runs are those of a new operation.
+	op := &model.Operation{Number: -1, Request: v1alpha1.SyncOperation{Prune: true}}
+	c := e.newCall(&app, op, target, newAttempt(op))
+	tasks := decide.Tasks(decide.Stages(target, op, func(obj *desired.Object) bool { return !obj.Hook }, directive.Sync))
+	found, err := gather(ctx, tasks, c.preflight.diff)
+	if err != nil {
+		return nil, err
 	}
-	c.noteTrace(live)
-	status.Version = version(live)
-	c.add(status, c.inquiry.health(ctx, live), left.IgnoreHealth)
-	return true
-}
-
-func (c *comparison) addUnknown(status v1alpha1.ObjectStatus, err error) {
-	status.Status = v1alpha1.SyncUnknown
-	c.unknown = append(c.unknown, fmt.Sprintf("%s: %s", status.ObjectRef, clip(err.Error())))
-	c.add(status, unknownHealth(err), false)
-}
-
-func (c *comparison) add(status v1alpha1.ObjectStatus, state v1alpha1.HealthStatus, ignoreHealth bool) {
-	status.Health = &v1alpha1.HealthStatus{Status: state.Status}
-	if state.Status != v1alpha1.HealthHealthy {
-		status.Health.Message = state.Message
-		if !ignoreHealth {
-			state.Message = fmt.Sprintf("%s: %s", status.ObjectRef, describe(state))
-			c.result.Health = health.Worst(c.result.Health, state)
+	var diffs []model.ObjectDiff
+	for _, t := range tasks {
+		if diff := found[t]; diff.Problem != "" || !reflect.DeepEqual(diff.Live, diff.Target) {
+			diffs = append(diffs, diff)
 		}
 	}
-	c.result.Resources = append(c.result.Resources, status)
-}
-
-func describe(state v1alpha1.HealthStatus) string {
-	if state.Message == "" {
-		return string(state.Status)
+	removal, err := c.pruner.begin(ctx, deletion.Prune)
+	if err != nil {
+		return diffs, err
 	}
-	return state.Message
-}
-
-func heldBy(obj *unstructured.Unstructured) string {
-	if finalizers := obj.GetFinalizers(); len(finalizers) > 0 {
-		return ", held by finalizer " + summary(finalizers, ", ")
+	for _, left := range removal.Doomed {
+		diffs = append(diffs, desired.ForDiff(model.ObjectDiff{Ref: left.Ref, Live: left.Live}))
 	}
-	return ""
-}
-
-func indexInventory(inventory []v1alpha1.InventoryEntry) map[v1alpha1.ObjectRef]v1alpha1.InventoryEntry {
-	entries := make(map[v1alpha1.ObjectRef]v1alpha1.InventoryEntry, len(inventory))
-	for _, entry := range inventory {
-		entries[entry.ObjectRef] = entry
-	}
-	return entries
+	return diffs, nil
 }

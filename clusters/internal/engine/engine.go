@@ -1,25 +1,34 @@
-// Package engine compares, syncs and deletes apps in one cluster.
+// Package engine compares, syncs and deletes apps in one cluster. Compare, Sync and Delete each read the
+// cluster (package kube) and the render (package desired) into plain values, ask package decide, and act.
 //
-// An operation is a series of passes, each of which goes as far as it can without waiting. All
-// that a pass must know of the earlier ones is in the operation's results, the app's inventory and
-// the cluster. What the engine keeps in memory only saves requests.
+// An operation is a series of calls, each of which goes as far as it can without waiting. All that a
+// call must know of the earlier ones is in the operation's results, the app's inventory and the cluster.
+// What the engine keeps in memory only saves requests. A call acts through these parts:
+//
+//	journal      the results and the inventory, and their checkpoints on the hub
+//	preflight    finds what each object needs, and makes the dry runs
+//	stageRunner  goes through the waves, and waits for each
+//	writer       writes one object
+//	hookRunner   starts, watches and deletes hooks
+//	pruner       deletes what the app no longer wants
 package engine
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"sync"
 	"time"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/dynamic"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters/internal/cache"
 	"flotilla.dev/flotilla/clusters/internal/connect"
+	"flotilla.dev/flotilla/clusters/internal/engine/decide"
+	"flotilla.dev/flotilla/clusters/internal/engine/desired"
+	"flotilla.dev/flotilla/clusters/internal/engine/kube"
+	"flotilla.dev/flotilla/clusters/internal/engine/ledger"
+	"flotilla.dev/flotilla/clusters/internal/engine/model"
+	"flotilla.dev/flotilla/clusters/internal/engine/syncerr"
 	"flotilla.dev/flotilla/clusters/internal/health"
-	"flotilla.dev/flotilla/clusters/internal/mark"
 	"flotilla.dev/flotilla/clusters/internal/plan"
 )
 
@@ -28,113 +37,169 @@ const (
 	parallelism = 8
 	// taskTimeout bounds the requests for one object. The API server's own limit is 60 s.
 	taskTimeout = 90 * time.Second
-	// conflictRetries is how often a write is tried again at once on an object that keeps changing.
-	conflictRetries = 5
 )
 
 // Engine works on one cluster.
 type Engine struct {
-	Conn  *connect.Conn
-	Cache *cache.Cache
-	// Hub is the ID that marks carry.
-	Hub string
-	// DigestKey keeps the digest of a Secret's manifest from confirming a guess at its values.
-	DigestKey string
-	Health    func() *health.Assessor
-
-	// attempts and troubles go by the app's name.
+	client         *kube.Client
+	monitor        *monitor
+	hub, digestKey string
+	// attempts goes by the app's name.
 	attempts table[string, *attempt]
-	troubles table[string, troubles]
-	// bindingModes goes by a claim's namespace and class.
-	bindingModes table[string, bindingMode]
-	sightings    sightings
 }
 
-// client returns the client for an object's kind. An empty version is the preferred one.
-func (e *Engine) client(ctx context.Context, ref v1alpha1.ObjectRef, version string) (dynamic.ResourceInterface, error) {
-	if err := e.Conn.Allows(ref); err != nil {
-		return nil, refusal{err}
-	}
-	resource, err := e.Conn.Resolve(ctx, plan.Kind(ref).WithVersion(version))
-	if err != nil {
-		return nil, err
-	}
-	if resource.Namespaced != (ref.Namespace != "") {
-		return nil, waitFor(soon, "the kind of %s, whose scope has only now become known", ref)
-	}
-	return e.Conn.Acting.Resource(resource.GroupVersionResource).Namespace(ref.Namespace), nil
+// New returns an Engine whose marks carry the ID hub. rules returns the health rules in force.
+func New(conn *connect.Conn, objects *cache.Cache, hub string, digestKey []byte, rules func() *health.Assessor) *Engine {
+	return &Engine{client: &kube.Client{Conn: conn, Cache: objects}, monitor: newMonitor(conn, rules), hub: hub, digestKey: string(digestKey)}
 }
 
-// get asks the server, and returns nil for an object that is absent. Secret values are in the clear.
-func (e *Engine) get(ctx context.Context, ref v1alpha1.ObjectRef, version string) (*unstructured.Unstructured, error) {
-	client, err := e.client(ctx, ref, version)
-	if is[wait](err) {
-		return nil, nil // No object has an identity of the wrong scope.
-	}
-	if err != nil {
-		return nil, err
-	}
-	obj, err := client.Get(ctx, ref.Name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	}
-	return obj, err
+func (e *Engine) owner(app *model.App) decide.Owner { return decide.Owner{Hub: e.hub, App: app} }
+
+// attempt is what the calls of one attempt remember to save requests. Losing it is harmless.
+type attempt struct {
+	id     string
+	number int64
+	// event is what the cluster showed, if the operation named none.
+	event     v1alpha1.HelmEvent
+	survey    *decide.Survey
+	timers    timers
+	diagnoses table[incarnation, diagnosis]
+	// released holds the finished hooks that are known to be free of the finalizer.
+	released table[plan.Key, bool]
 }
 
-// fresh is get in the cache's form, for which an object of a kind that is not served is absent.
-func (e *Engine) fresh(ctx context.Context, ref v1alpha1.ObjectRef, version string) (*unstructured.Unstructured, error) {
-	obj, err := e.get(ctx, ref, version)
-	if obj == nil {
-		if notServed(err) {
-			err = nil
+func newAttempt(op *model.Operation) *attempt {
+	return &attempt{id: op.ID, number: op.Attempt, survey: decide.NewSurvey()}
+}
+
+func (e *Engine) attemptOf(app string, op *model.Operation) *attempt {
+	if op.Heal {
+		// It may come between two calls of an operation, whose memory must stay.
+		return newAttempt(op)
+	}
+	a, ok := e.attempts.get(app)
+	if !ok || a.id != op.ID || a.number != op.Attempt {
+		a = newAttempt(op)
+		e.attempts.set(app, a)
+	}
+	return a
+}
+
+// call is one call of Sync or Delete: its inputs, and the parts that do its work.
+type call struct {
+	app       *model.App
+	op        *model.Operation
+	target    *desired.Target
+	journal   *journal
+	preflight *preflight
+	stages    *stageRunner
+	hooks     *hookRunner
+	pruner    *pruner
+}
+
+// newCall takes a nil target for a call that only stops hooks.
+func (e *Engine) newCall(app *model.App, op *model.Operation, target *desired.Target, a *attempt) *call {
+	owner, j := e.owner(app), &journal{Ledger: ledger.New(app.Inventory, op), op: op, timers: &a.timers}
+	w := &writer{client: e.client, owner: owner, op: op, journal: j}
+	c := &call{app: app, op: op, target: target, journal: j}
+	c.preflight = &preflight{client: e.client, owner: owner, op: op, journal: j, writer: w, target: target, survey: a.survey}
+	c.hooks = &hookRunner{client: e.client, owner: owner, op: op, journal: j, writer: w, monitor: e.monitor, diagnoses: &a.diagnoses, released: &a.released}
+	c.stages = &stageRunner{cache: e.client.Cache, op: op, journal: j, writer: w, preflight: c.preflight, hooks: c.hooks, monitor: e.monitor, diagnoses: &a.diagnoses}
+	c.pruner = &pruner{client: e.client, owner: owner, op: op, journal: j, target: target}
+	return c
+}
+
+// operate makes one call of an operation. steps returns the message of success.
+func (e *Engine) operate(ctx context.Context, app model.App, op model.Operation, steps func(context.Context, *call) (string, error)) (model.Progress, error) {
+	ctx = connect.As(ctx, app.User)
+	a := e.attemptOf(app.Name, &op)
+	op.Event = cmp.Or(op.Event, a.event)
+
+	var target *desired.Target
+	var message string
+	var err error
+	// Terminate needs nothing but the results, so that no mistake in the spec can keep it from ending.
+	if !op.Terminate {
+		target, err = e.target(&app, &op.Request, e.resolving(ctx))
+	}
+	c := e.newCall(&app, &op, target, a)
+	switch {
+	case op.Terminate:
+		err = cmp.Or(c.hooks.stopAll(ctx), syncerr.Refuse("the operation was terminated"))
+	case syncerr.IsRefusal(err):
+		err = syncerr.Merge(c.hooks.stopAll(ctx), err)
+	case err == nil:
+		message, err = steps(ctx, c)
+	}
+
+	progress, err := c.journal.outcome(ctx, e.client.Conn.Name, message, err)
+	if a.event, progress.Event = op.Event, op.Event; progress.Phase.Completed() && !op.Heal {
+		e.attempts.delete(app.Name)
+	}
+	return progress, err
+}
+
+// each calls do for all items, a few at a time.
+func each[T any](ctx context.Context, items []T, do func(context.Context, T) error) error {
+	errs := make([]error, len(items))
+	slots := make(chan struct{}, parallelism)
+	var group sync.WaitGroup
+	for i, item := range items {
+		slots <- struct{}{}
+		run := func() {
+			defer func() { <-slots }()
+			ctx, cancel := context.WithTimeout(ctx, taskTimeout)
+			defer cancel()
+			errs[i] = do(ctx, item)
 		}
-		return nil, err
+		if i < len(items)-1 {
+			group.Go(run)
+		} else {
+			// Most tiers have one object, and a new goroutine would first have to grow its stack.
+			run()
+		}
 	}
-	return e.redacted(obj), nil
+	group.Wait()
+	return syncerr.Merge(errs...)
 }
 
-// cached reads the cache, which for an object that was applied before also notices a stripped label.
-func (e *Engine) cached(ctx context.Context, ref v1alpha1.ObjectRef, version string, entry v1alpha1.InventoryEntry) (*unstructured.Unstructured, error) {
-	if applied(entry) {
-		return e.Cache.Expect(ctx, ref, version)
-	}
-	return e.Cache.Get(ctx, ref, version)
+// gather is each for calls with an answer. It returns the answers of those that succeeded.
+func gather[T comparable, R any](ctx context.Context, items []T, do func(context.Context, T) (R, error)) (map[T]R, error) {
+	var answers table[T, R]
+	err := each(ctx, items, func(ctx context.Context, item T) error {
+		answer, err := do(ctx, item)
+		if err == nil {
+			answers.set(item, answer)
+		}
+		return err
+	})
+	return answers.items, err
 }
 
-// marked reports whether the app was the last to apply the object, and in which operation.
-func (e *Engine) marked(obj *unstructured.Unstructured, app string) (operation int64, ok bool) {
-	m, ok := mark.Of(obj)
-	return m.Operation, ok && m.Hub == e.Hub && m.App == app
+// table is a map for concurrent use. The zero value is ready.
+type table[K comparable, V any] struct {
+	mu    sync.Mutex
+	items map[K]V
 }
 
-// otherApp names the app that last applied the object, if that is not this one.
-func (e *Engine) otherApp(obj *unstructured.Unstructured, app string) string {
-	switch m, ok := mark.Of(obj); {
-	case ok && m.Hub != e.Hub:
-		return fmt.Sprintf("%s of another hub", m.App)
-	case ok && m.App != app:
-		return m.App
-	}
-	return ""
+func (t *table[K, V]) get(key K) (V, bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	value, ok := t.items[key]
+	return value, ok
 }
 
-// sharedWith names another app that applied the object and still wants it.
-func (e *Engine) sharedWith(obj *unstructured.Unstructured, app *App) string {
-	other := e.otherApp(obj, app.Name)
-	if m, _ := mark.Of(obj); other != "" && m.Hub == e.Hub && app.Elsewhere != nil {
-		other, _ = app.Elsewhere(m.Object)
+func (t *table[K, V]) set(key K, value V) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.items == nil {
+		t.items = map[K]V{}
 	}
-	return other
+	t.items[key] = value
 }
 
-func terminating(obj *unstructured.Unstructured) bool { return obj.GetDeletionTimestamp() != nil }
-
-func version(obj *unstructured.Unstructured) string { return obj.GroupVersionKind().Version }
-
-func (e *Engine) namespaces(ctx context.Context) (dynamic.ResourceInterface, error) {
-	resource, err := e.Conn.Resolve(ctx, plan.Kind(plan.Namespace("")).WithVersion("v1"))
-	if err != nil {
-		return nil, err
-	}
-	return e.Conn.Acting.Resource(resource.GroupVersionResource), nil
+func (t *table[K, V]) delete(key K) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.items, key)
 }

@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
+	"maps"
+	"reflect"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -10,243 +12,270 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/clusters/internal/engine/decide"
+	"flotilla.dev/flotilla/clusters/internal/engine/desired"
+	"flotilla.dev/flotilla/clusters/internal/engine/kube"
+	"flotilla.dev/flotilla/clusters/internal/engine/model"
+	"flotilla.dev/flotilla/clusters/internal/engine/syncerr"
 	"flotilla.dev/flotilla/clusters/internal/plan"
 )
 
-// work is what a task was found to have to do when its attempt began.
-type work int
-
-const (
-	nothing work = iota
-	change
-	creation
-)
-
-func (p *pass) workOf(key plan.Key) work {
-	w, _ := p.attempt.work.get(key)
-	return w
+// preflight finds what an operation has to do and whether the server would take it, before anything is written.
+type preflight struct {
+	client  *kube.Client
+	owner   decide.Owner
+	op      *model.Operation
+	target  *desired.Target
+	journal *journal
+	writer  *writer
+	survey  *decide.Survey
 }
 
-// survey finds what each task has to do, and refuses what is wrong on its face.
-func (p *pass) survey(ctx context.Context, stages []stage) error {
-	all := tasksOf(stages)
-	unseen := slices.DeleteFunc(slices.Clone(all), func(t *task) bool {
-		_, seen := p.attempt.work.get(t.key)
-		return seen
-	})
-	err := p.eachTask(ctx, unseen, func(ctx context.Context, t *task) error {
-		w, err := p.surveyTask(ctx, t)
-		if err == nil {
-			p.attempt.work.set(t.key, w)
+func (p *preflight) destination() string { return p.owner.App.Spec.Destination.Namespace }
+
+func ordinary(t *decide.Task) bool { return !t.Hook }
+
+// helmEvent asks the cluster whether the sync is an install.
+func (p *preflight) helmEvent(ctx context.Context) (v1alpha1.HelmEvent, error) {
+	tasks := decide.Filter(decide.Tasks(decide.SyncStages(p.target, p.op)), ordinary)
+	found, err := gather(ctx, tasks, func(ctx context.Context, t *decide.Task) (plan.Presence, error) {
+		if t.Problem != nil {
+			return plan.Presence{Ref: t.Ref}, nil
 		}
-		return err
+		write, err := p.writer.read(ctx, t)
+		if syncerr.Rejected(err) {
+			// The survey reports it. A conversion webhook is only called for an object that exists.
+			return plan.Presence{Ref: t.Ref, Exists: syncerr.WebhookDown(err)}, nil
+		}
+		return write.Presence(), err
 	})
+	switch {
+	case err != nil:
+		return "", err
+	case plan.Installed(slices.Collect(maps.Values(found))):
+		return v1alpha1.HelmUpgrade, nil
+	}
+	return v1alpha1.HelmInstall, nil
+}
+
+// verifyCache, if the operation asks for it, brings the cache up to the server for the objects that would otherwise
+// count as unchanged on its word. The others are written, and a write names the version that it expects.
+func (p *preflight) verifyCache(ctx context.Context, stages []decide.Stage) error {
+	if !p.op.Verify {
+		return nil
+	}
+	unchanged := decide.Filter(p.survey.Unsurveyed(decide.Tasks(stages)), func(t *decide.Task) bool {
+		return !t.Hook && t.Problem == nil && !p.journal.Touched(t.Key) && p.journal.Entry(t.Ref).Sent == t.Digest
+	})
+	return p.journal.eachTask(ctx, unchanged, func(ctx context.Context, t *decide.Task) error {
+		cached, _ := p.client.Cache.Expect(ctx, t.Ref, t.Version())
+		if cached == nil {
+			return nil // The survey asks the server.
+		}
+		switch live, err := p.client.Get(ctx, t.Ref, t.Version()); {
+		case err != nil:
+			return err
+		case live == nil:
+			p.client.Cache.Deleted(t.Ref, cached.GetUID())
+		case live.GetResourceVersion() != cached.GetResourceVersion():
+			p.client.Cache.Wrote(live)
+		}
+		return nil
+	})
+}
+
+// findWork fills in the survey, and refuses what is wrong on its face.
+func (p *preflight) findWork(ctx context.Context, all []*decide.Task) error {
+	found, err := gather(ctx, p.survey.Unsurveyed(all), func(ctx context.Context, t *decide.Task) (decide.Work, error) {
+		work, err := p.workOf(ctx, t)
+		return work, p.journal.judge(t, err)
+	})
+	for t, work := range found {
+		p.survey.Work[t.Key] = work
+	}
+	if err == nil && p.target.Options.CreateNamespace && p.survey.NeedsNamespace(p.destination(), all) {
+		err = p.findNamespace(ctx)
+	}
 	if err != nil {
-		return err
-	}
-	created := false
-	for _, s := range stages {
-		for _, t := range s.tasks {
-			t.afterCreation = created
-		}
-		created = created || slices.ContainsFunc(s.tasks, func(t *task) bool { return !t.Hook && p.workOf(t.key) == creation })
-	}
-	if err := p.surveyNamespace(ctx, all); err != nil {
 		return err
 	}
 	return p.skipHooksOfAdoption(ctx, all)
 }
 
-func (p *pass) surveyTask(ctx context.Context, t *task) (work, error) {
-	switch {
-	case p.ledger.touched(t.key), p.ledger.result(t.key).HookPhase == v1alpha1.OperationSucceeded:
-		return nothing, nil
-	case t.problem != nil && p.op.Heal:
-		return nothing, nil
-	case t.problem != nil:
-		return nothing, refusal{t.problem}
-	case t.Hook && p.app.MayTake != nil:
-		namesake, err := p.fresh(ctx, t.key.Ref, t.version())
-		return creation, cmp.Or(err, p.mayTake(p.app, namesake))
+func (p *preflight) workOf(ctx context.Context, t *decide.Task) (decide.Work, error) {
+	switch open, err := decide.Open(p.op, p.journal.Ledger, t); {
+	case !open:
+		return decide.Nothing, err
+	case t.Hook && p.owner.App.MayTake != nil:
+		namesake, err := p.client.Fresh(ctx, t.Key.Ref, t.Version())
+		return decide.Creation, cmp.Or(err, p.owner.MayTake(namesake))
 	case t.Hook:
-		return creation, nil
+		return decide.Creation, nil
 	}
-	live, err := p.observe(ctx, t)
-	switch {
-	case err != nil && webhookDown(err):
-		return change, nil // An earlier task may bring it back.
-	case err != nil:
-		return nothing, err
-	case live != nil && t.options.FailOnShared && !p.op.Heal && p.sharedWith(live, p.app) != "":
-		return nothing, refuse("it belongs to app %s, and FailOnSharedResource is set: remove it from one of the two", p.sharedWith(live, p.app))
-	case !p.due(t, live):
-		return nothing, nil
-	case live == nil:
-		return creation, nil
+	switch write, err := p.writer.read(ctx, t); {
+	case err == nil:
+		return write.Work()
+	case syncerr.WebhookDown(err):
+		return decide.Change, nil // An earlier task may bring it back.
+	default:
+		return decide.Nothing, err
 	}
-	return change, p.mayTake(p.app, live)
 }
 
-// surveyNamespace asks only when something is to be created in the destination namespace.
-func (p *pass) surveyNamespace(ctx context.Context, all []*task) error {
-	ref := plan.Namespace(p.app.Spec.Destination.Namespace)
-	key := plan.Key{Ref: ref}
-	if _, asked := p.attempt.work.get(key); asked || !p.options.CreateNamespace || ref.Name == "" {
-		return nil
-	}
-	needed := slices.ContainsFunc(all, func(t *task) bool { return p.workOf(t.key) == creation })
-	if !needed || slices.ContainsFunc(all, func(t *task) bool { return t.Ref == ref }) {
-		return nil
-	}
-	client, err := p.namespaces(ctx)
-	if err == nil {
-		_, err = client.Get(ctx, ref.Name, metav1.GetOptions{})
-	}
-	// Credentials for a few namespaces may not read them. The objects will show if one is missing.
-	if p.attempt.namespaceMissing = apierrors.IsNotFound(err); err != nil && !rejected(err) {
+func (p *preflight) findNamespace(ctx context.Context) error {
+	switch _, err := p.client.Namespaces().Get(ctx, p.destination(), metav1.GetOptions{}); {
+	case apierrors.IsNotFound(err):
+		if err := p.owner.Permits(plan.Namespace(p.destination())); err != nil {
+			return p.refuseNamespace(err)
+		}
+		p.survey.Namespace = decide.NamespaceMissing
+	case err == nil, syncerr.Rejected(err):
+		// Credentials for a few namespaces may not read them. The objects will show if one is missing.
+		p.survey.Namespace = decide.NamespacePresent
+	default:
 		return err
 	}
-	if p.attempt.namespaceMissing {
-		if err := p.app.permits(ref, nil); err != nil {
-			return refuse("create namespace %s on cluster %s: %w", ref.Name, p.Conn.Name, err)
-		}
-	}
-	p.attempt.work.set(key, nothing)
 	return nil
 }
 
 // createNamespace does not apply: that would strip the fields of an app that has just applied the same Namespace.
-func (p *pass) createNamespace(ctx context.Context) error {
-	name := p.app.Spec.Destination.Namespace
-	client, err := p.namespaces(ctx)
-	if err == nil {
-		_, err = client.Create(ctx, bareNamespace(name), metav1.CreateOptions{FieldManager: v1alpha1.FieldManager})
-	}
+func (p *preflight) createNamespace(ctx context.Context) error {
+	_, err := p.client.Namespaces().Create(ctx, desired.Namespace(p.destination()), metav1.CreateOptions{FieldManager: v1alpha1.FieldManager})
 	switch {
 	case err == nil, apierrors.IsAlreadyExists(err):
-		p.attempt.namespaceMissing = false
+		p.survey.Namespace = decide.NamespacePresent
 		return nil
-	case rejected(err):
-		return refuse("create namespace %s on cluster %s: %w", name, p.Conn.Name, err)
+	case syncerr.Rejected(err):
+		return p.refuseNamespace(err)
 	}
 	return err
 }
 
-// preflight dry-runs all that can be by now. It is called before each tier, so that the objects of
-// a new Namespace are checked as soon as that exists, and before anything else is written.
-func (p *pass) preflight(ctx context.Context, tier, all []*task) error {
-	if first := p.loneChange(tier); first != nil {
-		p.attempt.checked.set(first.key, true)
+func (p *preflight) refuseNamespace(cause error) error {
+	return syncerr.Refuse("create namespace %s on cluster %s: %w", p.destination(), p.client.Conn.Name, cause)
+}
+
+// skipHooksOfAdoption runs no hook for an app that is new to flotilla and already in the cluster,
+// exactly as rendered: nothing is being deployed.
+func (p *preflight) skipHooksOfAdoption(ctx context.Context, all []*decide.Task) error {
+	if len(p.owner.App.Inventory)+len(p.op.Results) > 0 || p.target.Empty {
+		return nil
 	}
-	if err := p.dryRunAll(ctx, all); err != nil || !p.attempt.namespaceMissing {
+	objects := decide.Filter(all, ordinary)
+	if len(objects) == len(all) || slices.ContainsFunc(objects, func(t *decide.Task) bool { return p.survey.Work[t.Key] != decide.Change }) {
+		return nil
+	}
+	err := each(ctx, objects, func(ctx context.Context, t *decide.Task) error {
+		live, err := p.client.Get(ctx, t.Ref, t.Version())
+		if err != nil {
+			return err
+		}
+		accepted, err := p.writer.dryRun(ctx, t)
+		if err == nil && (live == nil || accepted == nil || !reflect.DeepEqual(content(live), content(accepted))) {
+			return syncerr.Refuse("%s would change", t.Ref)
+		}
+		return err
+	})
+	if syncerr.Rejected(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	for _, t := range all {
+		if t.Hook {
+			result := t.Result("", "not run: the app was taken over unchanged")
+			result.HookPhase = v1alpha1.OperationSucceeded
+			p.journal.Record(result)
+			p.survey.Work[t.Key] = decide.Nothing
+		}
+	}
+	return nil
+}
+
+// content is an object without its metadata and status.
+func content(obj *unstructured.Unstructured) map[string]any {
+	rest := maps.Clone(obj.Object)
+	delete(rest, "metadata")
+	delete(rest, "status")
+	return rest
+}
+
+// beforeTier dry-runs all that can be by now, so that the objects of a new Namespace are checked as
+// soon as that exists, and before anything else is written.
+func (p *preflight) beforeTier(ctx context.Context, tier, all []*decide.Task) error {
+	if lone := p.survey.LoneChange(tier); lone != nil {
+		p.survey.Checked[lone.Key] = true
+	}
+	if err := p.dryRunDue(ctx, all); err != nil || p.survey.Namespace != decide.NamespaceMissing {
 		return err
 	}
 	if err := p.createNamespace(ctx); err != nil {
 		return err
 	}
-	return p.dryRunAll(ctx, all)
+	return p.dryRunDue(ctx, all)
 }
 
-// loneChange returns the task of a tier whose one piece of work is to change an object in place, or
-// nil. It is the next to be written, so if the server refuses it, nothing more has changed than
-// after a refused dry run.
-func (p *pass) loneChange(tier []*task) (lone *task) {
-	for _, t := range tier {
-		switch w := p.workOf(t.key); {
-		case w == nothing && !t.Hook:
-		case w != change || lone != nil || t.options.Force || t.options.Replace || p.attempt.namespaceMissing:
-			return nil
-		default:
-			lone = t
-		}
-	}
-	return lone
-}
-
-func (p *pass) dryRunAll(ctx context.Context, all []*task) error {
-	var ready []*task
-	for _, t := range all {
-		if checked, _ := p.attempt.checked.get(t.key); !checked && !p.op.Heal && p.workOf(t.key) != nothing && p.checkable(t) {
-			ready = append(ready, t)
-		}
-	}
-	return p.eachTask(ctx, ready, func(ctx context.Context, t *task) error {
-		_, err := p.dryRun(ctx, t)
-		if err != nil && !inconclusive(t, err) {
-			return err
-		}
-		p.attempt.checked.set(t.key, true)
+func (p *preflight) dryRunDue(ctx context.Context, all []*decide.Task) error {
+	if p.op.Heal {
 		return nil
+	}
+	inconclusive := p.survey.Inconclusive(all)
+	checked, err := gather(ctx, p.survey.DryRuns(p.journal.Ledger, p.destination(), all), func(ctx context.Context, t *decide.Task) (bool, error) {
+		if _, err := p.writer.dryRun(ctx, t); err != nil && !inconclusive(t, err) {
+			return false, p.journal.judge(t, err)
+		}
+		return true, nil
 	})
+	for t := range checked {
+		p.survey.Checked[t.Key] = true
+	}
+	return err
 }
 
-// checkable reports whether a dry run now would tell anything about the task.
-func (p *pass) checkable(t *task) bool {
-	if p.attempt.namespaceMissing && t.Ref.Namespace == p.app.Spec.Destination.Namespace {
-		return false
+// dryRunOnly records what the tasks would do.
+func (p *preflight) dryRunOnly(ctx context.Context, all []*decide.Task) error {
+	if err := p.findWork(ctx, all); err != nil {
+		return err
 	}
-	for _, need := range t.needs {
-		if plan.IsNamespace(need.Ref) {
-			// Its labels decide which Pods are admitted.
-			matters := p.workOf(need) == creation || p.workOf(need) == change && t.Ref.Kind == "Pod"
-			if matters && p.ledger.result(need).Status == "" {
-				return false
-			}
-		} else if p.workOf(need) != nothing || p.ledger.result(need).Status != "" {
-			return false
-		}
+	if err := p.dryRunDue(ctx, all); err != nil {
+		return err
 	}
-	return true
+	p.survey.RecordDryRun(p.journal.Ledger, all)
+	return nil
 }
 
-// inconclusive reports whether a dry run's failure may be gone by the object's turn.
-func inconclusive(t *task, err error) bool {
-	return notServed(err) && t.options.SkipDryRunOnMissing ||
-		webhookDown(err) || mentions(err, "does not support dry run", "exceeded quota") ||
-		t.afterCreation && mentions(err, "admission webhook")
+func (p *preflight) diff(ctx context.Context, t *decide.Task) (model.ObjectDiff, error) {
+	diff := model.ObjectDiff{Ref: t.Ref, Target: p.writer.over(t, nil).Stamped(t.Body.Object)}
+	var err error
+	var accepted *unstructured.Unstructured
+	if t.Problem != nil {
+		err = syncerr.Refuse("%w", t.Problem)
+	} else if diff.Live, err = p.client.Get(ctx, t.Ref, t.Version()); err == nil {
+		p.writer.absent.set(t.Ref, diff.Live == nil)
+		if err = p.owner.MayTake(diff.Live); err != nil {
+			diff.Live = nil
+		} else {
+			accepted, err = p.writer.dryRun(ctx, t)
+		}
+	}
+	switch {
+	case accepted != nil:
+		diff.Target = accepted
+	case err == nil:
+		diff.Problem = "it would be deleted and created anew"
+	case !syncerr.Rejected(err):
+		return diff, err
+	case !p.awaitsPrerequisite(t, err):
+		diff.Problem = t.Message(err)
+	}
+	return desired.ForDiff(diff), nil
 }
 
-// dryRun returns what the server would store, or nil if that cannot be told because the object
-// would be created anew.
-func (p *pass) dryRun(ctx context.Context, t *task) (*unstructured.Unstructured, error) {
-	if t.Hook {
-		return nil, p.creatable(ctx, t)
+// awaitsPrerequisite reports whether all that is wrong is the lack of something that the sync creates.
+func (p *preflight) awaitsPrerequisite(t *decide.Task, err error) bool {
+	if syncerr.NotServed(err) {
+		return t.Options.SkipDryRunOnMissing || slices.ContainsFunc(t.Needs, func(need plan.Key) bool { return plan.IsCRD(need.Ref) })
 	}
-	live, err := p.observe(ctx, t)
-	if err = cmp.Or(err, p.mayTake(p.app, live)); err != nil {
-		return nil, err
-	}
-	if live != nil && (terminating(live) || p.renews(t, live)) {
-		return nil, p.creatable(ctx, t)
-	}
-	accepted, err := p.send(ctx, t, live, true)
-	if live != nil && p.forces(t, err) {
-		return nil, p.creatable(ctx, t)
-	}
-	return accepted, err
-}
-
-// rehearse is a whole operation of dry runs.
-func (p *pass) rehearse(ctx context.Context, stages []stage) error {
-	all := tasksOf(stages)
-	for _, step := range []func() error{
-		func() error { return p.checkRequest(ctx) },
-		func() error { return p.survey(ctx, stages) },
-		func() error { return p.dryRunAll(ctx, all) },
-	} {
-		if err := step(); err != nil {
-			return err
-		}
-	}
-	for _, t := range all {
-		if p.workOf(t.key) == nothing {
-			continue
-		}
-		message := "would be applied"
-		if checked, _ := p.attempt.checked.get(t.key); !checked {
-			message += "; not checked, because it depends on another object of this sync"
-		}
-		p.ledger.record(t.result(v1alpha1.ResultSynced, message+" (dry run)"))
-	}
-	return rehearsePrune(ctx, p)
+	return apierrors.IsNotFound(err) && (len(t.Needs) > 0 || p.target.Options.CreateNamespace && t.Ref.Namespace == p.destination())
 }

@@ -9,13 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/clusters/internal/directive"
 )
 
 const replicasPath = ".spec.replicas"
-
-// steering are the prefixes of the labels and annotations by which people direct a deployment tool,
-// for example to keep an object.
-var steering = []string{"flotilla.dev/", "argocd.argoproj.io/", "helm.sh/", "meta.helm.sh/"}
 
 // guards matches the ends of the paths at which operators are told to spare their data, or where it is.
 var guards = regexp.MustCompile(`(?i)[./]((deletion|reclaim|termination)-?(policy|protection)|managementPolicies|preserveResourcesOnDeletion|external-name)$`)
@@ -57,7 +54,7 @@ func (p protection) covers(path string) bool {
 	}
 	for _, parent := range []string{".metadata.annotations.", ".metadata.labels."} {
 		if name, ok := strings.CutPrefix(path, parent); ok {
-			return slices.ContainsFunc(steering, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+			return directive.IsSteering(name)
 		}
 	}
 	return strings.HasSuffix(path, ".kubectl.kubernetes.io/restartedAt") || strings.HasSuffix(path, ".caBundle")

@@ -2,6 +2,7 @@
 package mark
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -94,4 +95,15 @@ func setMetadata(obj *unstructured.Unstructured, field, key, value string) {
 		parent = child
 	}
 	parent[key] = value
+}
+
+// Run returns the run that a hook was created for, or "" for an object that is no hook.
+func Run(obj *unstructured.Unstructured) string {
+	run, _, _ := unstructured.NestedString(obj.Object, "metadata", "annotations", v1alpha1.AnnotationHookRun)
+	return run
+}
+
+// Held reports whether a hook has the finalizer that keeps it until its result is on the hub.
+func Held(obj *unstructured.Unstructured) bool {
+	return slices.Contains(obj.GetFinalizers(), v1alpha1.FinalizerHook)
 }

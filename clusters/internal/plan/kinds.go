@@ -122,3 +122,23 @@ func Uses(ref v1alpha1.ObjectRef, obj *unstructured.Unstructured) []v1alpha1.Obj
 	}
 	return nil
 }
+
+// IsSecret reports whether ref is a Secret.
+func IsSecret(ref v1alpha1.ObjectRef) bool { return ref.Group == "" && ref.Kind == "Secret" }
+
+// IsJob reports whether ref is a Job.
+func IsJob(ref v1alpha1.ObjectRef) bool { return ref.Group == "batch" && ref.Kind == "Job" }
+
+// IsPod reports whether ref is a Pod.
+func IsPod(ref v1alpha1.ObjectRef) bool { return ref.Group == "" && ref.Kind == "Pod" }
+
+// IsSet reports whether ref is a FleetSet.
+func IsSet(ref v1alpha1.ObjectRef) bool { return ref.IsChild() && ref.Kind == "FleetSet" }
+
+// RunsOnce reports whether the object's kind runs to an end, and never again.
+func RunsOnce(ref v1alpha1.ObjectRef) bool { return IsJob(ref) || EndsByPhase(ref) }
+
+// EndsByPhase holds for the kinds that may count as healthy while they run, and tell their end in status.phase.
+func EndsByPhase(ref v1alpha1.ObjectRef) bool {
+	return IsPod(ref) || ref.Group == "argoproj.io" && ref.Kind == "Workflow"
+}
