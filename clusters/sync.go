@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/clusters/internal/directive"
 	"flotilla.dev/flotilla/clusters/internal/engine/desired"
 	"flotilla.dev/flotilla/clusters/internal/engine/model"
 )
@@ -77,4 +78,10 @@ func (c *Cluster) Diff(ctx context.Context, app App) ([]ObjectDiff, error) {
 // values in the clear. It is nil if there is none, or if the app may not have it.
 func (c *Cluster) Live(ctx context.Context, app App, manifest *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	return c.engine.Live(ctx, app, manifest)
+}
+
+// IsHook reports whether a rendered object is a hook, or is to be skipped. Such an object is never pruned.
+func IsHook(obj *unstructured.Unstructured) bool {
+	directives, _ := directive.Of(obj) // One whose annotations are wrong counts as ordinary, and stops the sync.
+	return directives.Hook
 }
