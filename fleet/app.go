@@ -18,6 +18,7 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
 	"flotilla.dev/flotilla/fleet/internal/controller/app"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/decide"
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/render"
@@ -27,7 +28,7 @@ import (
 // CheckSync returns why the app's controller would refuse a request to sync, as far as the app's
 // spec and status tell.
 func CheckSync(a *v1alpha1.FleetApp, request v1alpha1.Operation) error {
-	return cmp.Or(refusalOf(a), app.CheckRequest(a, request))
+	return cmp.Or(refusalOf(a), decide.CheckRequest(&a.Spec, request))
 }
 
 // refusalOf returns what the status says of a project that refuses the app's present spec, or nil.

@@ -9,6 +9,9 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/decide"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/desired"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/index"
 	"flotilla.dev/flotilla/fleet/internal/project"
 	"flotilla.dev/flotilla/fleet/internal/render"
 )
@@ -16,49 +19,41 @@ import (
 // Diff returns what a sync would change. revisions is empty, or has one entry a source; without
 // them it is the app's release, or else its sources as they are now.
 func Diff(ctx context.Context, hubReader client.Reader, key []byte, r *render.Renderer, cluster *clusters.Cluster, app *v1alpha1.FleetApp, revisions []string) ([]clusters.ObjectDiff, error) {
-	return diff(ctx, hubReader, key, r, cluster, app, revisions, func(*clusters.App) {})
+	return diff(ctx, desired.Completion{Hub: hubReader, Key: key, Renderer: r, Cluster: cluster, App: app}, revisions)
 }
 
 // Diff is for a user who lacks the cluster's credentials: it reads no more than the app's project allows.
 func (c *Controller) Diff(ctx context.Context, cluster *clusters.Cluster, grant *project.Grant, app *v1alpha1.FleetApp) ([]clusters.ObjectDiff, error) {
-	return diff(ctx, c.hub.Live, c.hub.DigestKey, c.renderer, cluster, app, nil, func(subject *clusters.App) {
-		confine(subject, grant, c.projects.OfApp)
-	})
+	o := c.options
+	work := desired.Completion{Hub: o.Hub.Live, Key: o.Hub.DigestKey, Renderer: o.Renderer, Cluster: cluster, App: app}
+	confine(&work.Subject, grant, o.Projects.OfApp)
+	return diff(ctx, work, nil)
 }
 
-func diff(ctx context.Context, hubReader client.Reader, key []byte, r *render.Renderer, cluster *clusters.Cluster, app *v1alpha1.FleetApp,
-	revisions []string, limit func(*clusters.App)) ([]clusters.ObjectDiff, error) {
-	if err := checkRevisionCount(app, revisions); err != nil {
-		return nil, err
-	}
-	var pins []string
-	var err error
-	if release := app.Spec.Release; release != nil && len(release.Revisions) > 0 && len(revisions) == 0 {
-		pins = release.Revisions
-	} else if pins, err = r.Resolve(ctx, atRevisions(app, revisions), time.Now()); err != nil {
-		return nil, err
-	}
-	subject := clusters.App{
-		Name: client.ObjectKeyFromObject(app).String(), UID: app.UID, Spec: &app.Spec, Annotations: app.Annotations, Inventory: app.Status.Inventory,
-	}
-	limit(&subject)
-	t, err := completion{
-		hub: hubReader, key: key, renderer: r, cluster: cluster, subject: subject, app: app, ledger: app.Status.Ledger, pins: pins,
-		caps: render.Capabilities{KubeVersion: cluster.State().Version, APIVersions: cluster.APIVersions()}, request: &v1alpha1.Operation{},
-	}.target(ctx)
+func diff(ctx context.Context, work desired.Completion, revisions []string) ([]clusters.ObjectDiff, error) {
+	app, subject := work.App, &work.Subject
+	err := decide.CheckRevisionCount(&app.Spec, revisions)
 	if err != nil {
 		return nil, err
 	}
-	if err := t.inherit(ctx, cluster, subject); err != nil {
+	if release := app.Spec.Release; release != nil && len(release.Revisions) > 0 && len(revisions) == 0 {
+		work.Pins = release.Revisions
+	} else if work.Pins, err = work.Renderer.Resolve(ctx, decide.WithRevisions(app, revisions), time.Now()); err != nil {
 		return nil, err
 	}
-	subject.Objects = t.objects
-	diffs, err := cluster.Diff(ctx, subject)
+	subject.Name, subject.UID, subject.Spec, subject.Annotations, subject.Inventory = index.Key(app).String(), app.UID, &app.Spec, app.Annotations, app.Status.Inventory
+	work.Caps = render.Capabilities{KubeVersion: work.Cluster.State().Version, APIVersions: work.Cluster.APIVersions()}
+	work.Ledger, work.Request = app.Status.Ledger, &v1alpha1.Operation{}
+	t, err := work.Target(ctx)
+	if err != nil {
+		return nil, err
+	}
+	diffs, err := t.Diff(ctx, work.Cluster, *subject)
 	if err != nil {
 		return nil, fmt.Errorf("ask the app's cluster for a dry run: %w", err)
 	}
 	for i := range diffs {
-		diffs[i].Problem = t.redact(diffs[i].Problem)
+		diffs[i].Problem = t.Redact(diffs[i].Problem)
 	}
 	return diffs, nil
 }

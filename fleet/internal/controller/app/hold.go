@@ -2,119 +2,100 @@ package app
 
 import (
 	"context"
-	"errors"
-	"fmt"
-
-	"k8s.io/apimachinery/pkg/types"
+	"time"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
-	"flotilla.dev/flotilla/fleet/internal/controller/app/operation"
-	"flotilla.dev/flotilla/fleet/internal/controller/cluster/member"
-	"flotilla.dev/flotilla/fleet/internal/controller/suspension"
-	"flotilla.dev/flotilla/fleet/internal/hub"
-	"flotilla.dev/flotilla/fleet/internal/render"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/decide"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/desired"
 )
 
-// registration returns the cache's own copy of the session's FleetCluster, or nil.
-func (s *session) registration() *v1alpha1.FleetCluster { return s.controller.hub.Cluster(s.Name) }
-
-// suspension says who has suspended the app and why, or is empty.
-func (s *session) suspension(app *v1alpha1.FleetApp) string {
-	if suspension.Skipped(app) {
-		return fmt.Sprintf("app %s is suspended by its annotation %s", app.Name, v1alpha1.AnnotationSkipReconcile)
+// findHold returns what keeps an app that has been compared from writing to its cluster, or nil.
+func findHold(ctx context.Context, s *decide.State, cluster *clusterClient, dryRun *dryRun) *decide.Problem {
+	if hold := overtaken(ctx, s, cluster, dryRun); hold != nil {
+		return hold
 	}
-	subject := suspension.OfApp(app, s.registration())
-	subject.Clusters = append(subject.Clusters, s.Name)
-	return suspension.Why(s.controller.hub, subject)
-}
-
-// braked returns a context in which each write to the cluster fails unsent while the app is
-// suspended. That stops an operation in the middle of a pass.
-func (s *session) braked(ctx context.Context, key types.NamespacedName) context.Context {
-	return member.WithLeave(ctx, func() error {
-		app := s.controller.hub.App(key)
-		if app == nil {
-			app = &v1alpha1.FleetApp{}
-			app.Namespace, app.Name = key.Namespace, key.Name
-		}
-		if why := s.suspension(app); why != "" {
-			return errors.New(why)
-		}
-		return nil
-	})
-}
-
-// proceed syncs and heals an app that has been compared, unless something holds it.
-func (p *pass) proceed(ctx context.Context, state clusters.State) error {
-	p.noteRenderer()
-	hold := p.overtaken(ctx)
-	if hold == nil {
-		hold = p.barred(state)
+	if hold := decide.Blocked(s); hold != nil {
+		return hold
 	}
-	if hold == nil {
-		hold = p.keeping(ctx)
+	hold, mayEnd := decide.Keeping(s)
+	if !mayEnd {
+		return hold
 	}
-	if hold == nil {
-		err := p.operate(ctx)
-		if p.found.held == nil && !operation.Active(&p.progress) {
-			p.found.held = p.renderChanged()
-		}
-		return err
+	result, err := dryRun.get(ctx, s, nil)
+	if err != nil {
+		return decide.StateUnknown.Because("cannot tell whether a sync would change what the cluster has: %v", err)
 	}
-	p.found.held, p.standing = hold, hold
-	if p.app.Operation == nil || operation.Active(&p.progress) && p.app.Operation.Recover == "" {
+	if decide.EndKeeping(s, result, cluster.hub.Now()) {
 		return nil
 	}
-	// The answer is a refusal, unless the request is one to recover.
-	more, err := p.accept(ctx)
-	if more {
-		p.wakeAt(p.now())
-	}
-	return err
+	return hold
 }
 
-// barred returns what forbids writes, whatever the cluster holds.
-func (p *pass) barred(state clusters.State) *problem {
-	if why := p.found.suspended; why != "" {
-		if c := p.found.comparison; c != nil && c.Message != "" {
-			why += "; " + c.Message
+// overtaken holds an app whose objects were applied or deleted by an operation that the hub does not know.
+func overtaken(ctx context.Context, s *decide.State, cluster *clusterClient, dryRun *dryRun) *decide.Problem {
+	unknown := func(question string, err error) *decide.Problem {
+		cluster.wakeIn(decide.ShortWait)
+		return decide.StateUnknown.Because("cannot tell whether %s: %v", question, err)
+	}
+	if decide.MayWrite(s) {
+		if err := cluster.readTombstone(ctx, s); err != nil {
+			return unknown("the app has been deleted from the cluster before", err)
 		}
-		return &problem{v1alpha1.ReasonWritesSuspended, why}
 	}
-	if hub.Edited(p.app) {
-		return &problem{v1alpha1.ReasonSpecEdited, "the app's sources or destination have been edited; its set undoes that, or takes it through the steps"}
+	if hold := decide.UnknownHistory(s); hold != nil || len(decide.ForeignMarks(s)) == 0 {
+		return hold
 	}
-	if given := p.app.Annotations[v1alpha1.AnnotationGivenCluster]; given != "" && given != state.Identity && hub.SetOf(p.app) != "" {
-		return &problem{v1alpha1.ReasonWaitingForDependencies, fmt.Sprintf(
-			"cluster %s has been rebuilt; the app is deployed once the sets that %s depends on are healthy there", p.session.Name, hub.SetOf(p.app))}
+	// The inventory is left out, because it is out of date.
+	result, err := dryRun.get(ctx, s, nil)
+	if err != nil {
+		return unknown("the objects of an earlier app of this name would change", err)
 	}
-	if p.target != nil && p.target.Inputs == p.progress.Ledger.RenderedFrom {
-		// It has been deployed, so another sync of it brings nothing new but what renderChanged holds.
-		return nil
+	if hold := decide.UnknownPredecessor(s, result); hold != nil {
+		return hold
 	}
-	return unprovedRenderer(p.app, render.Build())
-}
-
-// mayRequestHeld returns why a hold refuses the app's request, or nil.
-func (p *pass) mayRequestHeld() error {
-	recovery := p.app.Operation.Recover
-	switch {
-	case recovery == v1alpha1.RecoverCluster && p.progress.Ledger.Kept == "" && (p.standing == nil || p.standing.reason != v1alpha1.ReasonOvertaken):
-		return errors.New("the app has met no mark of a newer operation or of another hub")
-	case recovery == v1alpha1.RecoverCluster:
-		return nil
+	if len(result.Resources) > 0 {
+		identity, err := cluster.hub.IdentityMetadata(ctx)
+		if err != nil {
+			return unknown("the hub has been restored", err)
+		}
+		stone, _ := cluster.member.Tombstone(ctx, cluster.key.String())
+		if hold := decide.RestoredFromExport(s, result.Resources[0].ObjectRef, identity, stone); hold != nil {
+			return hold
+		}
 	}
-	hold := p.barred(p.session.state())
-	if hold == nil && recovery == "" {
-		hold = p.standing
-	}
-	// A sync by hand of a set's app must not take a new render past the steps.
-	if release := p.app.Spec.Release; hold == nil && release != nil && release.Sync {
-		hold = p.renderChanged()
-	}
-	if hold != nil {
-		return errors.New(hold.message)
-	}
+	decide.Acknowledge(s)
 	return nil
+}
+
+// pollsPerDryRun is how many polls go by before an unchanged render is dry-run again.
+const pollsPerDryRun = 5
+
+// dryRun remembers what a sync of the present render would change, for an app that is held or observed.
+type dryRun struct {
+	*scope
+	cluster *clusterClient
+	sources *desired.Sources
+
+	of      *decide.Render
+	refresh string
+	until   time.Time
+	result  *clusters.Comparison
+	err     error
+}
+
+// get returns a result even with an error, which the result then describes.
+func (d *dryRun) get(ctx context.Context, s *decide.State, inventory []v1alpha1.InventoryEntry) (*clusters.Comparison, error) {
+	r, refresh := s.Sources.Render, s.App.Annotations[v1alpha1.AnnotationRefresh]
+	if d.of != r || d.refresh != refresh || !d.hub.Now().Before(d.until) {
+		app, life := d.cluster.describe(s, r, nil), pollsPerDryRun*d.poll
+		app.Inventory = inventory
+		diffs, err := d.sources.LastGood().Diff(ctx, d.cluster.member, app)
+		if err != nil {
+			life = decide.ShortWait
+		}
+		d.of, d.refresh, d.until, d.result, d.err = r, refresh, d.hub.Now().Add(life), decide.DryRun(r, diffs, err), err
+	}
+	d.wakeAt(d.until)
+	return d.result, d.err
 }

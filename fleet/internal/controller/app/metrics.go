@@ -2,18 +2,12 @@ package app
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"k8s.io/apimachinery/pkg/api/meta"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/decide"
 )
-
-var heldReasons = []string{
-	v1alpha1.ReasonWritesSuspended, v1alpha1.ReasonOvertaken, v1alpha1.ReasonKeepingCluster, v1alpha1.ReasonRenderChanged,
-	v1alpha1.ReasonAwaitingConfirmation, v1alpha1.ReasonAwaitingSuccessor,
-}
 
 type metrics struct {
 	operations *prometheus.CounterVec
@@ -87,9 +81,13 @@ func (m *metrics) Collect(ch chan<- prometheus.Metric) {
 	for _, s := range m.sessions() {
 		ch <- prometheus.MustNewConstMetric(m.queued, prometheus.GaugeValue, float64(s.queue.Len()), s.Name)
 		counts, held := map[[2]string]int{}, map[string]int{}
-		for key, r := range s.residents.all() {
-			status := &r.app.Status
-			if ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady); ready != nil && slices.Contains(heldReasons, ready.Reason) {
+		for key := range s.index.All() {
+			app := s.hub.Summaries.Get(key)
+			if app == nil {
+				continue
+			}
+			status := &app.Status
+			if ready := v1alpha1.Readiness(status.Conditions); decide.Reason(ready.Reason).NeedsPerson() {
 				held[ready.Reason]++
 			}
 			sync, health := cmp.Or(string(status.Sync.Status), "Unknown"), cmp.Or(string(status.Health.Status), "Unknown")

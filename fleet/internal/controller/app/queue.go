@@ -8,16 +8,18 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+
+	"flotilla.dev/flotilla/internal/backoff"
 )
 
-const firstRetry, longestRetry = 10 * time.Millisecond, 10 * time.Second
+var retryBackoff = backoff.Policy{First: 10 * time.Millisecond, Max: 10 * time.Second}
 
 // queue holds apps, and gives each to one worker at a time. An app's failures slow only that app.
 // Unlike client-go's, it has no goroutine while it is empty: a replica has one for each cluster.
 type queue struct {
 	mu    sync.Mutex
 	items map[types.NamespacedName]*queued
-	line  []types.NamespacedName
+	ready []types.NamespacedName
 	// work is nil before start and after stop. idle is how many more workers may run.
 	work    func(types.NamespacedName) error
 	idle    int
@@ -53,15 +55,15 @@ func (q *queue) start(ctx context.Context, workers int, log *slog.Logger, work f
 		}
 		return err
 	}
-	for range q.line {
-		q.hire()
+	for range q.ready {
+		q.addWorker()
 	}
 }
 
 // stop returns once no worker works any more.
 func (q *queue) stop() {
 	q.mu.Lock()
-	q.stopped, q.line = true, nil
+	q.stopped, q.ready = true, nil
 	for _, item := range q.items {
 		if item.timer != nil {
 			item.timer.Stop()
@@ -75,7 +77,7 @@ func (q *queue) stop() {
 func (q *queue) Len() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return len(q.line)
+	return len(q.ready)
 }
 
 // Add makes sure that work on the app begins after this call.
@@ -117,8 +119,8 @@ func (q *queue) add(key types.NamespacedName, wait time.Duration) {
 	switch due := time.Now().Add(wait); {
 	case wait <= 0:
 		if !item.wanted && !item.running {
-			q.line = append(q.line, key)
-			q.hire()
+			q.ready = append(q.ready, key)
+			q.addWorker()
 		}
 		item.wanted, item.added = true, true
 	case item.timer == nil || due.Before(item.due):
@@ -136,7 +138,7 @@ func (q *queue) add(key types.NamespacedName, wait time.Duration) {
 	}
 }
 
-func (q *queue) hire() {
+func (q *queue) addWorker() {
 	if q.idle > 0 {
 		q.idle--
 		q.workers.Go(q.drain)
@@ -146,10 +148,10 @@ func (q *queue) hire() {
 func (q *queue) drain() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for len(q.line) > 0 {
-		key := q.line[0]
+	for len(q.ready) > 0 {
+		key := q.ready[0]
 		item := q.items[key]
-		q.line, item.wanted, item.running = q.line[1:], false, true
+		q.ready, item.wanted, item.running = q.ready[1:], false, true
 		item.added, item.wasAdded = false, item.added
 		q.mu.Unlock()
 		err := q.work(key)
@@ -157,15 +159,15 @@ func (q *queue) drain() {
 		if item.running = false; err == nil {
 			item.retry = 0
 		} else {
-			item.retry = min(max(2*item.retry, firstRetry), longestRetry)
+			item.retry = retryBackoff.Next(item.retry)
 			q.add(key, item.retry)
 		}
 		if item.wanted && !q.stopped {
-			q.line = append(q.line, key)
+			q.ready = append(q.ready, key)
 		} else if item.timer == nil {
 			delete(q.items, key)
 		}
 	}
-	q.line = nil
+	q.ready = nil
 	q.idle++
 }

@@ -1,14 +1,20 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/decide"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/index"
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 	"flotilla.dev/flotilla/fleet/internal/controller/suspension"
 	"flotilla.dev/flotilla/fleet/internal/hub"
@@ -17,10 +23,11 @@ import (
 
 // router tells each cluster's session of the changes to its apps.
 type router struct {
-	*Controller
-	ring hub.Ring
-	// changed has one worker, which alone uses routed. strays is apart because its workers write to the hub.
-	changed, strays *queue
+	controller *Controller
+	hub        *hub.Hub
+	ring       hub.Ring
+	// changed has one worker, which alone uses routed. unserved is apart because its workers write to the hub.
+	changed, unserved *queue
 	// routed is the cluster to which each app was last sent.
 	routed map[types.NamespacedName]string
 }
@@ -29,25 +36,26 @@ type router struct {
 var everyApp = types.NamespacedName{}
 
 func newRouter(c *Controller, ring hub.Ring) *router {
-	return &router{Controller: c, ring: ring, changed: newQueue(), strays: newQueue(), routed: map[types.NamespacedName]string{}}
+	return &router{controller: c, hub: c.options.Hub, ring: ring, changed: newQueue(), unserved: newQueue(), routed: map[types.NamespacedName]string{}}
 }
 
 func (r *router) start(ctx context.Context) error {
+	c, parents := r.controller, r.controller.options.Parents
 	r.changed.start(ctx, 1, r.hub.Log, r.route)
-	r.strays.start(ctx, 4, r.hub.Log, r.reportStray)
+	r.unserved.start(ctx, 4, r.hub.Log, r.reconcileUnserved)
 	r.ring.Subscribe(ctx, func() { r.changed.Add(everyApp) })
-	r.projects.Subscribe(func(name string) {
+	c.options.Projects.Subscribe(func(name string) {
 		r.changed.Add(everyApp)
-		r.wake(func(app *v1alpha1.FleetApp) bool { return project.Of(&app.Spec) == name })
+		c.wake(func(app *v1alpha1.FleetApp) bool { return project.Of(&app.Spec) == name })
 	})
-	wakeAll := func() { r.wake(func(*v1alpha1.FleetApp) bool { return true }) }
+	wakeAll := func() { c.wake(func(*v1alpha1.FleetApp) bool { return true }) }
 	return errors.Join(
 		r.hub.WatchObserved(ctx, wakeAll),
 		suspension.Watch(ctx, r.hub, wakeAll),
-		r.parents.Watch(ctx, func(parent types.NamespacedName) {
-			r.wake(func(app *v1alpha1.FleetApp) bool { return r.parents.Of(app) == parent })
+		parents.Watch(ctx, func(parent types.NamespacedName) {
+			c.wake(func(app *v1alpha1.FleetApp) bool { return parents.Of(app) == parent })
 		}),
-		r.hub.Watch(ctx, &v1alpha1.FleetApp{}, r.appChanged),
+		r.hub.Summaries.Watch(ctx, r.appChanged),
 		r.hub.Watch(ctx, &v1alpha1.FleetCluster{}, r.clusterChanged),
 		r.hub.Watch(ctx, &corev1.Secret{}, r.secretChanged),
 	)
@@ -55,23 +63,20 @@ func (r *router) start(ctx context.Context) error {
 
 func (r *router) stop() {
 	r.changed.stop()
-	r.strays.stop()
+	r.unserved.stop()
 }
 
-func (r *router) appChanged(old, current client.Object) {
-	if app, ok := old.(*v1alpha1.FleetApp); ok {
+func (r *router) appChanged(old, current *v1alpha1.AppSummary) {
+	key := index.Key(cmp.Or(old, current))
+	if old != nil {
 		// The cluster that held the app may have to let go of it.
-		key := client.ObjectKeyFromObject(app)
-		r.notify(app.Status.Cluster, key, (*queue).Mention)
-		r.changed.Add(key)
-		return
+		r.controller.notify(old.Status.Cluster, key, (*queue).Mention)
 	}
-	r.changed.Add(client.ObjectKeyFromObject(current))
+	r.changed.Add(key)
 }
 
 func (r *router) clusterChanged(old, current client.Object) {
 	if registry.Affects(old, current) {
-		r.homes.forget()
 		r.changed.Add(everyApp)
 	}
 }
@@ -81,36 +86,110 @@ func (r *router) secretChanged(old, current client.Object) {
 		return
 	}
 	r.clusterChanged(old, current)
-	r.secrets.Add(1)
-	r.wake(func(app *v1alpha1.FleetApp) bool { return troubledBySources(&app.Status) })
+	r.controller.desired.SecretChanged()
+	r.controller.wake(func(app *v1alpha1.FleetApp) bool { return decide.SourcesFailed(app.Status.Conditions) })
 }
 
 func (r *router) route(ctx context.Context, key types.NamespacedName) error {
+	c := r.controller
 	if key == everyApp {
-		for _, app := range r.hub.Apps() {
-			key := client.ObjectKeyFromObject(app)
-			if cluster, _ := r.homes.of(ctx, app); cluster == "" || cluster != r.routed[key] || app.DeletionTimestamp != nil {
-				r.changed.Add(key)
+		for _, app := range r.hub.Summaries.All() {
+			if cluster, _ := c.placement.Of(ctx, app); cluster == "" || cluster != r.routed[index.Key(app)] || app.DeletionTimestamp != nil {
+				r.changed.Add(index.Key(app))
 			}
 		}
 		return nil
 	}
 
-	app, before := r.hub.App(key), r.routed[key]
+	app, before := r.hub.Summaries.Get(key), r.routed[key]
 	if app == nil {
-		r.notify(before, key, (*queue).Add)
+		c.notify(before, key, (*queue).Add)
 		delete(r.routed, key)
 		return nil
 	}
-	cluster, _ := r.homes.of(ctx, app)
+	cluster, _ := c.placement.Of(ctx, app)
 	if r.routed[key] = cluster; cluster == before {
-		r.notify(cluster, key, (*queue).Mention)
+		c.notify(cluster, key, (*queue).Mention)
 	} else {
-		r.notify(before, key, (*queue).Add)
-		r.notify(cluster, key, (*queue).Add)
+		c.notify(before, key, (*queue).Add)
+		c.notify(cluster, key, (*queue).Add)
 	}
-	if cluster == "" || app.DeletionTimestamp != nil || len(toEmpty(app)) > 0 {
-		r.strays.Add(key)
+	if cluster == "" || app.DeletionTimestamp != nil || len(decide.ToEmpty(app)) > 0 {
+		r.unserved.Add(key)
 	}
 	return nil
+}
+
+// reconcileUnserved does for an app what the owner of its cluster cannot, or there is no owner to do.
+func (r *router) reconcileUnserved(ctx context.Context, key types.NamespacedName) error {
+	app := r.hub.Summaries.Get(key)
+	if app == nil {
+		return nil
+	}
+	// The clusters that the app is to be removed from are reminded for as long as there are any.
+	for _, former := range decide.ToEmpty(app) {
+		for _, s := range r.controller.served() {
+			if s.state().Identity == former.Identity {
+				s.queue.Add(key)
+			}
+		}
+		r.unserved.AddAfter(key, decide.ShortWait)
+	}
+	if !r.ring.Responsible(key.String()) {
+		return nil
+	}
+	switch _, unknown := r.controller.placement.Of(ctx, app); {
+	case decide.Cascades(app) && unknown != nil:
+		return removeFinalizer(ctx, r.hub.Client, app.WithoutStatus())
+	case decide.Cascades(app):
+		return finalizeIfUnregistered(ctx, r.hub, app)
+	case unknown != nil && app.DeletionTimestamp == nil:
+		return client.IgnoreNotFound(reportUnserved(ctx, r.hub, r.controller.placement, app))
+	}
+	return nil
+}
+
+// reportUnserved writes the status of an app that has no cluster. Its inventory is kept, so that a
+// mistyped destination, once corrected, has lost nothing.
+func reportUnserved(ctx context.Context, h *hub.Hub, placement *index.Placement, summary *v1alpha1.AppSummary) error {
+	app, err := h.Summaries.Whole(ctx, summary)
+	if err != nil {
+		return err
+	}
+	// That version may be newer, and have a cluster.
+	_, unknown := placement.Of(ctx, app.Summary())
+	if unknown == nil {
+		return nil
+	}
+	updated := app.DeepCopy()
+	s := &decide.State{Record: &decide.Record{App: app, Progress: updated.Status}, Problem: unplaced(unknown)}
+	if count := len(app.Status.Inventory); count > 0 {
+		s.Problem.Message += fmt.Sprintf("; the app's %d objects stay on cluster %s", count, app.Status.Cluster)
+	}
+	s.Progress.LeftBehind = decide.StillLeftBehind(app, s.Progress.LeftBehind)
+	if updated.Status = decide.Status(s, h.Now()); equality.Semantic.DeepEqual(&app.Status, &updated.Status) {
+		return nil
+	}
+	return h.Client.Status().Update(ctx, updated)
+}
+
+// unplaced says why an app has no cluster to work on.
+func unplaced(err error) *decide.Problem {
+	if errors.Is(err, project.ErrRefused) {
+		return decide.NotPermitted.Because("%v", err)
+	}
+	return decide.UnknownCluster.Because("%v", err)
+}
+
+// finalizeIfUnregistered lets a deleted app go whose cluster is not registered, since nothing can be deleted there.
+func finalizeIfUnregistered(ctx context.Context, h *hub.Hub, app *v1alpha1.AppSummary) error {
+	name := app.Status.Cluster
+	if name == "" || h.Cluster(name) != nil {
+		return nil
+	}
+	if err := h.Live.Get(ctx, client.ObjectKey{Namespace: h.Namespace, Name: name}, &v1alpha1.FleetCluster{}); !apierrors.IsNotFound(err) {
+		return err
+	}
+	h.Log.Warn("a deleted app's objects stay, because its cluster is no longer registered", "app", index.Key(app).String(), "cluster", name)
+	return removeFinalizer(ctx, h.Client, app.WithoutStatus())
 }

@@ -3,62 +3,68 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
-	"slices"
 	"strings"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/decide"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/desired"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/index"
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/member"
+	"flotilla.dev/flotilla/fleet/internal/controller/suspension"
+	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/render"
 )
 
-// workersPerCluster bounds how many apps of one cluster are worked on at once.
-const workersPerCluster = 16
+// parallelApps bounds how many apps of one cluster are worked on at once.
+const parallelApps = 16
 
 // session runs the apps of one cluster. Each cluster has its own, so a slow one holds up no other.
 type session struct {
 	member.Session
 	controller *Controller
+	hub        *hub.Hub
 	log        *slog.Logger
 	queue      *queue
-	residents  residents
-	turns      *turns
+	index      *index.Index
+	finder     *index.Finder
+	desired    *desired.Cluster
 
 	mu      sync.Mutex
-	entries map[types.NamespacedName]*entry
+	workers map[types.NamespacedName]*worker
 	// unchecked holds the apps whose status is from before this session.
 	unchecked map[types.NamespacedName]struct{}
-	// caps is replaced only when it changes, so its address identifies it.
-	caps *render.Capabilities
 }
 
 func newSession(c *Controller, m member.Session) *session {
+	o := c.options
 	s := &session{
-		Session: m, controller: c, log: c.hub.Log.With("cluster", m.Name), queue: newQueue(), turns: newTurns(),
-		entries: map[types.NamespacedName]*entry{}, unchecked: map[types.NamespacedName]struct{}{},
+		Session: m, controller: c, hub: o.Hub, log: o.Hub.Log.With("cluster", m.Name), queue: newQueue(), desired: c.desired.ForCluster(m.Hub, m.Cluster),
+		workers: map[types.NamespacedName]*worker{}, unchecked: map[types.NamespacedName]struct{}{},
 	}
-	s.residents.wake = s.queue.Add
+	s.index = index.New(s.queue.Add)
+	s.finder = &index.Finder{Hub: o.Hub, Placement: c.placement, Parents: o.Parents, Renderer: o.Renderer, Generated: c.generated, Cluster: m.Name, Index: s.index}
 	return s
 }
 
 func (s *session) run(ctx context.Context) {
 	defer func() {
 		s.queue.stop()
-		s.controller.entries.Add(-int64(len(s.entries)))
+		s.controller.workers.Add(-int64(len(s.workers)))
 	}()
-	cluster := cmp.Or(s.registration(), &v1alpha1.FleetCluster{ObjectMeta: metav1.ObjectMeta{Name: s.Name}})
-	for _, app := range s.controller.hub.AppsNear(cluster) {
-		if home, _ := s.controller.homes.of(ctx, app); home == s.Name {
-			key := client.ObjectKeyFromObject(app)
+	cluster := cmp.Or(s.hub.Cluster(s.Name), &v1alpha1.FleetCluster{ObjectMeta: metav1.ObjectMeta{Name: s.Name}})
+	for _, app := range s.hub.Summaries.ForCluster(cluster) {
+		if key := index.Key(app); s.controller.placement.On(ctx, app, s.Name) {
 			s.unchecked[key] = struct{}{}
-			s.residents.expect(key, app)
-			s.turns.add(key)
+			s.index.Expect(app)
+			s.desired.FirstRenders.Add(key)
 			s.queue.Add(key)
 		}
 	}
@@ -68,8 +74,111 @@ func (s *session) run(ctx context.Context) {
 	if len(s.unchecked) == 0 {
 		s.Checked()
 	}
-	s.queue.start(ctx, workersPerCluster, s.log, s.reconcile)
+	s.queue.start(ctx, parallelApps, s.log, s.process)
 	<-ctx.Done()
+}
+
+// process takes one app from the queue.
+func (s *session) process(ctx context.Context, key types.NamespacedName) error {
+	// Each write to the cluster fails unsent while the app is suspended, which stops an operation midway.
+	ctx = member.WithLeave(ctx, func() error {
+		if why := s.suspension(key); why != "" {
+			return errors.New(why)
+		}
+		return nil
+	})
+	w, err := s.workerFor(ctx, key)
+	if err != nil {
+		return err
+	}
+	if w == nil {
+		s.checked(key)
+		return nil
+	}
+	defer func() { s.index.Update(w.record.App, w.sources.LastGood().Plain()) }()
+	if w.version == w.record.App.ResourceVersion && w.generation == w.record.App.Generation && s.queue.onlyMentioned(key) {
+		// The event was that of the last reconcile's own write.
+		return nil
+	}
+	reliable, err := w.process(ctx, &decide.State{
+		Record: &w.record.Record, Cluster: s.describe(), Suspended: s.suspensionOf(w.record.App), Build: render.Build(), ControllerNamespace: s.hub.Namespace,
+	})
+	if reliable {
+		s.checked(key)
+	}
+	return err
+}
+
+// workerFor returns the app's worker, with the app brought up to date, or nil if the app is not this session's.
+func (s *session) workerFor(ctx context.Context, key types.NamespacedName) (*worker, error) {
+	app, w := s.hub.Summaries.Get(key), s.worker(key)
+	if w != nil && (app == nil || app.UID != w.record.App.UID) {
+		s.dismiss(ctx, w)
+		w = nil
+	}
+	if app == nil {
+		s.index.Remove(key)
+		return nil, nil
+	}
+	if w != nil {
+		if err := w.record.refresh(ctx, app); err != nil {
+			return nil, err
+		}
+		if w.record.App.ResourceVersion != app.ResourceVersion {
+			app = w.record.App.Summary()
+		}
+	}
+	if !s.controller.placement.On(ctx, app, s.Name) || app.DeletionTimestamp != nil && !decide.Cascades(app) {
+		// Until another cluster has taken the app, its destination may still change back.
+		if app.Status.Cluster != s.Name {
+			s.dismiss(ctx, w)
+			s.index.Remove(key)
+		} else if w != nil {
+			s.index.Update(w.record.App, w.sources.LastGood().Plain())
+		}
+		return nil, emptyFormerDestination(ctx, s, app)
+	}
+	if w != nil {
+		return w, nil
+	}
+	return s.addWorker(ctx, app)
+}
+
+func (s *session) worker(key types.NamespacedName) *worker {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.workers[key]
+}
+
+func (s *session) addWorker(ctx context.Context, app *v1alpha1.AppSummary) (*worker, error) {
+	whole, err := s.Hub.WholeApp(ctx, app)
+	if err := readError(&app.ObjectMeta, whole, err); err != nil {
+		return nil, err
+	}
+	if whole.ResourceVersion != app.ResourceVersion {
+		// Whether this version belongs here is yet to be asked. Its event is on the way.
+		return nil, conflict(&app.ObjectMeta)
+	}
+	w := newWorker(ctx, s, whole)
+	s.index.Update(whole, nil)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.workers[w.key] = w
+	s.controller.workers.Add(1)
+	return w, nil
+}
+
+// dismiss forgets the worker, if any, of an app that is gone or has gone to another cluster.
+func (s *session) dismiss(ctx context.Context, w *worker) {
+	if w == nil {
+		return
+	}
+	w.operator.abandon(ctx, &decide.State{Record: &w.record.Record, Cluster: s.describe()})
+	w.cancelJobs()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.workers, w.key)
+	s.controller.workers.Add(-1)
 }
 
 // clusterChanged queues the app, which is "namespace/name", or every app for "".
@@ -77,13 +186,13 @@ func (s *session) clusterChanged(app string) {
 	if namespace, name, ok := strings.Cut(app, "/"); ok {
 		// A mark may name an app that is gone, or that is in a namespace which the hub does not watch.
 		key := types.NamespacedName{Namespace: namespace, Name: name}
-		s.turns.hurry(key)
-		if s.entry(key) != nil {
+		s.desired.FirstRenders.Exempt(key)
+		if s.worker(key) != nil {
 			s.queue.Add(key)
 		}
 		return
 	}
-	for key := range s.residents.all() {
+	for key := range s.index.All() {
 		s.queue.Add(key)
 	}
 }
@@ -107,38 +216,27 @@ func (s *session) state() clusters.State {
 	return s.Cluster.State()
 }
 
-func (s *session) capabilities(state clusters.State) *render.Capabilities {
-	apis := s.Cluster.APIVersions()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.caps == nil || s.caps.KubeVersion != state.Version || !slices.Equal(s.caps.APIVersions, apis) {
-		s.caps = &render.Capabilities{KubeVersion: state.Version, APIVersions: apis}
+func (s *session) describe() decide.Cluster {
+	c := decide.Cluster{State: s.state(), Name: s.Name, Observed: s.hub.Observed(s.Name)}
+	if registered := s.hub.Cluster(s.Name); registered != nil {
+		c.UID = registered.UID
 	}
-	return s.caps
+	return c
 }
 
-func (s *session) entry(key types.NamespacedName) *entry {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.entries[key]
+// suspension says who has suspended an app of the cache and why, or is empty.
+func (s *session) suspension(key types.NamespacedName) string {
+	if app := s.hub.Summaries.Get(key); app != nil {
+		return s.suspensionOf(app.WithoutStatus())
+	}
+	return s.suspensionOf(&v1alpha1.FleetApp{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}})
 }
 
-func (s *session) addEntry(ctx context.Context, key types.NamespacedName) *entry {
-	e := &entry{key: key}
-	e.jobs.ctx, e.cancelJobs = context.WithCancel(ctx)
-	e.jobs.wake = func() { s.queue.Add(key) }
-	e.jobs.longestWait = s.controller.poll
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.entries[key] = e
-	s.controller.entries.Add(1)
-	return e
-}
-
-func (s *session) removeEntry(e *entry) {
-	e.cancelJobs()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.entries, e.key)
-	s.controller.entries.Add(-1)
+func (s *session) suspensionOf(app *v1alpha1.FleetApp) string {
+	if suspension.Skipped(app) {
+		return fmt.Sprintf("app %s is suspended by its annotation %s", app.Name, v1alpha1.AnnotationSkipReconcile)
+	}
+	subject := suspension.OfApp(app, s.hub.Cluster(s.Name))
+	subject.Clusters = append(subject.Clusters, s.Name)
+	return suspension.Why(s.hub, subject)
 }

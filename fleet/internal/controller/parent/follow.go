@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/source"
 )
@@ -22,7 +20,7 @@ type facts struct {
 	last *v1alpha1.Parent
 	read []v1alpha1.ResolvedRevision
 
-	parent *v1alpha1.FleetApp
+	parent *v1alpha1.AppSummary
 	// parentSet is the status of the set that controls the parent, or nil.
 	parentSet *v1alpha1.FleetSetStatus
 }
@@ -71,9 +69,9 @@ func pending(f facts, followed []v1alpha1.ResolvedRevision) (revisions []string,
 			revisions = append(revisions, r.Revision)
 		}
 	}
-	ready := meta.FindStatusCondition(f.parent.Status.Conditions, v1alpha1.ConditionReady)
+	ready := v1alpha1.Readiness(f.parent.Status.Conditions)
 	switch {
-	case len(revisions) == 0 || ready == nil:
+	case len(revisions) == 0 || ready.Type == "":
 		return revisions, ""
 	case applied.Reason != "":
 		return revisions, applied.Reason
@@ -85,7 +83,7 @@ func pending(f facts, followed []v1alpha1.ResolvedRevision) (revisions []string,
 
 // laterRevisions returns what the parent's set has read since it gave the parent its newest release,
 // or nil. Such commits change nothing for the parent, so it never hears of them.
-func laterRevisions(parent *v1alpha1.FleetApp, set *v1alpha1.FleetSetStatus) []v1alpha1.ResolvedRevision {
+func laterRevisions(parent *v1alpha1.AppSummary, set *v1alpha1.FleetSetStatus) []v1alpha1.ResolvedRevision {
 	given, own := parent.Spec.Release, parent.Status.Applied.Revisions
 	if set == nil || given == nil || given.Name != set.LatestRelease || !slices.Equal(own, Resolved(&parent.Spec, given.Revisions)) {
 		return nil
@@ -113,7 +111,7 @@ func asSetReads(own []v1alpha1.ResolvedRevision, set *v1alpha1.FleetSetStatus) [
 }
 
 // onBranchesOf returns those of the revisions that may be of a branch which the parent follows.
-func onBranchesOf(parent *v1alpha1.FleetApp, revisions []v1alpha1.ResolvedRevision) (shared []v1alpha1.ResolvedRevision) {
+func onBranchesOf(parent *v1alpha1.AppSummary, revisions []v1alpha1.ResolvedRevision) (shared []v1alpha1.ResolvedRevision) {
 	for _, r := range revisions {
 		r.TargetRevision = branch(r.TargetRevision)
 		if slices.ContainsFunc(parent.Spec.AllSources(), func(s v1alpha1.Source) bool {

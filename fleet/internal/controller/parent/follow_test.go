@@ -45,7 +45,7 @@ func TestAChildReadsTheCommitThatGoesWithItsManifest(t *testing.T) {
 		"it does not go back meanwhile":      {applied: &applied{Operation: 1, Revisions: at("a"), Whole: true}, facts: facts{marked: 1, last: onC}, release: "r1", want: "c"},
 	} {
 		f := c.facts
-		f.child, f.parent = child, parentApp(c.applied)
+		f.child, f.parent = child, parentApp(c.applied).Summary()
 		if c.release != "" {
 			f.parent.Spec.Release = &v1alpha1.AppRelease{Name: c.release, Revisions: []string{"a"}}
 			f.parentSet = &v1alpha1.FleetSetStatus{LatestRelease: "r2", Revisions: at("c")}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -35,14 +34,14 @@ type Tracker struct {
 
 // Child is a set or an app.
 type Child struct {
-	client.Object
+	metav1.Object
 	// Last is what it has followed so far, or nil. Read is what its present spec was last read at.
 	Last *v1alpha1.Parent
 	Read []v1alpha1.ResolvedRevision
 }
 
 // markOf returns the mark by which an app of this hub has applied a set or an app, and that app.
-func (t *Tracker) markOf(child client.Object) (mark clusters.Mark, parent types.NamespacedName, ok bool) {
+func (t *Tracker) markOf(child metav1.Object) (mark clusters.Mark, parent types.NamespacedName, ok bool) {
 	mark, ok = clusters.ParseMark(child.GetAnnotations()[v1alpha1.AnnotationMark])
 	if !ok || mark.Hub != t.Hub.ID || mark.Object.Namespace != child.GetNamespace() || mark.Object.Name != child.GetName() {
 		return mark, parent, false
@@ -52,7 +51,7 @@ func (t *Tracker) markOf(child client.Object) (mark clusters.Mark, parent types.
 }
 
 // Of names the app that has applied a child. The name is empty if there is none.
-func (t *Tracker) Of(child client.Object) types.NamespacedName {
+func (t *Tracker) Of(child metav1.Object) types.NamespacedName {
 	_, parent, _ := t.markOf(child)
 	return parent
 }
@@ -63,18 +62,18 @@ func (t *Tracker) gather(ctx context.Context, child Child) (facts, bool) {
 	if !ok {
 		return facts{}, false
 	}
-	f := facts{child: keyOf(mark.Object), marked: mark.Operation, last: child.Last, read: child.Read, parent: t.Hub.App(key)}
+	f := facts{child: keyOf(mark.Object), marked: mark.Operation, last: child.Last, read: child.Read, parent: t.Hub.Summaries.Get(key)}
 	if f.parent == nil {
 		return f, false
 	}
 	var seen []types.UID
-	for above := f.parent; above != nil && !slices.Contains(seen, above.UID); above = t.Hub.App(t.Of(above)) {
+	for above := f.parent; above != nil && !slices.Contains(seen, above.UID); above = t.Hub.Summaries.Get(t.Of(above)) {
 		if seen = append(seen, above.UID); above.UID == child.GetUID() {
 			return f, false
 		}
 	}
 	var set v1alpha1.FleetSet
-	if name := hub.SetOf(f.parent); name != "" && t.Hub.Cache.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: name}, &set) == nil {
+	if name := v1alpha1.SetOf(f.parent); name != "" && t.Hub.Cache.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: name}, &set) == nil {
 		f.parentSet = &set.Status
 		return f, set.UID != child.GetUID()
 	}
@@ -105,17 +104,18 @@ func (t *Tracker) Follow(ctx context.Context, child Child) (*v1alpha1.Parent, er
 	if !ok {
 		return nil, nil
 	}
-	key := client.ObjectKeyFromObject(f.parent)
+	key := types.NamespacedName{Namespace: f.parent.Namespace, Name: f.parent.Name}
 	// A team writes its own objects' marks, and must not learn the sources of any app that it cares to name.
 	unverified := child.GetNamespace() != t.Hub.Namespace && child.GetNamespace() != key.Namespace && (child.Last == nil || child.Last.App != key.String())
 	if f.lags() || unverified {
-		f.parent = &v1alpha1.FleetApp{}
-		if err := t.Hub.Live.Get(ctx, key, f.parent); client.IgnoreNotFound(err) != nil {
+		live := &v1alpha1.FleetApp{}
+		if err := t.Hub.Live.Get(ctx, key, live); client.IgnoreNotFound(err) != nil {
 			return nil, outage.Mark(fmt.Errorf("read the parent app %s: %w", key, err))
 		}
-		if !slices.ContainsFunc(f.parent.Status.Inventory, func(e v1alpha1.InventoryEntry) bool { return e.IsChild() && keyOf(e.ObjectRef) == f.child }) {
+		if !slices.ContainsFunc(live.Status.Inventory, func(e v1alpha1.InventoryEntry) bool { return e.IsChild() && keyOf(e.ObjectRef) == f.child }) {
 			return nil, nil
 		}
+		f.parent = live.Summary()
 	}
 	next := follow(f)
 	if next == nil && f.parent.Status.Applied != nil {
@@ -189,8 +189,8 @@ func (t *Tracker) Revision(ctx context.Context, p *v1alpha1.Parent, ref source.R
 }
 
 // Refs returns the revisions that a child takes from p, which may be nil, by the parent's own sources.
-func (t *Tracker) Refs(child client.Object, p *v1alpha1.Parent) map[source.Ref]string {
-	app := t.Hub.App(t.Of(child))
+func (t *Tracker) Refs(child metav1.Object, p *v1alpha1.Parent) map[source.Ref]string {
+	app := t.Hub.Summaries.Get(t.Of(child))
 	if app == nil || p == nil {
 		return nil
 	}
@@ -205,17 +205,15 @@ func (t *Tracker) Refs(child client.Object, p *v1alpha1.Parent) map[source.Ref]s
 	return refs
 }
 
-func refOf(app *v1alpha1.FleetApp, s v1alpha1.Source) source.Ref {
+func refOf(app *v1alpha1.AppSummary, s v1alpha1.Source) source.Ref {
 	return source.Ref{RepoURL: s.RepoURL, Chart: s.Chart, Revision: s.TargetRevision, Project: app.Spec.Project}
 }
 
 // Watch calls changed with the apps whose children may have other revisions to follow, until ctx ends.
 func (t *Tracker) Watch(ctx context.Context, changed func(parent types.NamespacedName)) error {
-	err := t.Hub.Watch(ctx, &v1alpha1.FleetApp{}, func(old, current client.Object) {
-		before, _ := old.(*v1alpha1.FleetApp)
-		after, _ := current.(*v1alpha1.FleetApp)
+	err := t.Hub.Summaries.Watch(ctx, func(before, after *v1alpha1.AppSummary) {
 		if before != nil && (before.Status.Applied != nil || after != nil && after.Status.Applied != nil) && (after == nil || !sameForChildren(before, after)) {
-			changed(client.ObjectKeyFromObject(before))
+			changed(types.NamespacedName{Namespace: before.Namespace, Name: before.Name})
 		}
 	})
 	if err != nil {
@@ -227,20 +225,15 @@ func (t *Tracker) Watch(ctx context.Context, changed func(parent types.Namespace
 		if before == nil || after == nil || slices.Equal(before.Status.Revisions, after.Status.Revisions) {
 			return
 		}
-		for _, app := range t.Hub.AppsOf(after.Namespace, after.Name) {
+		for _, app := range t.Hub.Summaries.OfSet(after.Namespace, after.Name) {
 			if app.Status.Applied != nil {
-				changed(client.ObjectKeyFromObject(app))
+				changed(types.NamespacedName{Namespace: app.Namespace, Name: app.Name})
 			}
 		}
 	})
 }
 
-func sameForChildren(a, b *v1alpha1.FleetApp) bool {
-	reason := func(conditions []metav1.Condition) string {
-		if ready := meta.FindStatusCondition(conditions, v1alpha1.ConditionReady); ready != nil {
-			return ready.Reason
-		}
-		return ""
-	}
-	return a.Generation == b.Generation && reason(a.Status.Conditions) == reason(b.Status.Conditions) && equality.Semantic.DeepEqual(a.Status.Applied, b.Status.Applied)
+func sameForChildren(a, b *v1alpha1.AppSummary) bool {
+	return a.Generation == b.Generation && equality.Semantic.DeepEqual(a.Status.Applied, b.Status.Applied) &&
+		v1alpha1.Readiness(a.Status.Conditions).Reason == v1alpha1.Readiness(b.Status.Conditions).Reason
 }

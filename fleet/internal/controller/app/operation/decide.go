@@ -178,7 +178,4 @@ func interruption(op *v1alpha1.OperationState, f Facts, deadline time.Time) (Dec
 }
 
 // followsSources reports whether an operation was for the newest revisions, and not for named ones.
-func followsSources(op *v1alpha1.OperationState) bool {
-	sync := Options(op.Operation)
-	return sync.Revision == "" && len(sync.Revisions) == 0
-}
+func followsSources(op *v1alpha1.OperationState) bool { return len(Revisions(op.Operation)) == 0 }

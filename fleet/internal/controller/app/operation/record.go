@@ -20,13 +20,33 @@ func Options(request v1alpha1.Operation) v1alpha1.SyncOperation {
 	return *request.Sync
 }
 
+// Revisions returns the revisions that a request names, or none.
+func Revisions(request v1alpha1.Operation) []string {
+	sync := Options(request)
+	if len(sync.Revisions) == 0 && sync.Revision != "" {
+		return []string{sync.Revision}
+	}
+	return sync.Revisions
+}
+
+// SkipsHooks reports whether a request asks to run no hook.
+func SkipsHooks(request v1alpha1.Operation) bool {
+	strategy := Options(request).SyncStrategy
+	return strategy != nil && strategy.Apply != nil
+}
+
 // Whole reports whether an operation's success proves its inputs.
 func Whole(op *v1alpha1.OperationState) bool {
 	sync := Options(op.Operation)
 	if op.Deletion || sync.DryRun || len(sync.Resources) > 0 {
 		return false
 	}
-	return op.Operation.InitiatedBy.Automated || sync.SyncStrategy == nil || sync.SyncStrategy.Apply == nil
+	return op.Operation.InitiatedBy.Automated || !SkipsHooks(op.Operation)
+}
+
+// BoundByWindows reports whether sync windows hold an operation. They do not hold what only stops, deletes or rehearses.
+func BoundByWindows(op *v1alpha1.OperationState) bool {
+	return !op.Deletion && op.Phase != v1alpha1.OperationTerminating && !Options(op.Operation).DryRun
 }
 
 // Begin replaces the last operation, whole, by op. It gives op its number, ID, phase and start.

@@ -1,0 +1,63 @@
+package desired
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+)
+
+// ErrNotKeepable marks a failure to keep a render that no retry mends.
+var ErrNotKeepable = errors.New("what differs between renders cannot be kept on the hub")
+
+// sealedSecret returns a Secret that holds content, and goes with the app.
+func sealedSecret[T keptRender | generatedValues](app *v1alpha1.FleetApp, name, format string, content *T, key []byte) (*corev1.Secret, error) {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	if err := errors.Join(json.NewEncoder(w).Encode(content), w.Close()); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNotKeepable, err)
+	}
+	if size := packed.Len() + len(format) + sha256.Size; size > corev1.MaxSecretSize {
+		return nil, fmt.Errorf("%w: it takes %d bytes compressed, and a Secret holds %d: split the app, or give the chart fixed values in place of random ones",
+			ErrNotKeepable, size, corev1.MaxSecretSize)
+	}
+	return &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: app.Namespace, Name: name,
+			OwnerReferences: []metav1.OwnerReference{{APIVersion: v1alpha1.GroupVersion.String(), Kind: "FleetApp", Name: app.Name, UID: app.UID}},
+		},
+		Data: map[string][]byte{"format": []byte(format), "objects": packed.Bytes(), "seal": signature(key, name, packed.Bytes())},
+	}, nil
+}
+
+// signature shows that flotilla packed these bytes for the Secret of this name. Whoever may write Secrets
+// beside an app must not be able to choose what it deploys.
+func signature(key []byte, name string, packed []byte) []byte {
+	mac := hmac.New(sha256.New, key)
+	mac.Write([]byte(name + "\x00"))
+	mac.Write(packed)
+	return mac.Sum(nil)
+}
+
+// unseal reads the content of a Secret, which must have this format.
+func unseal[T any](secret *corev1.Secret, format string, key []byte, content *T) error {
+	if found := string(secret.Data["format"]); found != format {
+		return fmt.Errorf("%w: Secret %s/%s has format %q, and this version reads %q: upgrade flotilla", ErrNotKeepable, secret.Namespace, secret.Name, found, format)
+	}
+	packed := secret.Data["objects"]
+	if hmac.Equal(secret.Data["seal"], signature(key, secret.Name, packed)) {
+		if r, err := gzip.NewReader(bytes.NewReader(packed)); err == nil && json.NewDecoder(r).Decode(content) == nil {
+			return nil
+		}
+	}
+	// The decoder's error may quote a secret.
+	return fmt.Errorf("%w: Secret %s/%s is damaged, or not flotilla's: delete it, and the values are read from the cluster again", ErrNotKeepable, secret.Namespace, secret.Name)
+}

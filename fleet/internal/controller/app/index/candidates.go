@@ -1,0 +1,239 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/decide"
+	"flotilla.dev/flotilla/fleet/internal/generator"
+	"flotilla.dev/flotilla/fleet/internal/project"
+)
+
+// candidateList lists the apps that a cluster has and will have. Parents and sets are read ahead too,
+// because the commit that moves an object may also be the one that makes its new app.
+type candidateList struct {
+	search     *search
+	cluster    *v1alpha1.FleetCluster
+	pins       []string
+	candidates map[types.NamespacedName]decide.Candidate
+	doubts     []string
+	// sets holds those that may add apps, as their parents will leave them.
+	sets map[types.NamespacedName]*v1alpha1.FleetSet
+	// parents holds those that have been read, with why their render is not known.
+	parents map[types.NamespacedName]error
+	// wanted holds the apps that a set or a parent will have on this cluster, and held those of parents on any.
+	wanted, held map[types.NamespacedName]bool
+}
+
+func listCandidates(ctx context.Context, s *search, pins []string) *candidateList {
+	l := &candidateList{
+		search: s, cluster: s.Hub.Cluster(s.Cluster), pins: pins, candidates: map[types.NamespacedName]decide.Candidate{},
+		sets: map[types.NamespacedName]*v1alpha1.FleetSet{}, parents: map[types.NamespacedName]error{},
+		wanted: map[types.NamespacedName]bool{}, held: map[types.NamespacedName]bool{},
+	}
+	if l.cluster == nil {
+		l.doubts = append(l.doubts, "the cluster is no longer registered")
+		return l
+	}
+	for _, app := range s.Hub.Summaries.ForCluster(l.cluster) {
+		if app.DeletionTimestamp == nil && s.Placement.On(ctx, app, s.Cluster) {
+			l.add(app.WithoutStatus(), false)
+		}
+	}
+	// settled holds the sets whose apps are known to be wanted or not.
+	settled := l.listSets(ctx)
+	l.readParents(ctx)
+	for key, set := range l.sets {
+		settled[key] = l.readSet(ctx, set)
+	}
+	for key, c := range l.candidates {
+		if c.Now != nil && !l.wanted[key] {
+			c.Leaving = settled[setKey(c.Now)] || l.parentRendered(c.Now)
+			l.candidates[key] = c
+		}
+	}
+	return l
+}
+
+func setKey(app metav1.Object) types.NamespacedName {
+	return types.NamespacedName{Namespace: app.GetNamespace(), Name: v1alpha1.SetOf(app)}
+}
+
+// add takes in an app as it is, or as its set or parent will make it. The searching app is its own
+// successor only if it returns to its parent, as when its removal is reverted. A set sees to that itself.
+func (l *candidateList) add(app *v1alpha1.FleetApp, returns bool) {
+	self, key, c := l.search.self, Key(app), decide.Candidate{Next: app}
+	if key == Key(self) {
+		if returns && decide.Removed(self) {
+			l.candidates[key] = c
+		}
+		return
+	}
+	if now := l.search.Hub.Summaries.Get(key); now != nil && now.DeletionTimestamp == nil {
+		c.Now, c.Deployed = now, now.Status.Cluster == l.cluster.Name && len(now.Status.Kinds) > 0
+	}
+	// Another project's app has a say only over what it has applied.
+	if len(app.Spec.AllSources()) > 0 && (c.Deployed || project.Of(&app.Spec) == project.Of(&self.Spec)) {
+		l.candidates[key] = c
+	}
+}
+
+// want takes in an app that a set or a parent holds, if it belongs on this cluster.
+func (l *candidateList) want(ctx context.Context, app *v1alpha1.FleetApp, returns bool) {
+	if cluster, _ := l.search.Placement.destination(ctx, Key(app), &app.Spec); cluster == l.cluster.Name {
+		l.wanted[Key(app)] = true
+		l.add(app, returns)
+	}
+}
+
+func (l *candidateList) doubt(format string, args ...any) {
+	if !l.search.byHand() {
+		l.doubts = append(l.doubts, fmt.Sprintf(format, args...))
+	}
+}
+
+// listSets takes in the sets that may add apps, and returns those that are on their way out.
+func (l *candidateList) listSets(ctx context.Context) (leaving map[types.NamespacedName]bool) {
+	h, self := l.search.Hub, l.search.self
+	var sets v1alpha1.FleetSetList
+	if err := h.Cache.List(ctx, &sets, client.UnsafeDisableDeepCopy); err != nil {
+		l.doubts = append(l.doubts, "the sets cannot be listed: "+err.Error())
+	}
+	leaving = map[types.NamespacedName]bool{}
+	for i := range sets.Items {
+		set := &sets.Items[i]
+		created := func() int { return h.Summaries.CountOfSet(set.Namespace, set.Name) }
+		if set.DeletionTimestamp != nil || set.Annotations[v1alpha1.AnnotationRemovedBy] != "" {
+			leaving[Key(set)] = true
+		} else if (Key(set) == setKey(self) || decide.MayAddApps(set, created, &self.Spec)) && l.concerns(set) {
+			l.sets[Key(set)] = set
+		}
+	}
+	return leaving
+}
+
+// concerns reports whether a set's apps may be of the app's project. A pull request's preview is nobody's successor.
+func (l *candidateList) concerns(set *v1alpha1.FleetSet) bool {
+	of := generator.Project(set)
+	return (of == "" || of == project.Of(&l.search.self.Spec)) && !generator.HasPullRequests(set)
+}
+
+// readSet takes in the apps that a set will have, and reports whether they are known. A set that fails
+// raises a doubt only if it has an app on this cluster, or none yet.
+func (l *candidateList) readSet(ctx context.Context, set *v1alpha1.FleetSet) bool {
+	s := l.search
+	created := func() int { return s.Hub.Summaries.CountOfSet(set.Namespace, set.Name) }
+	present := func() bool {
+		for _, c := range l.candidates {
+			if c.Now != nil && setKey(c.Now) == Key(set) {
+				return true
+			}
+		}
+		return Key(set) == setKey(s.self) || created() == 0
+	}
+	if set.Status.Rollback != nil && present() && created() < int(set.Status.Apps) {
+		l.doubt("set %s has yet to create the apps of the release that it returns to", set.Name)
+	}
+	apps, err := s.Generated.ofSet(ctx, set, s.newest(ctx))
+	if err != nil {
+		if present() {
+			l.doubt("set %s cannot generate its apps: %v", set.Name, err)
+		}
+		return false
+	}
+	for _, app := range apps.on(l.cluster) {
+		l.want(ctx, app, false)
+	}
+	return true
+}
+
+// readParents reads the apps of apps, all of which deploy to the hub's own cluster.
+func (l *candidateList) readParents(ctx context.Context) {
+	h := l.search.Hub
+	if own, err := h.Destinations().Find(v1alpha1.Destination{Server: v1alpha1.InClusterServer}); err == nil {
+		for _, app := range h.Summaries.OnCluster(own.Name) {
+			if slices.ContainsFunc(app.Status.Kinds, func(k v1alpha1.KindCount) bool { return k.Kind.Group == v1alpha1.GroupVersion.Group }) {
+				l.readParent(ctx, app.WithoutStatus())
+			}
+		}
+	}
+	for key, err := range l.parents {
+		// The commit that drops a parent from its own parent may take its directory too.
+		if now := h.Summaries.Get(key); err != nil && (now == nil || l.held[key] || !l.parentRendered(now)) {
+			l.doubt("app %s, which makes apps, cannot be rendered: %v", key.Name, err)
+		}
+	}
+}
+
+func (l *candidateList) parentRendered(child *v1alpha1.AppSummary) bool {
+	err, read := l.parents[l.search.Parents.Of(child)]
+	return read && err == nil
+}
+
+// readParent takes in the children that an app of apps will have, at any depth.
+func (l *candidateList) readParent(ctx context.Context, app *v1alpha1.FleetApp) {
+	s, h := l.search, l.search.Hub
+	_, seen := l.parents[Key(app)]
+	// Only these can make an app of the searching one's project.
+	related := app.Namespace == h.Namespace || project.Of(&app.Spec) == project.Of(&s.self.Spec)
+	if seen || !related || app.DeletionTimestamp != nil || !decide.SharesBranch(&s.self.Spec, &app.Spec) {
+		return
+	}
+	var objects []*unstructured.Unstructured
+	pins, err := s.resolve(ctx, app, l.pins)
+	if err == nil {
+		objects, err = s.render(ctx, app, pins)
+	}
+	l.parents[Key(app)] = err
+	for _, obj := range objects {
+		if ref := (v1alpha1.ObjectRef{Group: obj.GroupVersionKind().Group, Kind: obj.GetKind()}); !ref.IsChild() {
+			continue
+		}
+		var child client.Object = &v1alpha1.FleetApp{}
+		if obj.GetKind() == "FleetSet" {
+			child = &v1alpha1.FleetSet{}
+		}
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, child); err != nil {
+			l.doubt("%s %s of app %s cannot be read: %v", obj.GetKind(), obj.GetName(), app.Name, err)
+			continue
+		}
+		if child.SetNamespace(cmp.Or(child.GetNamespace(), app.Spec.Destination.Namespace)); !h.Serves(child.GetNamespace()) {
+			continue
+		}
+		switch child := child.(type) {
+		case *v1alpha1.FleetSet:
+			l.expectSet(ctx, child)
+		case *v1alpha1.FleetApp:
+			l.held[Key(child)] = true
+			// A parent that has a release may never get to its newest revision.
+			l.want(ctx, child, app.Spec.Release == nil)
+			if cluster, _ := h.Destinations().Find(child.Spec.Destination); cluster != nil && cluster.Spec.Server == v1alpha1.InClusterServer {
+				l.readParent(ctx, child)
+			}
+		}
+	}
+}
+
+// expectSet takes in a set as its parent will write it, unless that changes nothing.
+func (l *candidateList) expectSet(ctx context.Context, next *v1alpha1.FleetSet) {
+	now := &v1alpha1.FleetSet{}
+	if err := l.search.Hub.Cache.Get(ctx, Key(next), now); err == nil {
+		if now.DeletionTimestamp != nil || now.Annotations[v1alpha1.AnnotationRemovedBy] == "" && equality.Semantic.DeepEqual(&now.Spec, &next.Spec) {
+			return
+		}
+		next.UID, next.Status = now.UID, now.Status
+	}
+	if l.concerns(next) {
+		l.sets[Key(next)] = next
+	}
+}

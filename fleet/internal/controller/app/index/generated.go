@@ -1,0 +1,84 @@
+package index
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/destination"
+	"flotilla.dev/flotilla/fleet/internal/memo"
+)
+
+const (
+	// generatedLife bounds how long a change other than a commit to the asking app's sources goes unseen.
+	generatedLife = 10 * time.Second
+	// maxGenerated bounds the apps that are remembered.
+	maxGenerated = 20_000
+)
+
+// Generator returns the apps that a set gives by its sources' newest revisions, as read at or after notBefore.
+type Generator func(ctx context.Context, set *v1alpha1.FleetSet, notBefore time.Time) ([]*v1alpha1.FleetApp, error)
+
+// Generated lets the apps that prune in one rollout share one run of each set's generators.
+type Generated struct {
+	generate Generator
+	cache    *memo.Cache[[sha256.Size]byte, *children]
+}
+
+// children are the apps of a set.
+type children struct {
+	// apps go by destination.Key.
+	apps  map[string][]*v1alpha1.FleetApp
+	count int
+	at    time.Time
+}
+
+func (c *children) add(app *v1alpha1.FleetApp) {
+	key := destination.Key(app.Spec.Destination)
+	c.apps[key] = append(c.apps[key], app)
+	c.count++
+}
+
+// on returns the apps whose destination may name a cluster.
+func (c *children) on(cluster *v1alpha1.FleetCluster) []*v1alpha1.FleetApp {
+	keys := destination.Keys(cluster)
+	return slices.Concat(c.apps[keys[0]], c.apps[keys[1]])
+}
+
+// NewGenerated returns an empty cache.
+func NewGenerated(generate Generator) *Generated {
+	return &Generated{generate, memo.New[[sha256.Size]byte](maxGenerated, func(c *children) int { return c.count + 1 })}
+}
+
+// ofSet returns a set's apps, as generated after heads were the newest revisions. If heads are not
+// known, it generates them anew.
+func (g *Generated) ofSet(ctx context.Context, set *v1alpha1.FleetSet, heads []string) (*children, error) {
+	return g.get(ctx, []any{set.Namespace, set.Name, set.Spec, heads}, heads == nil, func(ctx context.Context, made *children) error {
+		apps, err := g.generate(ctx, set, time.Now())
+		for _, app := range apps {
+			made.add(app)
+		}
+		return err
+	})
+}
+
+func (g *Generated) get(ctx context.Context, inputs []any, anew bool, fill func(context.Context, *children) error) (*children, error) {
+	identity, err := json.Marshal(inputs)
+	if err != nil {
+		return nil, err
+	}
+	key := sha256.Sum256(identity)
+	g.cache.ForgetIf(key, func(old *children) bool { return anew || time.Since(old.at) >= generatedLife })
+	return g.cache.Do(ctx, key, func() (*children, error) {
+		ctx, cancel := context.WithTimeout(ctx, sourceTimeout)
+		defer cancel()
+		made := &children{apps: map[string][]*v1alpha1.FleetApp{}, at: time.Now()}
+		err := fill(ctx, made)
+		at := made.at
+		time.AfterFunc(2*generatedLife, func() { g.cache.ForgetIf(key, func(old *children) bool { return old.at.Equal(at) }) })
+		return made, err
+	})
+}

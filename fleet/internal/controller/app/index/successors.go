@@ -1,0 +1,192 @@
+package index
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/decide"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/refs"
+	"flotilla.dev/flotilla/fleet/internal/controller/parent"
+	"flotilla.dev/flotilla/fleet/internal/excerpt"
+	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/fleet/internal/render"
+)
+
+const (
+	// sourceTimeout bounds how long another app's slow source may delay a sync.
+	sourceTimeout   = 30 * time.Second
+	parallelRenders = 8
+	maxDoubtBytes   = 500
+)
+
+// Successors is what a cluster's other apps will render once they have caught up with an app's revisions.
+type Successors struct {
+	// renders leaves out the apps for which that is what the Index holds.
+	renders map[types.NamespacedName]refs.Set
+	// Doubt says why some app may render more than that.
+	Doubt string
+	// At is when the search ended.
+	At time.Time
+}
+
+// Finder finds successors on one cluster.
+type Finder struct {
+	Hub       *hub.Hub
+	Placement *Placement
+	Parents   *parent.Tracker
+	Renderer  *render.Renderer
+	Generated *Generated
+	// Cluster names the FleetCluster, and Index holds its apps.
+	Cluster string
+	Index   *Index
+}
+
+// Find searches at the app's pins, which may be nil, and at its newest revisions. An object is safe if
+// either gives it a new place. One search without a doubt is evidence enough, so a later commit can mend a typo.
+func (f *Finder) Find(ctx context.Context, app *v1alpha1.FleetApp, pins []string, caps render.Capabilities) *Successors {
+	s := &search{Finder: f, self: app, caps: caps, began: time.Now()}
+	found, alone := s.at(ctx, pins)
+	if pins != nil && !alone && s.newest(ctx) != nil && !slices.Equal(s.heads, pins) {
+		later, _ := s.at(ctx, nil)
+		for key, more := range later.renders {
+			found.renders[key] = refs.Union(found.renders[key], more)
+		}
+		if found.Doubt != "" {
+			found.Doubt = later.Doubt
+		}
+	}
+	found.At = time.Now()
+	return found
+}
+
+// search is one call of Find. The other apps may not have heard of the commit, may wait for their
+// step, or may not exist yet.
+type search struct {
+	*Finder
+	self  *v1alpha1.FleetApp
+	caps  render.Capabilities
+	began time.Time
+	// heads are the app's newest revisions, or nil if they cannot be read.
+	heads []string
+}
+
+func (s *search) newest(ctx context.Context) []string {
+	if s.heads == nil {
+		// The candidates that read the same repository report a failure.
+		s.heads, _ = s.resolve(ctx, s.self, nil)
+	}
+	return s.heads
+}
+
+// resolve returns the revisions that an app will have once it has caught up with self at pins.
+func (s *search) resolve(ctx context.Context, app *v1alpha1.FleetApp, pins []string) ([]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, sourceTimeout)
+	defer cancel()
+	return s.Renderer.Resolve(ctx, decide.CaughtUp(app, &s.self.Spec, pins), s.began)
+}
+
+func (s *search) render(ctx context.Context, app *v1alpha1.FleetApp, pins []string) ([]*unstructured.Unstructured, error) {
+	ctx, cancel := context.WithTimeout(ctx, sourceTimeout)
+	defer cancel()
+	result, err := s.Renderer.Render(ctx, app, pins, s.caps)
+	if err != nil {
+		return nil, err
+	}
+	return result.Objects, nil
+}
+
+func (s *search) byHand() bool { return decide.Cascades(s.self) && !decide.Removed(s.self) }
+
+// at also reports whether no other app is in sight.
+func (s *search) at(ctx context.Context, pins []string) (_ *Successors, alone bool) {
+	list := listCandidates(ctx, s, pins)
+	found := &Successors{renders: map[types.NamespacedName]refs.Set{}}
+	doubts, known := list.doubts, s.Index.All()
+	var mu sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(parallelRenders)
+	for key, c := range list.candidates {
+		group.Go(func() error {
+			suspect := key != Key(s.self) && decide.MayBeSuccessor(&s.self.Spec, s.byHand(), c)
+			next, err := s.nextRender(ctx, c, known[key], pins, suspect)
+			mu.Lock()
+			defer mu.Unlock()
+			if next != nil {
+				found.renders[key] = next
+			}
+			if err != nil && suspect {
+				doubts = append(doubts, fmt.Sprintf("app %s cannot be rendered: %v", key.Name, err))
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	if len(doubts) > 0 {
+		found.Doubt = excerpt.Head(slices.Min(doubts), maxDoubtBytes)
+	}
+	return found, len(list.candidates)+len(doubts)+len(list.parents) == 0
+}
+
+// nextRender returns what a candidate will render, or nil if that is what the Index knows.
+func (s *search) nextRender(ctx context.Context, c decide.Candidate, known Entry, pins []string, suspect bool) (found refs.Set, err error) {
+	spec := &c.Next.Spec
+	unchanged := known.spec != nil && known.spec.Destination == spec.Destination && equality.Semantic.DeepEqual(known.spec.AllSources(), spec.AllSources())
+	shares := decide.SharesRepository(&s.self.Spec, spec)
+	if unchanged && !shares {
+		return nil, nil
+	}
+	if known.spec == nil && c.Now != nil {
+		if found, err = s.lastKnown(ctx, c.Now); err != nil || !shares && !suspect && decide.SourcesFailed(c.Now.Status.Conditions) {
+			return found, err
+		}
+	}
+	next, err := s.resolve(ctx, c.Next, pins)
+	if err != nil || unchanged && s.sameInputs(ctx, c.Next, known.Pins, next) {
+		return found, err
+	}
+	objects, err := s.render(ctx, c.Next, next)
+	if err != nil {
+		return found, err
+	}
+	return refs.Union(found, refs.Of(objects, spec.Destination.Namespace)), nil
+}
+
+func (s *search) sameInputs(ctx context.Context, app *v1alpha1.FleetApp, known, next []string) bool {
+	if slices.Equal(known, next) {
+		return true
+	}
+	before, err := s.Renderer.Inputs(ctx, app, known)
+	after, _ := s.Renderer.Inputs(ctx, app, next)
+	return err == nil && before == after
+}
+
+// lastKnown stands in for the render of an app that this replica has not rendered: what it has
+// applied, and what its release gives it.
+func (s *search) lastKnown(ctx context.Context, summary *v1alpha1.AppSummary) (refs.Set, error) {
+	app, err := s.Hub.Summaries.Whole(ctx, summary)
+	if err != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
+	var applied []v1alpha1.ObjectRef
+	for _, entry := range app.Status.Inventory {
+		if entry.Pending.Awaits == "" {
+			applied = append(applied, entry.ObjectRef)
+		}
+	}
+	var released []*unstructured.Unstructured
+	if release := app.Spec.Release; release != nil && release.Name != "" {
+		// The render of its newest sources decides whether there is a doubt.
+		released, _ = s.render(ctx, app, release.Revisions)
+	}
+	return refs.Union(applied, refs.Of(released, app.Spec.Destination.Namespace)), nil
+}

@@ -1,0 +1,121 @@
+// Package job runs slow work, such as a fetch or a render, outside a reconcile. The reconcile asks
+// for the result, and is run again when there is one.
+package job
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"flotilla.dev/flotilla/internal/backoff"
+)
+
+// ErrPending is a job's result until it has another.
+var ErrPending = errors.New("still under way")
+
+// Runner is what the jobs of one app share.
+type Runner struct {
+	// Context ends all of them.
+	Context context.Context
+	// Wake queues the app.
+	Wake func()
+	// MaxRetry bounds the back-off after failures.
+	MaxRetry time.Duration
+}
+
+// Job holds the result for one key at a time. It is not safe for concurrent use.
+type Job[K comparable, V any] struct {
+	key     K
+	started bool
+	// running is nil unless a run is under way.
+	running chan result[V]
+	cancel  context.CancelFunc
+	result  result[V]
+	// wait is the back-off that set retryAt.
+	wait    time.Duration
+	retryAt time.Time
+	timer   *time.Timer
+}
+
+type result[V any] struct {
+	value V
+	err   error
+}
+
+// Get returns the result for key, or ErrPending. A failure stays the result while it is retried.
+func (j *Job[K, V]) Get(r *Runner, key K, run func(context.Context) (V, error)) (V, error) {
+	if !j.started || j.key != key {
+		j.stop()
+		j.key, j.started, j.result = key, true, result[V]{err: ErrPending}
+		j.start(r, run)
+	}
+	select {
+	case j.result = <-j.running:
+		j.stop()
+		j.planRetry(r)
+	default:
+	}
+	if j.Failed() && !j.Busy() && !time.Now().Before(j.retryAt) {
+		j.start(r, run)
+	}
+	return j.result.value, j.result.err
+}
+
+// Peek returns what Get last gave for key, and starts nothing.
+func (j *Job[K, V]) Peek(key K) (value V, err error) {
+	if j.key != key {
+		return value, nil
+	}
+	return j.result.value, j.result.err
+}
+
+func (j *Job[K, V]) start(r *Runner, run func(context.Context) (V, error)) {
+	ctx, cancel := context.WithCancel(r.Context)
+	done := make(chan result[V], 1)
+	j.running, j.cancel = done, cancel
+	go func() {
+		value, err := run(ctx)
+		if ctx.Err() == nil {
+			done <- result[V]{value, err}
+			r.Wake()
+		}
+	}()
+}
+
+func (j *Job[K, V]) planRetry(r *Runner) {
+	if j.result.err == nil {
+		j.wait = 0
+		return
+	}
+	j.wait = backoff.Policy{First: time.Second, Max: r.MaxRetry}.Next(j.wait)
+	j.retryAt = time.Now().Add(j.wait)
+	j.timer = time.AfterFunc(j.wait, r.Wake)
+}
+
+func (j *Job[K, V]) stop() {
+	if j.Busy() {
+		j.cancel()
+		j.running = nil
+	}
+	if j.timer != nil {
+		j.timer.Stop()
+	}
+}
+
+// Replace gives another result for the present key.
+func (j *Job[K, V]) Replace(value V) { j.result.value = value }
+
+// Reset cancels the job and forgets its result.
+func (j *Job[K, V]) Reset() {
+	j.stop()
+	*j = Job[K, V]{}
+}
+
+// ResetBackoff lets the next Get retry a failure.
+func (j *Job[K, V]) ResetBackoff() { j.retryAt, j.wait = time.Time{}, 0 }
+
+// Busy reports whether a run has begun whose result Get has yet to return.
+func (j *Job[K, V]) Busy() bool { return j.running != nil }
+
+// Failed reports whether the last run failed.
+func (j *Job[K, V]) Failed() bool { return j.result.err != nil && !errors.Is(j.result.err, ErrPending) }
