@@ -36,7 +36,7 @@ type clusterClient struct {
 func (c *clusterClient) authorize(s *decide.State) (changed bool, err error) {
 	registered := c.hub.Cluster(s.Cluster.Name)
 	if registered == nil {
-		return false, fmt.Errorf("cluster %s is no longer registered", s.Cluster.Name)
+		return false, fmt.Errorf("cluster %s is no longer registered", cmp.Or(s.Progress.ClusterName, s.Cluster.Name))
 	}
 	grant, err := c.placement.Grant(c.key, &s.App.Spec, registered)
 	changed, c.grant = !grant.Equal(c.grant), grant

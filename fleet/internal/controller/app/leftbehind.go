@@ -35,7 +35,7 @@ func emptyFormerDestination(ctx context.Context, s *session, summary *v1alpha1.A
 	}
 	former := app.Status.LeftBehind[slices.IndexFunc(summary.Status.LeftBehind, here)]
 	if done, err := deleteLeftBehind(ctx, s, app, cluster, former); err != nil {
-		return fmt.Errorf("delete what app %s left on cluster %s: %w", index.Key(app), s.Name, err)
+		return fmt.Errorf("delete what app %s left on cluster %s: %w", index.Key(app), cluster.DisplayName(), err)
 	} else if !done {
 		return nil
 	}

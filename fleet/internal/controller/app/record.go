@@ -144,7 +144,7 @@ func (r *record) write(ctx context.Context, s *decide.State, status v1alpha1.Fle
 	if op := updated.Status.OperationState; decide.NewFailure(&updated.Status, before) {
 		r.events.Record(ctx, r.fenced, updated, event.Event{
 			Subject: subjectOf(s, r.hub.Namespace), Warning: true, Reason: v1alpha1.ReasonSyncFailed,
-			Message: fmt.Sprintf("operation %d on cluster %s: %s", op.Number, s.Cluster.Name, op.Message),
+			Message: fmt.Sprintf("operation %d on cluster %s: %s", op.Number, s.Cluster.DisplayName, op.Message),
 		})
 	}
 	return nil

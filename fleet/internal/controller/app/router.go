@@ -164,7 +164,7 @@ func reportUnserved(ctx context.Context, h *hub.Hub, placement *index.Placement,
 	updated := app.DeepCopy()
 	s := &decide.State{Record: &decide.Record{App: app, Progress: updated.Status}, Problem: unplaced(unknown)}
 	if count := len(app.Status.Inventory); count > 0 {
-		s.Problem.Message += fmt.Sprintf("; the app's %d objects stay on cluster %s", count, app.Status.Cluster)
+		s.Problem.Message += fmt.Sprintf("; the app's %d objects stay on cluster %s", count, app.Status.ClusterDisplayName())
 	}
 	s.Progress.LeftBehind = decide.StillLeftBehind(app, s.Progress.LeftBehind)
 	if updated.Status = decide.Status(s, h.Now()); equality.Semantic.DeepEqual(&app.Status, &updated.Status) {

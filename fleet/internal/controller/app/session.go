@@ -217,9 +217,9 @@ func (s *session) state() clusters.State {
 }
 
 func (s *session) describe() decide.Cluster {
-	c := decide.Cluster{State: s.state(), Name: s.Name, Observed: s.hub.Observed(s.Name)}
+	c := decide.Cluster{State: s.state(), Name: s.Name, DisplayName: s.Name, Observed: s.hub.Observed(s.Name)}
 	if registered := s.hub.Cluster(s.Name); registered != nil {
-		c.UID = registered.UID
+		c.UID, c.DisplayName = registered.UID, registered.DisplayName()
 	}
 	return c
 }

@@ -62,7 +62,7 @@ func Remains(s *State) *Problem {
 		// Nothing else knows of them.
 		return AwaitingConfirmation.Because(
 			"the app goes once the %d objects that it left on cluster %s are dealt with: run flotilla app confirm %s --left-behind, or flotilla app keep %[3]s --left-behind",
-			left[0].Count, left[0].Cluster, s.App.Name)
+			left[0].Count, left[0].ClusterDisplayName(), s.App.Name)
 	}
 	return nil
 }

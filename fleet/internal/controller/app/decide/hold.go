@@ -24,7 +24,7 @@ func Blocked(s *State) *Problem {
 	case (&v1alpha1.AppSummary{ObjectMeta: app.ObjectMeta, Spec: app.Spec}).Edited():
 		return SpecEdited.Because("the app's sources or destination have been edited; its set undoes that, or takes it through the steps")
 	case given != "" && given != s.Cluster.Identity && set != "":
-		return WaitingForDependencies.Because("cluster %s has been rebuilt; the app is deployed once the sets that %s depends on are healthy there", s.Cluster.Name, set)
+		return WaitingForDependencies.Because("cluster %s has been rebuilt; the app is deployed once the sets that %s depends on are healthy there", s.Cluster.DisplayName, set)
 	case target != nil && target.Inputs == s.Progress.Ledger.RenderedFrom:
 		// It has been deployed, so another sync of it brings nothing new but what NewRender holds.
 		return nil
@@ -92,7 +92,7 @@ func EndKeeping(s *State, dryRun *clusters.Comparison, now time.Time) bool {
 }
 
 func observedOnly(c Cluster) string {
-	return fmt.Sprintf("cluster %s is only observed until flotilla cutover %[1]s", c.Name)
+	return fmt.Sprintf("cluster %s is only observed until flotilla cutover %[1]s", c.DisplayName)
 }
 
 // Observed records what a dry run has shown in a cluster that is only observed.

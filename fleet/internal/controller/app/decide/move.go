@@ -17,8 +17,8 @@ func Arrive(s *State, now time.Time) (moved bool) {
 	progress.LeftBehind = StillLeftBehind(s.App, progress.LeftBehind)
 	if !s.Cluster.Connected {
 		// Whether a new name is also a new cluster shows only once it answers.
-		if progress.ClusterIdentity == "" {
-			progress.Cluster = s.Cluster.Name
+		if progress.ClusterIdentity == "" || progress.Cluster == s.Cluster.Name {
+			progress.Cluster, progress.ClusterName = s.Cluster.Name, s.Cluster.DisplayName
 		}
 		return false
 	}
@@ -27,7 +27,7 @@ func Arrive(s *State, now time.Time) (moved bool) {
 		operation.Abandon(progress, "stopped because the destination is now another cluster", now)
 		progress.LeftBehind, progress.Inventory = left, inventory
 	}
-	progress.Cluster, progress.ClusterIdentity = s.Cluster.Name, s.Cluster.Identity
+	progress.Cluster, progress.ClusterName, progress.ClusterIdentity = s.Cluster.Name, s.Cluster.DisplayName, s.Cluster.Identity
 	return moved
 }
 
@@ -44,7 +44,7 @@ func moveInventory(status *v1alpha1.FleetAppStatus, to string, now time.Time) (l
 			left, room = append(left, former), room-len(former.Objects)
 		}
 	}
-	former := v1alpha1.FormerDestination{Cluster: status.Cluster, Identity: status.ClusterIdentity, Since: operation.Seconds(now)}
+	former := v1alpha1.FormerDestination{Cluster: status.Cluster, ClusterName: status.ClusterName, Identity: status.ClusterIdentity, Since: operation.Seconds(now)}
 	for _, entry := range status.Inventory {
 		if former.Count++; len(former.Objects) < room {
 			former.Objects = append(former.Objects, v1alpha1.InventoryEntry{ObjectRef: entry.ObjectRef, UID: entry.UID})

@@ -91,5 +91,5 @@ func SourcesFailed(conditions []metav1.Condition) bool {
 
 // Unreachable says that the app's cluster is not connected.
 func Unreachable(c Cluster) *Problem {
-	return ClusterUnreachable.Because("cluster %s is not connected: %s", c.Name, c.Message)
+	return ClusterUnreachable.Because("cluster %s is not connected: %s", c.DisplayName, c.Message)
 }

@@ -112,7 +112,7 @@ func (sc *scenario) event(verb, rest string) {
 	case "disconnect", "connect":
 		s.Cluster.Connected, s.Cluster.Message = verb == "connect", "no answer"
 	case "move":
-		s.Cluster.Name, s.Cluster.Identity, sc.live = rest, rest+"-1", ""
+		s.Cluster.Name, s.Cluster.DisplayName, s.Cluster.Identity, sc.live = "cluster-"+rest, rest, rest+"-1", ""
 	case "holds":
 		sc.live = rest
 	case "marked":
@@ -147,7 +147,7 @@ func (sc *scenario) reconcile() {
 		s := *sc.base
 		requested := s.App.Operation != nil
 		if Arrive(&s, sc.now) {
-			sc.say("start afresh on %s", s.Cluster.Name)
+			sc.say("start afresh on %s", s.Cluster.DisplayName)
 		}
 		if sc.round(&s); s.Finalized {
 			sc.say("remove the finalizer")

@@ -39,7 +39,7 @@ func (r *Record) Adopt(app *v1alpha1.FleetApp) {
 // ProgressOf returns the part of a status that records what was done, and not what was seen.
 func ProgressOf(s *v1alpha1.FleetAppStatus) *v1alpha1.FleetAppStatus {
 	return &v1alpha1.FleetAppStatus{
-		Cluster: s.Cluster, ClusterIdentity: s.ClusterIdentity,
+		Cluster: s.Cluster, ClusterName: s.ClusterName, ClusterIdentity: s.ClusterIdentity,
 		OperationState: s.OperationState, Ledger: s.Ledger, Inventory: s.Inventory, LeftBehind: s.LeftBehind, History: s.History,
 	}
 }
@@ -71,6 +71,8 @@ type Cluster struct {
 	// Name and UID are the FleetCluster's. UID is empty if that is gone.
 	Name string
 	UID  types.UID
+	// DisplayName is what destinations and messages call it.
+	DisplayName string
 	// Observed says that it has not been cut over, and must not be written to.
 	Observed bool
 }

@@ -19,7 +19,7 @@ func newState() *State {
 	app.Spec.Source = &v1alpha1.Source{RepoURL: "https://git.example.com/shop"}
 	return &State{
 		Record: &Record{App: app}, Build: "one", ControllerNamespace: "hub",
-		Cluster: Cluster{Name: "dev", UID: "dev-uid", State: clusters.State{Connected: true, Identity: "dev-1"}},
+		Cluster: Cluster{Name: "cluster-dev", DisplayName: "dev", UID: "dev-uid", State: clusters.State{Connected: true, Identity: "dev-1"}},
 	}
 }
 
