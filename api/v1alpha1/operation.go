@@ -103,6 +103,8 @@ type OperationState struct {
 	Pins []string `json:"pins,omitempty"`
 	// Digest covers the inputs that the operation deploys. Unchanged inputs start no other.
 	Digest string `json:"digest,omitempty"`
+	// Effect covers the render that it deploys, and the policy on pruning. New inputs with the same effect do not supersede it.
+	Effect string `json:"effect,omitempty"`
 	// Phase is Running, Terminating, Succeeded, Failed or Error.
 	Phase OperationPhase `json:"phase"`
 	// Message says what the operation waits for, or why it failed.

@@ -1703,6 +1703,11 @@ spec:
                     description: Digest covers the inputs that the operation deploys.
                       Unchanged inputs start no other.
                     type: string
+                  effect:
+                    description: Effect covers the render that it deploys, and the
+                      policy on pruning. New inputs with the same effect do not supersede
+                      it.
+                    type: string
                   finishedAt:
                     description: FinishedAt is when it ended.
                     format: date-time

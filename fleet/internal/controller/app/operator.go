@@ -38,7 +38,7 @@ func (o *operator) run(ctx context.Context, s *decide.State) (mayHeal bool, err 
 	o.releaseLateHooks(ctx, s)
 	for range maxSteps {
 		t, unrendered := o.sources.ForOperation(s)
-		attempt, now := decide.Attempt{Obsolete: errors.Is(unrendered, desired.ErrObsolete)}, o.hub.Now()
+		attempt, now := decide.Attempt{Obsolete: errors.Is(unrendered, desired.ErrObsolete), Instead: t.Plain()}, o.hub.Now()
 		if caps := o.sources.Capabilities(); caps != o.triedWith {
 			attempt.NewAPIs = caps.APIVersions
 		}
@@ -64,6 +64,8 @@ func (o *operator) run(ctx context.Context, s *decide.State) (mayHeal bool, err 
 			}
 		case operation.Dequeue:
 			s.Progress.OperationState.Queued = false
+		case operation.Retarget:
+			decide.Retarget(s, attempt)
 		case operation.Halt, operation.Supersede:
 			operation.Stop(&s.Progress, d, now)
 		case operation.Resume:

@@ -14,8 +14,9 @@ import (
 
 // Attempt is what the controller knows of the running operation, besides its status.
 type Attempt struct {
-	// Obsolete says that the spec no longer gives the operation's inputs.
+	// Obsolete says that the spec no longer gives the operation's inputs. Instead is what it gives, or nil.
 	Obsolete bool
+	Instead  *Render
 	// NewAPIs lists what the cluster serves, if that has changed since the last attempt.
 	NewAPIs []string
 }
@@ -27,13 +28,43 @@ func Next(s *State, a Attempt, now time.Time) operation.Decision {
 		Now: now, Requested: s.App.Operation != nil, Deleting: s.Deleting(), Automated: automated(spec),
 		Obsolete: a.Obsolete, Terminate: s.App.Annotations[v1alpha1.AnnotationTerminate], Timeout: timeoutOf(spec),
 	}
-	if op := s.Progress.OperationState; op != nil && op.RetryAt != nil {
-		f.Unblocked = operation.KindsArrived(op, a.NewAPIs)
+	if op := s.Progress.OperationState; s.Operating() {
+		f.Unblocked = op.RetryAt != nil && operation.KindsArrived(op, a.NewAPIs)
+		f.SameEffect = a.newer(s) != nil && op.Effect == effect(a.newer(s))
 	}
 	if s.Sources.Freshness == Current && NewRender(s) == nil {
 		f.Target, f.PruneDue = &s.Target().Digests, prunes(spec) && pruneDue(s.Comparison)
 	}
 	return operation.Decide(&s.Progress, f)
+}
+
+// newer returns the render that would supersede the operation, or nil.
+func (a Attempt) newer(s *State) *Render {
+	if a.Obsolete {
+		return a.Instead
+	}
+	return s.Target()
+}
+
+// effect covers the policy on pruning too, since an operation keeps the one that it began with.
+func effect(r *Render) string {
+	if prunes(r.Spec) {
+		return r.Output + "+prune"
+	}
+	return r.Output
+}
+
+// Retarget carries out the decision of that name.
+func Retarget(s *State, a Attempt) {
+	op, ledger, r := s.Progress.OperationState, &s.Progress.Ledger, a.newer(s)
+	if operation.Whole(op) {
+		ledger.Attempted = r.Inputs
+	}
+	if !operation.Options(op.Operation).DryRun {
+		ledger.SyncedPins = r.Pins
+	}
+	op.Digest, op.Pins = r.Inputs, r.Pins
+	op.SyncResult.Revision, op.SyncResult.Revisions = DisplayRevisions(r.Spec, r.Pins)
 }
 
 // Start begins an automated operation on the target. action is Start or StartWithoutHooks.
@@ -48,7 +79,7 @@ func Start(s *State, action operation.Action, now time.Time) {
 
 func begin(s *State, op v1alpha1.OperationState, r *Render, now time.Time) {
 	spec, ledger := &s.App.Spec, &s.Progress.Ledger
-	op.Pins, op.Message, op.SyncResult = r.Pins, "starting", &v1alpha1.SyncResult{}
+	op.Pins, op.Effect, op.Message, op.SyncResult = r.Pins, effect(r), "starting", &v1alpha1.SyncResult{}
 	op.SyncResult.Revision, op.SyncResult.Revisions = DisplayRevisions(r.Spec, r.Pins)
 	if spec.Release != nil && spec.Release.Rollback && ledger.Deployed != r.Output {
 		op.HelmEvent = v1alpha1.HelmRollback

@@ -102,6 +102,7 @@ func (sc *scenario) event(verb, rest string) {
 		app.DeletionTimestamp, app.Finalizers = &metav1.Time{Time: sc.now}, []string{v1alpha1.FinalizerResources}
 	case "commit":
 		sc.renders[first] = renderOf(first, second)
+		sc.renders[first].Spec = app.Spec.DeepCopy()
 		s.Sources = Sources{Pins: []string{first}, Render: sc.renders[first], Freshness: Current, Refreshed: true}
 	case "source-down":
 		s.Sources.Freshness, s.Sources.Stale = Unchecked, SourceUnavailable.Because("no answer")
@@ -233,6 +234,9 @@ func (sc *scenario) operate(s *State) {
 			sc.say("start deletion %d with the hooks of %v", s.Progress.OperationState.Number, s.Progress.OperationState.Pins)
 		case operation.Dequeue:
 			s.Progress.OperationState.Queued = false
+		case operation.Retarget:
+			Retarget(s, Attempt{})
+			sc.say("operation %d goes on at %s", s.Progress.OperationState.Number, s.Progress.OperationState.Pins[0])
 		case operation.Halt, operation.Supersede:
 			operation.Stop(&s.Progress, d, sc.now)
 			sc.say("stop: %s", d.Why)

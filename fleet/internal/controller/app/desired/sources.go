@@ -204,6 +204,7 @@ func (src *Sources) Rest() { src.other.Reset() }
 var ErrObsolete = errors.New("the app's spec has changed")
 
 // ForOperation returns the render that the running operation works on, or nil if it needs none.
+// With ErrObsolete it returns what the spec gives in its place, if anything.
 func (src *Sources) ForOperation(s *decide.State) (*Target, error) {
 	op := s.Progress.OperationState
 	switch {
@@ -227,7 +228,7 @@ func (src *Sources) ForOperation(s *decide.State) (*Target, error) {
 		return nil, err
 	}
 	if err != nil || t.Inputs != op.Digest {
-		return nil, ErrObsolete
+		return t, ErrObsolete
 	}
 	return t, nil
 }

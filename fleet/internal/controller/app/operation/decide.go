@@ -32,6 +32,8 @@ type Facts struct {
 	PruneDue bool
 	// Obsolete says that the spec no longer gives the inputs of the running operation.
 	Obsolete bool
+	// SameEffect says that the inputs which would supersede it deploy what it does.
+	SameEffect bool
 	// Terminate is the ID of an operation that a person has asked to stop.
 	Terminate string
 	// Timeout bounds an operation, retries included. Zero is no bound.
@@ -66,6 +68,8 @@ const (
 	Resume
 	// AwaitRetry leaves the operation alone until Wake.
 	AwaitRetry
+	// Retarget makes the newer inputs the operation's own, so that its hooks do not run again for them.
+	Retarget
 	// Halt stops the operation, and leaves its inputs failed.
 	Halt
 	// Supersede stops the operation to make way for another, once the hooks that have begun have finished.
@@ -153,6 +157,7 @@ func decideTerminating(op *v1alpha1.OperationState, f Facts) Decision {
 }
 
 func interruption(op *v1alpha1.OperationState, f Facts, deadline time.Time) (Decision, bool) {
+	newer := f.Automated && f.Target != nil && f.Target.Inputs != op.Digest && followsSources(op)
 	switch {
 	case f.Deleting:
 		return Decision{Action: Supersede, Why: "stopped because the app is being deleted"}, true
@@ -163,9 +168,11 @@ func interruption(op *v1alpha1.OperationState, f Facts, deadline time.Time) (Dec
 		return Decision{Action: Dequeue}, true
 	case f.Terminate == op.ID:
 		return Decision{Action: Halt, Why: "terminated on request"}, true
+	case (f.Obsolete || newer) && f.SameEffect:
+		return Decision{Action: Retarget}, true
 	case f.Obsolete:
 		return Decision{Action: Supersede, Why: "superseded by a change to the app's spec"}, true
-	case f.Automated && f.Target != nil && f.Target.Inputs != op.Digest && followsSources(op):
+	case newer:
 		return Decision{Action: Supersede, Why: "superseded by a newer revision"}, true
 	case f.Requested && op.RetryAt != nil:
 		return Decision{Action: Supersede, Why: "superseded by a sync by hand"}, true
