@@ -19,6 +19,7 @@ import (
 	"flotilla.dev/flotilla/clusters"
 	"flotilla.dev/flotilla/fleet/internal/controller/app"
 	"flotilla.dev/flotilla/fleet/internal/controller/app/decide"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/operation"
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/render"
@@ -28,6 +29,9 @@ import (
 // CheckSync returns why the app's controller would refuse a request to sync, as far as the app's
 // spec and status tell.
 func CheckSync(a *v1alpha1.FleetApp, request v1alpha1.Operation) error {
+	if a.DeletionTimestamp != nil && (!operation.DeletionStopped(a.Status.OperationState) || !operation.RetriesDeletion(request)) {
+		return errors.New("it is being deleted")
+	}
 	return cmp.Or(refusalOf(a), decide.CheckRequest(&a.Spec, request))
 }
 

@@ -23,7 +23,7 @@ func (h appHandle) request(ctx context.Context, request v1alpha1.Operation, chan
 			return err
 		}
 		switch {
-		case app.DeletionTimestamp != nil:
+		case app.DeletionTimestamp != nil && len(changes) > 0:
 			return fmt.Errorf("app %s is being deleted", app.Name)
 		case app.Operation != nil:
 			return fmt.Errorf("app %s has a request that is yet to start: see flotilla app get %[1]s", app.Name)

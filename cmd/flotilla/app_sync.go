@@ -52,6 +52,10 @@ The exit status is 0 only if the operation succeeded. To wait for health too, fo
 		if err != nil {
 			return err
 		}
+		if app.DeletionTimestamp != nil {
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "Asked to go on with the deletion of app %s.\n", app.Name)
+			return err
+		}
 		if *async {
 			_, err := fmt.Fprintf(cmd.OutOrStdout(), "Asked for a sync of app %s.\n", app.Name)
 			return err

@@ -59,7 +59,10 @@ func (o *operator) run(ctx context.Context, s *decide.State) (mayHeal bool, err 
 			}
 			decide.Start(s, d.Action, now)
 		case operation.StartDeletion:
-			if err = o.cluster.readTombstone(ctx, s); err == nil {
+			if s.App.Operation != nil {
+				// A request from before the deletion must not count as one to retry it.
+				err = o.record.removeRequest(ctx)
+			} else if err = o.cluster.readTombstone(ctx, s); err == nil {
 				decide.StartDeletion(s, now)
 			}
 		case operation.Dequeue:
@@ -105,7 +108,11 @@ func (o *operator) answer(ctx context.Context, s *decide.State, hold *decide.Pro
 // accept turns the app's request into an operation, or refuses it. The request is removed only once
 // the answer is on the hub, and the operation runs only once the request is removed.
 func (o *operator) accept(ctx context.Context, s *decide.State, hold *decide.Problem) (answered bool, err error) {
-	if last := s.Progress.OperationState; last == nil || last.RequestGeneration != s.App.Generation {
+	switch last := s.Progress.OperationState; {
+	case last != nil && last.RequestGeneration == s.App.Generation:
+	case s.Deleting():
+		operation.RetryDeletion(last, s.App)
+	default:
 		var t *desired.Target
 		if err = decide.Refusal(s, hold, o.cluster.window(project.Sync{ByHand: true})); err == nil {
 			t, err = o.sources.ForRequest(s)

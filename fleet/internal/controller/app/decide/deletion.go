@@ -46,7 +46,11 @@ func UninstallMatters(s *State) bool {
 
 // DeletionWaits says for whose word the deletion waits, or is nil. doubt is why a successor cannot be ruled out, if that is known.
 func DeletionWaits(s *State, doubt string) *Problem {
-	if op := s.Progress.OperationState; op == nil || !op.Deletion || op.RetryAt != nil {
+	switch op := s.Progress.OperationState; {
+	case operation.DeletionStopped(op):
+		return AwaitingConfirmation.Because("the deletion waits, because a hook has failed: run flotilla app sync %s to retry it, add --skip-hooks to "+
+			"delete the objects without it, or remove the finalizer to leave them: %s", s.App.Name, op.Message)
+	case op == nil || !op.Deletion || op.RetryAt != nil:
 		return nil
 	}
 	return awaited(s.App.Name, s.Progress.Inventory, doubt)

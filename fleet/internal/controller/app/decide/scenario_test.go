@@ -171,6 +171,7 @@ func (sc *scenario) round(s *State) {
 	case Delete:
 		if s.Sources, s.Problem = (Sources{}), DeletionProblem(s); DeletionDue(s) && s.Problem.Has(Deleting) {
 			sc.operate(s)
+			s.Problem = cmp.Or(DeletionWaits(s, ""), s.Problem)
 		}
 		if !DeletionDue(s) || Deleted(s) {
 			s.Problem = Remains(s)
@@ -208,7 +209,10 @@ func (sc *scenario) compare(s *State) {
 }
 
 func (sc *scenario) accept(s *State) {
-	if err := Refusal(s, s.Held, nil); err != nil {
+	if op := s.Progress.OperationState; s.Deleting() {
+		operation.RetryDeletion(op, s.App)
+		sc.say("the deletion is %s, with the hooks of %v", op.Phase, op.Pins)
+	} else if err := Refusal(s, s.Held, nil); err != nil {
 		operation.Refuse(&s.Progress, s.App, err.Error(), sc.now)
 		sc.say("refuse: %v", err)
 	} else {

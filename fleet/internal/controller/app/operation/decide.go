@@ -95,11 +95,12 @@ func Decide(status *v1alpha1.FleetAppStatus, f Facts) Decision {
 	if Active(status) {
 		return decideActive(status.OperationState, f)
 	}
-	switch {
+	switch op := status.OperationState; {
+	case f.Deleting && DeletionStopped(op) && f.Requested:
+		return Decision{Action: Accept}
+	case f.Deleting && (DeletionStopped(op) || op != nil && op.Deletion && op.Phase == v1alpha1.OperationSucceeded):
+		return Decision{Action: Rest}
 	case f.Deleting:
-		if op := status.OperationState; op != nil && op.Deletion && op.Phase == v1alpha1.OperationSucceeded {
-			return Decision{Action: Rest}
-		}
 		return Decision{Action: StartDeletion}
 	case f.Requested:
 		return Decision{Action: Accept}

@@ -173,7 +173,7 @@ func Record(status *v1alpha1.FleetAppStatus, o Outcome, now time.Time) {
 		if Whole(op) {
 			succeed(status, o)
 		}
-	case Final(op) && (!op.RetryTransient || !o.Transient):
+	case op.Deletion && hookFailed(op), Final(op) && (!op.RetryTransient || !o.Transient):
 		fail(status, o.Phase, o.Message, now)
 	default:
 		if op.RetryTransient && op.RetryCount >= quietRetries {

@@ -3,6 +3,7 @@ package operation
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -18,13 +19,44 @@ const (
 	minDelay = 100 * time.Millisecond
 )
 
-// Final reports whether no retry follows the operation's present attempt. A deletion never gives up.
+// Final reports whether no retry follows the operation's present attempt. A deletion is retried
+// until it succeeds or one of its hooks fails.
 func Final(op *v1alpha1.OperationState) bool {
 	if op.Deletion {
 		return false
 	}
 	retry := op.Operation.Retry
 	return retry == nil || (retry.Limit >= 0 && op.RetryCount >= retry.Limit)
+}
+
+// hookFailed reports whether a hook has run and failed. One that the server refused has done nothing.
+func hookFailed(op *v1alpha1.OperationState) bool {
+	return slices.ContainsFunc(results(op), func(r v1alpha1.ObjectResult) bool {
+		return r.HookPhase == v1alpha1.OperationFailed && r.Status == v1alpha1.ResultSynced
+	})
+}
+
+// DeletionStopped reports whether op, which may be nil, is a deletion that a failed hook has ended. Only a person takes it up again.
+func DeletionStopped(op *v1alpha1.OperationState) bool {
+	return op != nil && op.Deletion && op.Phase.Completed() && hookFailed(op)
+}
+
+// RetriesDeletion reports whether a request is one that takes up such a deletion: a plain sync, with or without hooks.
+func RetriesDeletion(request v1alpha1.Operation) bool {
+	sync := Options(request)
+	return request.Recover == "" && !sync.DryRun && len(sync.Resources) == 0 && len(Revisions(request)) == 0
+}
+
+// RetryDeletion carries out the app's request. It is the same operation, so the hooks that have succeeded do not run again.
+func RetryDeletion(op *v1alpha1.OperationState, app *v1alpha1.FleetApp) {
+	if !RetriesDeletion(*app.Operation) {
+		return
+	}
+	op.Phase, op.Message, op.FinishedAt, op.RequestGeneration = v1alpha1.OperationRunning, "retrying on request", nil, app.Generation
+	if op.RetryCount++; SkipsHooks(*app.Operation) {
+		// The hooks are rendered from these.
+		op.Pins = nil
+	}
 }
 
 // delay is the wait before a retry that has had this many before it.
