@@ -27,8 +27,8 @@ const (
 
 // LookupError is the failure of a chart whose lookups found nothing. It may pass in the app's cluster.
 type LookupError struct {
-	// Inputs is what Renderer.Inputs gives.
-	Inputs string
+	// Result has no objects. It has the inputs, the decrypted values and the empty sources of the whole app.
+	Result *Result
 	error
 }
 

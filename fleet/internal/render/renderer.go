@@ -111,13 +111,14 @@ func (r *Renderer) Render(ctx context.Context, app *v1alpha1.FleetApp, revisions
 	}
 	var renderings []*rendering
 	var used []renderKey
+	var failure error
 	for _, p := range plans {
 		rendered, keys, err := r.render(ctx, app, p.Plan, caps)
 		if err != nil {
 			return nil, inSource(app, p.index, err)
 		}
-		if rendered.Failure != "" {
-			return nil, &LookupError{r.inputs(plans), inSource(app, p.index, errors.New(excerpt.Ends(rendered.Failure, maxMessage)))}
+		if rendered.Failure != "" && failure == nil {
+			failure = inSource(app, p.index, errors.New(excerpt.Ends(rendered.Failure, maxMessage)))
 		}
 		renderings, used = append(renderings, rendered), append(used, keys...)
 	}
@@ -128,9 +129,12 @@ func (r *Renderer) Render(ctx context.Context, app *v1alpha1.FleetApp, revisions
 	}
 	result.Inputs = r.inputs(plans)
 	for i, rendered := range renderings {
-		if len(rendered.Objects) == 0 {
+		if len(rendered.Objects) == 0 && rendered.Failure == "" {
 			result.EmptySources = append(result.EmptySources, plans[i].index)
 		}
+	}
+	if failure != nil {
+		return nil, &LookupError{&Result{Inputs: result.Inputs, LooksUp: true, EmptySources: result.EmptySources, secrets: result.secrets}, failure}
 	}
 	return result, nil
 }

@@ -48,7 +48,7 @@ func (b *Builder) helm(job *Job) (*Output, error) {
 			err = h.withoutSecrets(err, values.masked)
 		}
 		if h.offline.lookedUp {
-			return &Output{LooksUp: true, Failure: h.shown(err.Error()), ReadsAppName: true, ReadsCapabilities: true}, nil
+			return &Output{LooksUp: true, Failure: h.shown(err.Error()), Secrets: values.secrets, ReadsAppName: true, ReadsCapabilities: true}, nil
 		}
 		return nil, errors.New(h.shown(err.Error()))
 	}

@@ -52,7 +52,7 @@ const (
 func renderTarget(ctx context.Context, r *render.Renderer, key []byte, app *v1alpha1.FleetApp, pins []string, caps render.Capabilities) (*Target, error) {
 	result, err := r.Render(ctx, app, pins, caps)
 	if failure, ok := errors.AsType[*render.LookupError](err); ok {
-		result = &render.Result{Inputs: failure.Inputs, LooksUp: true}
+		result = failure.Result
 	} else if err != nil {
 		return nil, err
 	}
