@@ -6,13 +6,15 @@ import (
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/test/e2e"
 	"flotilla.dev/flotilla/test/sandbox/gitserver"
 )
 
 // needsLookup is a template that fails unless it can read the ConfigMap "theirs".
-var needsLookup = configMap("copy", `{{ (lookup `+"`v1` `ConfigMap` .Release.Namespace `theirs`"+`).data.value }}`)
+var needsLookup = configMap("copy", "{{ (lookup `v1` `ConfigMap` .Release.Namespace `theirs`).data.value }}")
 
 func TestAChartThatFailsWithoutItsClusterKeepsItsMaskAndItsGuard(t *testing.T) {
 	e := start(t)
@@ -36,4 +38,23 @@ func TestAChartThatFailsWithoutItsClusterKeepsItsMaskAndItsGuard(t *testing.T) {
 	e.RefreshApp("shop")
 	awaitCause(e, "shop", v1alpha1.ReasonSyncFailed, "spec.sources[1] holds no objects")
 	e2e.WantNone(t, "deletion", deletes(e, "dev"))
+}
+
+func TestAnAppWhoseChartNeedsALookupHoldsNoPruneAndCanBeASuccessor(t *testing.T) {
+	e := start(t)
+	e2e.Must(t, e.Member("dev").Apply(t.Context(), e.Namespace, configMap("theirs", "1")))
+	commit := e.Commit(gitserver.Files{
+		"a/own.yaml": configMap("a", "1"), "a/moved.yaml": configMap("moved", "1"), "a/old.yaml": configMap("old", "1"),
+		"b/Chart.yaml": chartYAML, "b/templates/copy.yaml": needsLookup,
+	})
+	e.Apply(fleetApp("a", automated) + "---\n" + fleetApp("b", automated))
+	awaitReady(e, "a", commit)
+	awaitReady(e, "b", commit)
+
+	// Only a hears of the commit.
+	commit = commitChange(e, gitserver.Files{"b/templates/moved.yaml": configMap("moved", "1")}, "a/moved.yaml", "a/old.yaml")
+	e.RefreshApp("a")
+	awaitReady(e, "a", commit)
+	wantAbsent(e, "old", &corev1.ConfigMap{})
+	e2e.WantNone(t, "deletion", deletes(e, "dev").For("configmaps", "moved"))
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -26,7 +25,6 @@ type clusterClient struct {
 	member     *clusters.Cluster
 	index      *index.Index
 	placement  *index.Placement
-	projects   *project.Projects
 	successors *successors
 	// grant is nil while the app's project refuses it.
 	grant *project.Grant
@@ -78,23 +76,8 @@ func (c *clusterClient) describe(s *decide.State, r *decide.Render, successors *
 	if v1alpha1.SetOf(s.App) != "" {
 		app.Set = metav1.GetControllerOfNoCopy(s.App).UID
 	}
-	confine(&app, c.grant, c.projects.OfApp)
+	c.placement.Confine(&app, c.grant)
 	return app
-}
-
-// confine holds all that the cluster does for an app to its grant.
-func confine(app *clusters.App, grant *project.Grant, apps project.Apps) {
-	if grant == nil {
-		app.Permit = func(v1alpha1.ObjectRef, *unstructured.Unstructured) error { return project.ErrRefused }
-		return
-	}
-	app.User = grant.User
-	app.Permit = func(ref v1alpha1.ObjectRef, manifest *unstructured.Unstructured) error {
-		return grant.Permit(ref, manifest, apps)
-	}
-	if !grant.Trusted() {
-		app.MayTake = func(other string) error { return grant.MayTake(other, apps) }
-	}
 }
 
 // abandoned reports whether an app, as NAMESPACE/NAME, is known to want an object on the cluster of an identity no longer.

@@ -26,7 +26,7 @@ func Diff(ctx context.Context, hubReader client.Reader, key []byte, r *render.Re
 func (c *Controller) Diff(ctx context.Context, cluster *clusters.Cluster, grant *project.Grant, app *v1alpha1.FleetApp) ([]clusters.ObjectDiff, error) {
 	o := c.options
 	work := desired.Completion{Hub: o.Hub.Live, Key: o.Hub.DigestKey, Renderer: o.Renderer, Cluster: cluster, App: app}
-	confine(&work.Subject, grant, o.Projects.OfApp)
+	c.placement.Confine(&work.Subject, grant)
 	return diff(ctx, work, nil)
 }
 

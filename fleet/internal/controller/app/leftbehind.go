@@ -59,7 +59,7 @@ func deleteLeftBehind(ctx context.Context, s *session, app *v1alpha1.FleetApp, c
 		return false, err
 	}
 	subject := clusters.App{Name: key.String(), UID: app.UID, Spec: &spec, Inventory: former.Objects, Elsewhere: s.index.Elsewhere(key, nil, nil)}
-	confine(&subject, grant, s.controller.options.Projects.OfApp)
+	s.controller.placement.Confine(&subject, grant)
 	for {
 		subject.Annotations = map[string]string{v1alpha1.AnnotationConfirmed: strings.Join(confirmed, " "), v1alpha1.AnnotationKept: strings.Join(kept, " ")}
 		progress, err := s.Cluster.Delete(ctx, subject, clusters.Operation{ID: former.ID(), StartedAt: s.hub.Now()})

@@ -50,7 +50,7 @@ func newSession(c *Controller, m member.Session) *session {
 		workers: map[types.NamespacedName]*worker{}, unchecked: map[types.NamespacedName]struct{}{},
 	}
 	s.index = index.New(s.queue.Add)
-	s.finder = &index.Finder{Hub: o.Hub, Placement: c.placement, Parents: o.Parents, Renderer: o.Renderer, Generated: c.generated, Cluster: m.Name, Index: s.index}
+	s.finder = &index.Finder{Hub: o.Hub, Placement: c.placement, Parents: o.Parents, Renderer: o.Renderer, Generated: c.generated, Cluster: m.Name, Member: m.Cluster, Index: s.index}
 	return s
 }
 

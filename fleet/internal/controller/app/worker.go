@@ -44,7 +44,7 @@ func newWorker(ctx context.Context, s *session, app *v1alpha1.FleetApp) *worker 
 	sc := &scope{key: key, hub: s.hub, queue: s.queue, poll: c.options.Poll, metrics: c.metrics}
 	record := newRecord(sc, s.Hub, c.events, &c.workers, app)
 	successors := &successors{poll: sc.poll, finder: s.finder, jobs: jobs}
-	cluster := &clusterClient{scope: sc, member: s.Cluster, index: s.index, placement: c.placement, projects: c.options.Projects, successors: successors}
+	cluster := &clusterClient{scope: sc, member: s.Cluster, index: s.index, placement: c.placement, successors: successors}
 	sources := desired.NewSources(s.desired, jobs, func(s *decide.State) clusters.App { return cluster.describe(s, nil, nil) })
 	successors.capabilities = sources.Capabilities
 	return &worker{

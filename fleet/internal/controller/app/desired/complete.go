@@ -41,7 +41,8 @@ type Completion struct {
 	Hub      client.Reader
 	Key      []byte
 	Renderer *render.Renderer
-	Cluster  *clusters.Cluster
+	// Cluster is nil if it cannot be read. Only a render that the hub keeps can then be had.
+	Cluster *clusters.Cluster
 	// Subject has the app's rights and inventory.
 	Subject clusters.App
 	App     *v1alpha1.FleetApp
@@ -65,7 +66,7 @@ func (c Completion) Target(ctx context.Context) (*Target, error) {
 	}
 	kept, err := readKept(ctx, c.Hub, c.Key, c.App, t.varyingKey)
 	replaces := kept != nil
-	if replaces && kept.Cluster != "" && kept.Cluster != c.Cluster.State().Identity {
+	if replaces && c.Cluster != nil && kept.Cluster != "" && kept.Cluster != c.Cluster.State().Identity {
 		// What was looked up in one cluster must not reach another, whose own values come first.
 		kept = nil
 	}
@@ -79,6 +80,8 @@ func (c Completion) Target(ctx context.Context) (*Target, error) {
 	case t.deployedWithoutLookups(c.Ledger):
 		t.Output, t.origin = t.outputWithoutLookups, keptOnHub
 		return t, nil
+	case c.Cluster == nil:
+		return nil, errors.New("its chart reads its own cluster, and it has yet to sync this revision")
 	}
 	if t.draft, err = c.draft(ctx, t, kept != nil && c.Request.Recover == ""); err != nil {
 		return nil, err

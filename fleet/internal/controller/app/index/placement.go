@@ -3,9 +3,11 @@ package index
 import (
 	"context"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/clusters"
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/project"
@@ -62,4 +64,19 @@ func (p *Placement) Grant(app types.NamespacedName, spec *v1alpha1.FleetAppSpec,
 		return nil, err
 	}
 	return found.Grant(app, spec.Destination, cluster)
+}
+
+// Confine holds all that a cluster does for an app to its grant. Without one it does nothing.
+func (p *Placement) Confine(app *clusters.App, grant *project.Grant) {
+	if grant == nil {
+		app.Permit = func(v1alpha1.ObjectRef, *unstructured.Unstructured) error { return project.ErrRefused }
+		return
+	}
+	app.User = grant.User
+	app.Permit = func(ref v1alpha1.ObjectRef, manifest *unstructured.Unstructured) error {
+		return grant.Permit(ref, manifest, p.projects.OfApp)
+	}
+	if !grant.Trusted() {
+		app.MayTake = func(other string) error { return grant.MayTake(other, p.projects.OfApp) }
+	}
 }

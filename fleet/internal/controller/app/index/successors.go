@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -14,7 +15,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/clusters"
 	"flotilla.dev/flotilla/fleet/internal/controller/app/decide"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/desired"
 	"flotilla.dev/flotilla/fleet/internal/controller/app/refs"
 	"flotilla.dev/flotilla/fleet/internal/controller/parent"
 	"flotilla.dev/flotilla/fleet/internal/excerpt"
@@ -46,8 +49,9 @@ type Finder struct {
 	Parents   *parent.Tracker
 	Renderer  *render.Renderer
 	Generated *Generated
-	// Cluster names the FleetCluster, and Index holds its apps.
+	// Cluster names the FleetCluster, Member is the connection to it, and Index holds its apps.
 	Cluster string
+	Member  *clusters.Cluster
 	Index   *Index
 }
 
@@ -99,10 +103,41 @@ func (s *search) render(ctx context.Context, app *v1alpha1.FleetApp, pins []stri
 	ctx, cancel := context.WithTimeout(ctx, sourceTimeout)
 	defer cancel()
 	result, err := s.Renderer.Render(ctx, app, pins, s.caps)
-	if err != nil {
+	if _, needsCluster := errors.AsType[*render.LookupError](err); needsCluster {
+		return s.renderWithLookups(ctx, *app, pins)
+	} else if err != nil {
 		return nil, err
 	}
 	return result.Objects, nil
+}
+
+// renderWithLookups renders an app as its own sync would, with its own rights, and keeps nothing. Of an
+// app of another cluster, such as a parent, only a render that the hub keeps can be had.
+func (s *search) renderWithLookups(ctx context.Context, app v1alpha1.FleetApp, pins []string) ([]*unstructured.Unstructured, error) {
+	if now := s.Hub.Summaries.Get(Key(&app)); now != nil {
+		whole, err := s.Hub.Summaries.Whole(ctx, now)
+		if err != nil {
+			return nil, err
+		}
+		app.UID, app.Status = whole.UID, whole.Status
+	}
+	work := desired.Completion{
+		Hub: s.Hub.Live, Key: s.Hub.DigestKey, Renderer: s.Renderer, App: &app, Ledger: app.Status.Ledger, Pins: pins, Caps: s.caps,
+		Subject: clusters.App{Name: Key(&app).String(), UID: app.UID, Spec: &app.Spec, Inventory: app.Status.Inventory},
+	}
+	if cluster, _ := s.Hub.Destinations().Find(app.Spec.Destination); cluster != nil && cluster.Name == s.Cluster {
+		grant, err := s.Placement.Grant(Key(&app), &app.Spec, cluster)
+		if err != nil {
+			return nil, err
+		}
+		work.Cluster = s.Member
+		s.Placement.Confine(&work.Subject, grant)
+	}
+	t, err := work.Target(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return t.Objects, nil
 }
 
 func (s *search) byHand() bool { return decide.Cascades(s.self) && !decide.Removed(s.self) }
