@@ -124,8 +124,14 @@ func (l *candidateList) listSets(ctx context.Context) (leaving map[types.Namespa
 
 // concerns reports whether a set's apps may be of the app's project. A pull request's preview is nobody's successor.
 func (l *candidateList) concerns(set *v1alpha1.FleetSet) bool {
-	of := generator.Project(set)
-	return (of == "" || of == project.Of(&l.search.self.Spec)) && !generator.HasPullRequests(set)
+	of, own := generator.Project(set), project.Of(&l.search.self.Spec)
+	if set.Namespace != l.search.Hub.Namespace {
+		// A team's set is not taken at its word, or one that cannot generate would hold any project's deletions.
+		if _, err := l.search.Placement.projects.Find(set.Namespace, own); err != nil || of == "" {
+			return false
+		}
+	}
+	return (of == "" || of == own) && !generator.HasPullRequests(set)
 }
 
 // readSet takes in the apps that a set will have, and reports whether they are known. A set that fails
