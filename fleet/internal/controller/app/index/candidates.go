@@ -1,7 +1,6 @@
 package index
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -31,15 +29,16 @@ type candidateList struct {
 	sets map[types.NamespacedName]*v1alpha1.FleetSet
 	// parents holds those that have been read, with why their render is not known.
 	parents map[types.NamespacedName]error
-	// wanted holds the apps that a set or a parent will have on this cluster, and held those of parents on any.
-	wanted, held map[types.NamespacedName]bool
+	// wanted holds the apps that a set or a parent will have on this cluster, and children all that the parents make.
+	wanted   map[types.NamespacedName]bool
+	children []*children
 }
 
 func listCandidates(ctx context.Context, s *search, pins []string) *candidateList {
 	l := &candidateList{
 		search: s, cluster: s.Hub.Cluster(s.Cluster), pins: pins, candidates: map[types.NamespacedName]decide.Candidate{},
 		sets: map[types.NamespacedName]*v1alpha1.FleetSet{}, parents: map[types.NamespacedName]error{},
-		wanted: map[types.NamespacedName]bool{}, held: map[types.NamespacedName]bool{},
+		wanted: map[types.NamespacedName]bool{},
 	}
 	if l.cluster == nil {
 		l.doubts = append(l.doubts, "the cluster is no longer registered")
@@ -90,7 +89,7 @@ func (l *candidateList) add(app *v1alpha1.FleetApp, returns bool) {
 
 // want takes in an app that a set or a parent holds, if it belongs on this cluster.
 func (l *candidateList) want(ctx context.Context, app *v1alpha1.FleetApp, returns bool) {
-	if cluster, _ := l.search.Placement.destination(ctx, Key(app), &app.Spec); cluster == l.cluster.Name {
+	if cluster, _ := l.search.Placement.destination(ctx, Key(app), &app.Spec); cluster == l.cluster.Name && l.search.Hub.Serves(app.Namespace) {
 		l.wanted[Key(app)] = true
 		l.add(app, returns)
 	}
@@ -174,8 +173,12 @@ func (l *candidateList) readParents(ctx context.Context) {
 		}
 	}
 	for key, err := range l.parents {
+		if err == nil {
+			continue
+		}
 		// The commit that drops a parent from its own parent may take its directory too.
-		if now := h.Summaries.Get(key); err != nil && (now == nil || l.held[key] || !l.parentRendered(now)) {
+		stays := slices.ContainsFunc(l.children, func(c *children) bool { return c.names[key] })
+		if now := h.Summaries.Get(key); now == nil || stays || !l.parentRendered(now) {
 			l.doubt("app %s, which makes apps, cannot be rendered: %v", key.Name, err)
 		}
 	}
@@ -192,54 +195,43 @@ func (l *candidateList) readParent(ctx context.Context, app *v1alpha1.FleetApp) 
 	_, seen := l.parents[Key(app)]
 	// Only these can make an app of the searching one's project.
 	related := app.Namespace == h.Namespace || project.Of(&app.Spec) == project.Of(&s.self.Spec)
-	if seen || !related || app.DeletionTimestamp != nil || !decide.SharesBranch(&s.self.Spec, &app.Spec) {
+	if seen || !related || !h.Serves(app.Namespace) || app.DeletionTimestamp != nil || !decide.SharesBranch(&s.self.Spec, &app.Spec) {
 		return
 	}
-	var objects []*unstructured.Unstructured
+	var made *children
 	pins, err := s.resolve(ctx, app, l.pins)
 	if err == nil {
-		objects, err = s.render(ctx, app, pins)
+		made, err = s.Generated.ofParent(ctx, app, pins, h.Destinations(), func(ctx context.Context) ([]*unstructured.Unstructured, error) { return s.render(ctx, app, pins) })
 	}
-	l.parents[Key(app)] = err
-	for _, obj := range objects {
-		if ref := (v1alpha1.ObjectRef{Group: obj.GroupVersionKind().Group, Kind: obj.GetKind()}); !ref.IsChild() {
-			continue
-		}
-		var child client.Object = &v1alpha1.FleetApp{}
-		if obj.GetKind() == "FleetSet" {
-			child = &v1alpha1.FleetSet{}
-		}
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, child); err != nil {
-			l.doubt("%s %s of app %s cannot be read: %v", obj.GetKind(), obj.GetName(), app.Name, err)
-			continue
-		}
-		if child.SetNamespace(cmp.Or(child.GetNamespace(), app.Spec.Destination.Namespace)); !h.Serves(child.GetNamespace()) {
-			continue
-		}
-		switch child := child.(type) {
-		case *v1alpha1.FleetSet:
-			l.expectSet(ctx, child)
-		case *v1alpha1.FleetApp:
-			l.held[Key(child)] = true
-			// A parent that has a release may never get to its newest revision.
-			l.want(ctx, child, app.Spec.Release == nil)
-			if cluster, _ := h.Destinations().Find(child.Spec.Destination); cluster != nil && cluster.Spec.Server == v1alpha1.InClusterServer {
-				l.readParent(ctx, child)
-			}
-		}
+	if l.parents[Key(app)] = err; err != nil {
+		return
+	}
+	l.children = append(l.children, made)
+	for _, why := range made.unreadable {
+		l.doubt("%s", why)
+	}
+	for _, set := range made.sets {
+		l.expectSet(ctx, *set)
+	}
+	for _, child := range made.on(l.cluster) {
+		// A parent that has a release may never get to its newest revision.
+		l.want(ctx, child, app.Spec.Release == nil)
+	}
+	for _, child := range made.onHub {
+		l.readParent(ctx, child)
 	}
 }
 
 // expectSet takes in a set as its parent will write it, unless that changes nothing.
-func (l *candidateList) expectSet(ctx context.Context, next *v1alpha1.FleetSet) {
+func (l *candidateList) expectSet(ctx context.Context, next v1alpha1.FleetSet) {
 	now := &v1alpha1.FleetSet{}
-	if err := l.search.Hub.Cache.Get(ctx, Key(next), now); err == nil {
+	if err := l.search.Hub.Cache.Get(ctx, Key(&next), now); err == nil {
 		if now.DeletionTimestamp != nil || now.Annotations[v1alpha1.AnnotationRemovedBy] == "" && equality.Semantic.DeepEqual(&now.Spec, &next.Spec) {
 			return
 		}
 		next.UID, next.Status = now.UID, now.Status
 	}
-	if l.concerns(next) {
-		l.sets[Key(next)] = next
+	if l.search.Hub.Serves(next.Namespace) && l.concerns(&next) {
+		l.sets[Key(&next)] = &next
 	}
 }
