@@ -22,7 +22,7 @@ import (
 func emptyFormerDestination(ctx context.Context, s *session, summary *v1alpha1.AppSummary) error {
 	state, cluster := s.state(), s.hub.Cluster(s.Name)
 	here := func(f v1alpha1.FormerDestinationSummary) bool { return f.Identity == state.Identity }
-	if !state.Connected || cluster == nil || !slices.ContainsFunc(decide.ToEmpty(summary), here) {
+	if !state.Connected || cluster == nil || !slices.ContainsFunc(decide.ToEmpty(summary), here) || s.hub.Observed(s.Name) {
 		return nil
 	}
 	// The cache may not show that the app has come back.
@@ -56,6 +56,12 @@ func deleteLeftBehind(ctx context.Context, s *session, app *v1alpha1.FleetApp, c
 	}
 	grant, err := s.controller.placement.Grant(key, &spec, cluster)
 	if err != nil {
+		return false, err
+	}
+	next := func(last *clusters.Tombstone) *clusters.Tombstone {
+		return decide.LeftBehindTombstone(app, last, s.hub.Now())
+	}
+	if err := putTombstone(ctx, s.hub, s.Cluster, key, next); err != nil {
 		return false, err
 	}
 	subject := clusters.App{Name: key.String(), UID: app.UID, Spec: &spec, Inventory: former.Objects, Elsewhere: s.index.Elsewhere(key, nil, nil)}

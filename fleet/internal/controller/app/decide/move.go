@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/clusters"
 	"flotilla.dev/flotilla/fleet/internal/controller/app/operation"
 )
 
@@ -26,6 +27,8 @@ func Arrive(s *State, now time.Time) (moved bool) {
 		left, inventory := moveInventory(progress, s.Cluster.Identity, now)
 		operation.Abandon(progress, "stopped because the destination is now another cluster", now)
 		progress.LeftBehind, progress.Inventory = left, inventory
+		// If the app is coming back, it may meet the tombstone of what it had left here.
+		progress.Ledger.AcknowledgedDeletion = leftBehindTombstone(s.App, &progress.Ledger).ID()
 	}
 	progress.Cluster, progress.ClusterName, progress.ClusterIdentity = s.Cluster.Name, s.Cluster.DisplayName, s.Cluster.Identity
 	return moved
@@ -73,4 +76,20 @@ func ToEmpty(app *v1alpha1.AppSummary) (asked []v1alpha1.FormerDestinationSummar
 		}
 	}
 	return asked
+}
+
+// LeftBehindTombstone is Tombstone for the deletion of what an app has left on a former cluster.
+func LeftBehindTombstone(app *v1alpha1.FleetApp, last *clusters.Tombstone, now time.Time) *clusters.Tombstone {
+	stone := leftBehindTombstone(app, &app.Status.Ledger)
+	if last != nil && last.ID() == stone.ID() {
+		return nil
+	}
+	stone.At = now.Unix()
+	return stone
+}
+
+// leftBehindTombstone takes the next number, because that deletion is no operation, and a hub from
+// before the move may know the present one.
+func leftBehindTombstone(app *v1alpha1.FleetApp, ledger *v1alpha1.Ledger) *clusters.Tombstone {
+	return &clusters.Tombstone{App: app.UID, Created: app.CreationTimestamp.Unix(), Operation: ledger.Operation + 1, Whole: true}
 }

@@ -31,3 +31,24 @@ func TestWhichDeletionsTheHubHasForgotten(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAHubFromBeforeAMoveHasForgottenThatWhatWasLeftIsDeleted(t *testing.T) {
+	for _, operationsSince := range []int64{0, 1} {
+		s := newState()
+		moveTo := func(identity string) {
+			s.Cluster.Identity = identity
+			Arrive(s, time.Now())
+		}
+		moveTo("dev")
+		s.Progress.Ledger.Operation = 3
+		backup := s.Progress.Ledger
+		moveTo("prod")
+		s.Progress.Ledger.Operation += operationsSince
+		s.App.Status = s.Progress
+		stone := LeftBehindTombstone(s.App, nil, time.Now())
+		moveTo("dev")
+		if restored, back := Forgotten(stone, s.App, &backup, ""), Forgotten(stone, s.App, &s.Progress.Ledger, ""); !restored || back {
+			t.Errorf("after %d operations: a restored app is held %t, and one that moves back %t", operationsSince, restored, back)
+		}
+	}
+}
