@@ -20,27 +20,38 @@ import (
 
 func TestMain(m *testing.M) { e2e.Main(m, sandbox.ClusterOptions{}) }
 
-// trial is a mutant, the script that exposes it, and the rules of its promise that must then be broken.
-type trial struct {
+// exposure is a mutant, the script that exposes it, and the rules of its promise that must then be broken.
+type exposure struct {
 	mutant.Mutant
-	script script
+	script chaos.Script
 	rules  []string
 }
 
-var trials = []trial{
-	{mutant.NoGate, rollOutWhileDevIsCutOff, []string{"gate", "delivery"}},
-	{mutant.NoFence, driftWhileTheOwnerIsCutOff, []string{"fence"}},
-	{mutant.NoAdoption, failOverDuringAHook, []string{"hook"}},
-	{mutant.NoUID, swapWhatIsToBePruned, []string{"ours"}},
-	{mutant.NoPatience, rollOutWhileDevThrottles, []string{"succeeded"}},
+var exposures = []exposure{
+	{mutant.NoGate, strike(rollOutWhileDevIsCutOff), []string{"gate", "delivery"}},
+	{mutant.NoFence, strike(driftWhileTheOwnerIsCutOff), []string{"fence"}},
+	{mutant.NoAdoption, strike(failOverDuringAHook), []string{"hook"}},
+	{mutant.NoUID, strike(swapWhatIsToBePruned), []string{"ours"}},
+	{mutant.NoPatience, strike(rollOutWhileDevThrottles), []string{"succeeded"}},
+	{mutant.LastingApproval, (*chaos.Fleet).ChangeEveryStep, []string{"approval"}},
+	{mutant.FleetingApproval, (*chaos.Fleet).ChangeDevAfterApproval, []string{"standing"}},
+	{mutant.NoSoak, (*chaos.Fleet).RollBackAndRetry, []string{"soak"}},
+	{mutant.LastingSkip, (*chaos.Fleet).SkipDev, []string{"waiver"}},
+	{mutant.NoPin, (*chaos.Fleet).PinACluster, []string{"pin"}},
+	{mutant.FleetingRollback, (*chaos.Fleet).RollBackProd, []string{"rollback"}},
+	{mutant.BareJoin, (*chaos.Fleet).JoinACluster, []string{"join"}},
+	{mutant.NoDataGuard, (*chaos.Fleet).DropTheClaim, []string{"data"}},
+	{mutant.NoRecall, (*chaos.Fleet).MoveTheChart, []string{"password"}},
 }
 
 func TestEachPromiseHasAMutantThatFitsTheSource(t *testing.T) {
 	for _, promise := range check.Promises {
-		i := slices.IndexFunc(trials, func(tr trial) bool { return tr.Promise == promise })
-		if i < 0 {
+		if !slices.ContainsFunc(exposures, func(e exposure) bool { return e.Promise == promise }) {
 			t.Errorf("no mutant breaks %q", promise)
-		} else if err := trials[i].Compile(t.TempDir()); err != nil {
+		}
+	}
+	for _, e := range exposures {
+		if err := e.Compile(t.TempDir()); err != nil {
 			t.Error(err)
 		}
 	}
@@ -64,9 +75,9 @@ func long(t *testing.T) {
 
 func TestTheCheckerCatchesEachMutant(t *testing.T) {
 	long(t)
-	for _, tr := range trials {
-		t.Run(tr.Name, func(t *testing.T) {
-			program, err := tr.Build(t.TempDir())
+	for _, e := range exposures {
+		t.Run(e.Name, func(t *testing.T) {
+			program, err := e.Build(t.TempDir())
 			e2e.Must(t, err)
 			f := chaos.Start(t, func() (string, error) { return program, nil })
 			if report := judge(t, f); len(report.Violations) > 0 {
@@ -81,24 +92,24 @@ func TestTheCheckerCatchesEachMutant(t *testing.T) {
 			player.Go(func() (err error) {
 				defer stop()
 				for err == nil {
-					err = play(ctx, f, tr.script)
+					err = play(ctx, f, e.script)
 				}
 				return err
 			})
-			for ctx.Err() == nil && !tr.caughtIn(judge(t, f)) {
+			for ctx.Err() == nil && !e.caughtIn(judge(t, f)) {
 				pause(ctx, 500*time.Millisecond)
 			}
 			stop()
 			ended := player.Wait()
 
 			report := judge(t, f)
-			if !tr.caughtIn(report) {
-				t.Fatalf("the rules %q of %q were not all broken when the script ended (%v):\n%s%v", tr.rules, tr.Promise, ended, report, report.Violations)
+			if !e.caughtIn(report) {
+				t.Fatalf("the rules %q of %q were not all broken when the script ended (%v):\n%s%v", e.rules, e.Promise, ended, report, report.Violations)
 			}
-			if first := report.Violations[0]; first.Promise != tr.Promise {
-				t.Errorf("the first violation is not of %q: %s", tr.Promise, first)
+			if first := report.Violations[0]; first.Promise != e.Promise {
+				t.Errorf("the first violation is not of %q: %s", e.Promise, first)
 			}
-			t.Logf("caught in %s: %s", time.Since(began).Round(time.Second), report.Broken(tr.Promise)[0])
+			t.Logf("caught in %s: %s", time.Since(began).Round(time.Second), report.Broken(e.Promise)[0])
 		})
 	}
 }
@@ -107,11 +118,11 @@ func TestTheCheckerCatchesEachMutant(t *testing.T) {
 func TestFlotillaPassesEveryScript(t *testing.T) {
 	long(t)
 	f := chaos.Start(t, nil)
-	for _, tr := range trials {
+	for _, e := range exposures {
 		ctx, stop := context.WithTimeout(t.Context(), 2*e2e.Patience)
-		err := play(ctx, f, tr.script)
+		err := play(ctx, f, e.script)
 		if stop(); err != nil {
-			t.Errorf("the script for the mutant %s: %v", tr.Name, err)
+			t.Errorf("the script for the mutant %s: %v", e.Name, err)
 			break
 		}
 	}
@@ -120,17 +131,17 @@ func TestFlotillaPassesEveryScript(t *testing.T) {
 	e2e.Must(t, report.Err())
 }
 
-func (tr trial) caughtIn(report check.Report) bool {
-	for _, rule := range tr.rules {
-		if !slices.ContainsFunc(report.Broken(tr.Promise), func(v check.Violation) bool { return v.Name == rule }) {
+func (e exposure) caughtIn(report check.Report) bool {
+	for _, rule := range e.rules {
+		if !slices.ContainsFunc(report.Broken(e.Promise), func(v check.Violation) bool { return v.Name == rule }) {
 			return false
 		}
 	}
 	return true
 }
 
-func play(ctx context.Context, f *chaos.Fleet, s script) error {
-	if err := s(ctx, f); err != nil {
+func play(ctx context.Context, f *chaos.Fleet, s chaos.Script) error {
+	if err := s(f, ctx); err != nil {
 		return err
 	}
 	return errors.Join(f.Converge(ctx), ctx.Err())

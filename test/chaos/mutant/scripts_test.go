@@ -15,9 +15,11 @@ import (
 	"flotilla.dev/flotilla/test/chaos/check"
 )
 
-// script strikes a converged fleet with one fault, which is over when it returns. All scripts work
-// on the set web in the cluster dev, which is the first step.
-type script func(context.Context, *chaos.Fleet) error
+// strike makes a script of one fault, which is over when it returns. All work on the set web in the
+// cluster dev, which is the first step.
+func strike(fault func(context.Context, *chaos.Fleet) error) chaos.Script {
+	return func(f *chaos.Fleet, ctx context.Context) error { return fault(ctx, f) }
+}
 
 func rollOutWhileDevIsCutOff(ctx context.Context, f *chaos.Fleet) error {
 	return rollOutUnder(ctx, f, chaos.Fault{Kind: chaos.MemberLink, Target: "dev", Way: "cut"})
