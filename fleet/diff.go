@@ -45,7 +45,7 @@ func DiffSets(ctx context.Context, config *rest.Config, namespace string, files 
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	h, err := hub.Visit(ctx, config, namespace)
+	h, err := hub.ConnectCommand(ctx, config, namespace)
 	if err != nil {
 		return nil, err
 	}

@@ -44,13 +44,10 @@ func decodeApp(d *jsontext.Decoder) (*v1alpha1.FleetApp, error) {
 	return app, json.UnmarshalDecode(d, &wire)
 }
 
-// appFeed lists and watches the apps of one namespace. keep turns each into what the informer is to hold.
+// appFeed lists and watches the apps of one namespace.
 type appFeed struct {
 	client    rest.Interface
 	namespace string
-	// ready, unless it is nil, is closed when the first request may be sent.
-	ready <-chan struct{}
-	keep  func(*v1alpha1.FleetApp) *v1alpha1.FleetApp
 }
 
 func (f appFeed) listWatch() toolscache.ListerWatcher {
@@ -58,13 +55,6 @@ func (f appFeed) listWatch() toolscache.ListerWatcher {
 }
 
 func (f appFeed) open(ctx context.Context, options metav1.ListOptions) (io.ReadCloser, error) {
-	if f.ready != nil {
-		select {
-		case <-f.ready:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
 	return f.client.Get().Namespace(f.namespace).Resource(appResource).VersionedParams(&options, metav1.ParameterCodec).Stream(ctx)
 }
 
@@ -74,38 +64,11 @@ func (f appFeed) list(ctx context.Context, options metav1.ListOptions) (runtime.
 		return nil, err
 	}
 	defer body.Close()
-	// Each app is cut down as it is read, so the whole list is never in memory.
-	wire := struct {
-		Metadata metav1.ListMeta `json:"metadata"`
-		Items    keptApps        `json:"items"`
-	}{Items: keptApps{keep: f.keep}}
-	if err := json.UnmarshalRead(body, &wire, decoding); err != nil {
+	list := &v1alpha1.FleetAppList{}
+	if err := json.UnmarshalRead(body, list, decoding); err != nil {
 		return nil, fmt.Errorf("read the list of apps: %w", err)
 	}
-	return &v1alpha1.FleetAppList{ListMeta: wire.Metadata, Items: wire.Items.apps}, nil
-}
-
-type keptApps struct {
-	keep func(*v1alpha1.FleetApp) *v1alpha1.FleetApp
-	apps []v1alpha1.FleetApp
-}
-
-func (k *keptApps) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	if d.PeekKind() != '[' {
-		return json.UnmarshalDecode(d, &[]skipped{})
-	}
-	if _, err := d.ReadToken(); err != nil {
-		return err
-	}
-	for d.PeekKind() != ']' {
-		app, err := decodeApp(d)
-		if err != nil {
-			return err
-		}
-		k.apps = append(k.apps, *k.keep(app))
-	}
-	_, err := d.ReadToken()
-	return err
+	return list, nil
 }
 
 func (f appFeed) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
@@ -115,14 +78,13 @@ func (f appFeed) watch(ctx context.Context, options metav1.ListOptions) (watch.I
 		return nil, err
 	}
 	reporter := apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")
-	return watch.NewStreamWatcher(&appEvents{body, jsontext.NewDecoder(body, decoding), f.keep}, reporter), nil
+	return watch.NewStreamWatcher(&appEvents{body, jsontext.NewDecoder(body, decoding)}, reporter), nil
 }
 
 // appEvents decodes a watch.
 type appEvents struct {
 	body    io.Closer
 	decoder *jsontext.Decoder
-	keep    func(*v1alpha1.FleetApp) *v1alpha1.FleetApp
 }
 
 func (e *appEvents) Close() { _ = e.body.Close() }
@@ -141,9 +103,6 @@ func (e *appEvents) Decode() (watch.EventType, runtime.Object, error) {
 		return "", nil, err
 	case event.Object.decoded == nil:
 		return "", nil, errors.New("a watch event has no object")
-	}
-	if app, ok := event.Object.decoded.(*v1alpha1.FleetApp); ok && event.Type != watch.Bookmark {
-		return event.Type, e.keep(app), nil
 	}
 	return event.Type, event.Object.decoded, nil
 }

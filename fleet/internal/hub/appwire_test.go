@@ -26,11 +26,11 @@ import (
 func feedOf(t *testing.T, body string) appFeed {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) }))
 	t.Cleanup(server.Close)
-	apps, err := (&Hub{Config: &rest.Config{Host: server.URL}}).appClient(server.Client())
+	apps, err := appClient(&rest.Config{Host: server.URL}, server.Client())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return appFeed{client: apps, namespace: "hub", keep: func(app *v1alpha1.FleetApp) *v1alpha1.FleetApp { return app }}
+	return appFeed{client: apps, namespace: "hub"}
 }
 
 func TestAppsDecodeAsClientGoDecodesThem(t *testing.T) {
@@ -54,9 +54,6 @@ func TestAppsDecodeAsClientGoDecodesThem(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i := range want.Items {
-		want.Items[i].ManagedFields = nil
-	}
 	got, err := feedOf(t, string(body)).list(t.Context(), metav1.ListOptions{})
 	if err != nil || !equality.Semantic.DeepEqual(got, &want) {
 		t.Fatalf("%v\n%s", err, diff.Diff(&want, got))
@@ -75,17 +72,15 @@ func TestAListThatBreaksOffIsAnError(t *testing.T) {
 func TestWhatAWatchOfAppsTells(t *testing.T) {
 	const added = `{"type":"ADDED","object":{"metadata":{"name":"a","resourceVersion":"1"}}}` + "\n"
 	for stream, want := range map[string][]string{
-		added + `{"type":"BOOKMARK","object":{"metadata":{"resourceVersion":"5"}}}`:                {"kept", "ADDED 1", "BOOKMARK 5"},
-		`{"type":"DELETED","object":{"metadata":{"resourceVersion":"2"},"later":true}}`:            {"kept", "DELETED 2"},
+		added + `{"type":"BOOKMARK","object":{"metadata":{"resourceVersion":"5"}}}`:                {"ADDED 1", "BOOKMARK 5"},
+		`{"type":"DELETED","object":{"metadata":{"resourceVersion":"2"},"later":true}}`:            {"DELETED 2"},
 		`{"type":"ERROR","object":{"kind":"Status","code":410,"reason":"Expired"}}`:                {"expired"},
-		added + `{"type":"MODIFIED","object":{"metadata":{"resourceVersion":"2"},"status":{"syn`:   {"kept", "ADDED 1"},
+		added + `{"type":"MODIFIED","object":{"metadata":{"resourceVersion":"2"},"status":{"syn`:   {"ADDED 1"},
 		`{"type":"MODIFIED","object":{"metadata":{"resourceVersion":"2"},"status":"a word"}}`:      {"error"},
 		`{"object":{"metadata":{"resourceVersion":"2"}},"type":"ADDED"}` + "\n" + `{"type":"ADD"}`: {"error"},
 		`{"type":"ADDED"}`: {"error"},
 	} {
-		feed, kept := feedOf(t, stream), make(chan string, 9)
-		feed.keep = func(app *v1alpha1.FleetApp) *v1alpha1.FleetApp { kept <- "kept"; return app }
-		w, err := feed.watch(t.Context(), metav1.ListOptions{})
+		w, err := feedOf(t, stream).watch(t.Context(), metav1.ListOptions{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -100,8 +95,8 @@ func TestWhatAWatchOfAppsTells(t *testing.T) {
 				told = append(told, "error")
 			}
 		}
-		if got := append(slices.Repeat([]string{"kept"}, len(kept)), told...); !slices.Equal(got, want) {
-			t.Errorf("%s\ntold %v, want %v", stream, got, want)
+		if !slices.Equal(told, want) {
+			t.Errorf("%s\ntold %v, want %v", stream, told, want)
 		}
 	}
 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,18 +19,36 @@ import (
 
 var errStopped = errors.New("stopped before the cache was filled")
 
-func (h *Hub) startCache(ctx context.Context) error {
-	notStored, err := labels.Parse("!" + LabelStored)
+// stores are those of one namespace's informers. Reading them spares the lookup of the kind and the
+// copy that Cache.Get would make.
+type stores struct {
+	apps                                       *appStore
+	clusters, configMaps, secrets, suspensions toolscache.Indexer
+}
+
+func (s *stores) note(kind runtime.Object, store toolscache.Indexer) {
+	switch kind.(type) {
+	case *v1alpha1.FleetApp:
+		s.apps = newAppStore(store)
+	case *v1alpha1.FleetCluster:
+		s.clusters = store
+	case *corev1.Secret:
+		s.secrets = store
+	case *corev1.ConfigMap:
+		s.configMaps = store
+	case *v1alpha1.FleetSuspension:
+		s.suspensions = store
+	}
+}
+
+// startCache returns once the cache of the controller's namespace is filled.
+func startCache(ctx context.Context, h *Hub) error {
+	own, ownStores, err := newCache(h, h.Namespace)
 	if err != nil {
 		return err
 	}
-	owners := make(chan struct{})
-	home, own, err := h.newCache(ctx, h.Namespace, map[client.Object]cache.ByObject{&corev1.Secret{}: {Label: notStored}}, owners)
-	if err != nil {
-		return err
-	}
-	h.spaces = &spaces{Cache: home, stores: own, home: h.Namespace, listeners: map[*listener]struct{}{}, teams: map[string]*team{}}
-	h.Cache = h.spaces
+	h.namespaces = &namespaces{Cache: own, own: h.Namespace, ownStores: ownStores, listeners: map[*listener]struct{}{}, teams: map[string]*team{}}
+	h.Cache, h.Summaries = h.namespaces, Summaries{h.namespaces, h.Live}
 	for _, kind := range []client.Object{
 		&v1alpha1.FleetSet{}, &v1alpha1.FleetCluster{}, &v1alpha1.FleetProject{}, &v1alpha1.FleetSuspension{}, &corev1.Secret{}, &corev1.ConfigMap{},
 	} {
@@ -38,71 +56,60 @@ func (h *Hub) startCache(ctx context.Context) error {
 			return err
 		}
 	}
-	err = h.Watch(ctx, &v1alpha1.FleetApp{}, func(old, current client.Object) {
-		key := keyOf(cmp.Or(old, current))
-		if s := h.storesOf(key.Namespace); s != nil {
-			s.written.delivered(key)
+	go runCache(ctx, own, h.Log)
+	// The apps come second, because the owner of its cluster decides whether one is kept whole.
+	if !h.Cache.WaitForCacheSync(ctx) {
+		return errStopped
+	}
+	err = h.Summaries.Watch(ctx, func(old, current *v1alpha1.AppSummary) {
+		// This read frees an own write that the informer has now delivered.
+		if h.Summaries.Get(keyOf(cmp.Or(current, old))); current == nil {
+			h.summarizer.lastOfSet.Delete(setKey(old))
 		}
 	})
 	if err != nil {
 		return err
 	}
-	known := func() bool { return true }
-	if h.remainders != nil {
-		clusters, err := Follow(ctx, h.Cache, &v1alpha1.FleetCluster{}, h.remainders.clusterChanged)
-		if err = errors.Join(err, h.Watch(ctx, &v1alpha1.FleetApp{}, h.remainders.appChanged)); err != nil {
-			return err
+	_, err = Follow(ctx, h.Cache, &v1alpha1.FleetCluster{}, func(old, current *v1alpha1.FleetCluster) {
+		if current != nil && (old == nil || old.Status.Owner != current.Status.Owner) && h.summarizer.ownedElsewhere(current.Name) {
+			h.Summaries.forgetWhole(current.Name)
 		}
-		known = clusters.HasSynced
-	}
-	go h.runCache(ctx, home)
-	if wait.PollUntilContextCancel(ctx, 5*time.Millisecond, true, func(context.Context) (bool, error) { return known(), nil }) != nil {
-		return errStopped
-	}
-	close(owners)
-	if !h.Cache.WaitForCacheSync(ctx) {
-		return errStopped
-	}
-	return nil
+	})
+	return err
 }
 
-// newCache reads no app until owners, unless it is nil, is closed: who owns its cluster decides whether one is kept whole.
-func (h *Hub) newCache(ctx context.Context, namespace string, filters map[client.Object]cache.ByObject, owners <-chan struct{}) (cache.Cache, *stores, error) {
-	patient := h.patientClient()
-	apps, err := h.appClient(patient)
+func newCache(h *Hub, namespace string) (cache.Cache, *stores, error) {
+	notStored, err := labels.Parse("!" + LabelStored)
 	if err != nil {
 		return nil, nil, err
 	}
-	feed := appFeed{client: apps, namespace: namespace, ready: owners, keep: func(app *v1alpha1.FleetApp) *v1alpha1.FleetApp { return app }}
-	if h.remainders != nil {
-		feed.keep = h.remainders.keep
+	httpClient, own := h.informerClient(), &stores{}
+	apps, err := appClient(h.Config, httpClient)
+	if err != nil {
+		return nil, nil, err
 	}
-	own := &stores{}
 	c, err := cache.New(h.Config, cache.Options{
-		HTTPClient:        patient,
+		HTTPClient:        httpClient,
 		Scheme:            Scheme,
 		Mapper:            h.mapper,
 		DefaultNamespaces: map[string]cache.Config{namespace: {}},
 		DefaultTransform:  cache.TransformStripManagedFields(),
-		ByObject:          filters,
+		ByObject:          map[client.Object]cache.ByObject{&corev1.Secret{}: {Label: notStored}, &v1alpha1.FleetApp{}: {Transform: h.summarizer.transform}},
 		NewInformer: func(source toolscache.ListerWatcher, kind runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
 			if _, isApp := kind.(*v1alpha1.FleetApp); isApp {
-				source = feed.listWatch()
-				indexApps(indexers)
+				source = appFeed{apps, namespace}.listWatch()
+				addAppIndexes(indexers)
 			}
 			informer := toolscache.NewSharedIndexInformer(source, kind, resync, indexers)
 			own.note(kind, informer.GetIndexer())
 			return informer
 		},
 	})
-	if err == nil {
-		_, err = c.GetInformer(ctx, &v1alpha1.FleetApp{})
-	}
 	return c, own, err
 }
 
-func (h *Hub) runCache(ctx context.Context, c cache.Cache) {
+func runCache(ctx context.Context, c cache.Cache, log *slog.Logger) {
 	if err := c.Start(ctx); err != nil {
-		h.Log.Error("the hub cache stopped", "error", err)
+		log.Error("the hub cache stopped", "error", err)
 	}
 }

@@ -1,5 +1,6 @@
-// Package hub is one replica's access to the hub cluster: a cache of what it reads all the time,
-// and clients for the rest.
+// Package hub is one replica's access to the hub cluster. Hub reads from a cache, Summaries reads that
+// cache's apps, and Fenced writes on behalf of a claim. What Fenced has written to an app, Summaries
+// shows at once, so no controller has to remember its own writes.
 package hub
 
 import (
@@ -43,8 +44,7 @@ type Hub struct {
 	// Live reads from the API server.
 	Live client.Reader
 	// Cache holds flotilla's objects, the Secrets and the ConfigMaps of Namespace, and the sets, apps,
-	// actions, approvals and suspensions of the namespaces given to Admit. A replica's holds only the
-	// briefs of apps: see Whole.
+	// actions, approvals and suspensions of the namespaces given to Admit. Apps are read only through Summaries.
 	Cache cache.Cache
 	// Summaries reads the apps of Cache, with this replica's own writes.
 	Summaries Summaries
@@ -56,37 +56,40 @@ type Hub struct {
 	ObserveOnly bool
 	Log         *slog.Logger
 
-	spaces       *spaces
-	destinations destinations
-	http         *http.Client
-	mapper       meta.RESTMapper
-	clock        clock
-	// remainders is nil for a command, whose cache holds whole apps.
-	remainders             *remainders
-	specTurns, statusTurns chan struct{}
+	namespaces             *namespaces
+	destinations           destinations
+	http                   *http.Client
+	mapper                 meta.RESTMapper
+	clock                  clock
+	summarizer             summarizer
+	specSlots, statusSlots chan struct{}
 }
 
 // Connect checks that the hub serves flotilla's kinds and returns once the cache is filled.
 // The cache runs until ctx ends.
 func Connect(ctx context.Context, config *rest.Config, namespace, replica string, log *slog.Logger) (*Hub, error) {
-	return connect(ctx, config, namespace, log, newRemainders(replica), loadIdentity)
+	return connect(ctx, config, namespace, log, replica, loadIdentity)
 }
 
-// Visit is Connect for a command. It writes nothing, so a controller must have run in the namespace.
-func Visit(ctx context.Context, config *rest.Config, namespace string) (*Hub, error) {
-	return connect(ctx, config, namespace, nil, nil, func(ctx context.Context, c client.Client, namespace string) (string, []byte, error) {
+// ConnectCommand is Connect for a command, whose cache holds every app whole. It writes nothing,
+// so a controller must have run in the namespace.
+func ConnectCommand(ctx context.Context, config *rest.Config, namespace string) (*Hub, error) {
+	return connect(ctx, config, namespace, nil, "", func(ctx context.Context, c client.Client, namespace string) (string, []byte, error) {
 		return ReadIdentity(ctx, c, namespace)
 	})
 }
 
-func connect(ctx context.Context, config *rest.Config, namespace string, log *slog.Logger, kept *remainders,
+func connect(ctx context.Context, config *rest.Config, namespace string, log *slog.Logger, replica string,
 	identity func(context.Context, client.Client, string) (string, []byte, error)) (*Hub, error) {
 	if log == nil {
 		log = slog.New(slog.DiscardHandler)
 	}
-	h := &Hub{Config: rest.CopyConfig(config), Namespace: namespace, Log: log, remainders: kept}
-	h.Summaries.hub = h
-	h.specTurns, h.statusTurns = make(chan struct{}, parallelAppSpecs), make(chan struct{}, parallelAppStatuses)
+	h := &Hub{Config: rest.CopyConfig(config), Namespace: namespace, Log: log}
+	h.summarizer.ownedElsewhere = func(name string) bool {
+		cluster := h.Cluster(name)
+		return replica != "" && cluster != nil && cluster.Status.Owner != "" && cluster.Status.Owner != replica
+	}
+	h.specSlots, h.statusSlots = make(chan struct{}, parallelAppSpecs), make(chan struct{}, parallelAppStatuses)
 	// The server's priority and fairness sets the pace; a limit here would only slow rollouts.
 	h.Config.QPS = -1
 	// Every write of an app would be warned about the name of Argo CD's finalizer.
@@ -106,13 +109,13 @@ func connect(ctx context.Context, config *rest.Config, namespace string, log *sl
 		return nil, err
 	}
 	h.Live = live
-	if err := h.checkAccess(ctx); err != nil {
+	if err := checkAccess(ctx, h); err != nil {
 		return nil, err
 	}
 	if h.ID, h.DigestKey, err = identity(ctx, live, namespace); err != nil {
 		return nil, err
 	}
-	if err := h.startCache(ctx); err != nil {
+	if err := startCache(ctx, h); err != nil {
 		return nil, fmt.Errorf("watch namespace %s on the hub %s: %w", namespace, config.Host, err)
 	}
 	if h.Client, err = h.newClient(h.http, &client.CacheOptions{Reader: h.Cache}); err != nil {
@@ -130,7 +133,7 @@ func (h *Hub) newClient(httpClient *http.Client, reads *client.CacheOptions) (cl
 }
 
 // checkAccess fails at once where an informer would retry for ever.
-func (h *Hub) checkAccess(ctx context.Context) error {
+func checkAccess(ctx context.Context, h *Hub) error {
 	lists := []client.ObjectList{
 		&v1alpha1.FleetSetList{}, &v1alpha1.FleetAppList{}, &v1alpha1.FleetClusterList{}, &v1alpha1.FleetProjectList{},
 		&v1alpha1.FleetActionList{}, &v1alpha1.FleetApprovalList{}, &v1alpha1.FleetSuspensionList{}, &corev1.SecretList{}, &corev1.ConfigMapList{},

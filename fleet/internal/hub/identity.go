@@ -55,3 +55,13 @@ func loadIdentity(ctx context.Context, c client.Client, namespace string) (id st
 	}
 	return ReadIdentity(ctx, c, namespace)
 }
+
+// IdentityMetadata reads the metadata of the identity Secret. Its UID and creation time are new after
+// the hub has been restored from an export, while the ID stays.
+func (h *Hub) IdentityMetadata(ctx context.Context) (metav1.ObjectMeta, error) {
+	var secret corev1.Secret
+	if err := h.Live.Get(ctx, client.ObjectKey{Namespace: h.Namespace, Name: identityName}, &secret); err != nil {
+		return metav1.ObjectMeta{}, fmt.Errorf("read Secret %s/%s on the hub: %w", h.Namespace, identityName, err)
+	}
+	return secret.ObjectMeta, nil
+}

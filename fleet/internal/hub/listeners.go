@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -11,18 +12,18 @@ import (
 
 // GetInformer returns, for a kind that teams have, an informer whose AddEventHandler covers all
 // admitted namespaces, now and later.
-func (s *spaces) GetInformer(ctx context.Context, obj client.Object, opts ...cache.InformerGetOption) (cache.Informer, error) {
-	home, err := s.Cache.GetInformer(ctx, obj, opts...)
+func (s *namespaces) GetInformer(ctx context.Context, obj client.Object, opts ...cache.InformerGetOption) (cache.Informer, error) {
+	own, err := s.Cache.GetInformer(ctx, obj, opts...)
 	if kind := teamKind(obj); err == nil && kind >= 0 {
-		return joined{home, s, kind}, nil
+		return multiInformer{own, s, kind}, nil
 	}
-	return home, err
+	return own, err
 }
 
-type joined struct {
+type multiInformer struct {
 	cache.Informer
-	spaces *spaces
-	kind   int
+	namespaces *namespaces
+	kind       int
 }
 
 // listener is one handler of one kind. It counts as synced once it has heard of the controller's namespace.
@@ -39,60 +40,60 @@ type listener struct {
 type feed struct {
 	to           *listener
 	registration toolscache.ResourceEventHandlerRegistration
-	// closed and told are guarded by the listener's mu. told holds the objects that it believes to
+	// closed and known are guarded by the listener's mu. known holds the objects that it believes to
 	// exist, and is nil for a namespace that never goes.
 	closed bool
-	told   map[string]any
+	known  map[string]any
 }
 
-func (f *feed) pass(obj any, exists bool, event func()) {
+func (f *feed) deliver(obj any, exists bool, event func()) {
 	f.to.mu.Lock()
 	defer f.to.mu.Unlock()
 	if f.closed {
 		return
 	}
-	if named := asObject(obj); named != nil && f.told != nil {
-		if f.told[named.GetName()] = obj; !exists {
-			delete(f.told, named.GetName())
+	if named, ok := withoutTombstone(obj).(metav1.Object); ok && f.known != nil {
+		if f.known[named.GetName()] = obj; !exists {
+			delete(f.known, named.GetName())
 		}
 	}
 	event()
 }
 
 func (f *feed) OnAdd(obj any, initial bool) {
-	f.pass(obj, true, func() { f.to.handler.OnAdd(obj, initial) })
+	f.deliver(obj, true, func() { f.to.handler.OnAdd(obj, initial) })
 }
 
 func (f *feed) OnUpdate(old, obj any) {
-	f.pass(obj, true, func() { f.to.handler.OnUpdate(old, obj) })
+	f.deliver(obj, true, func() { f.to.handler.OnUpdate(old, obj) })
 }
 
 func (f *feed) OnDelete(obj any) {
-	f.pass(obj, false, func() { f.to.handler.OnDelete(obj) })
+	f.deliver(obj, false, func() { f.to.handler.OnDelete(obj) })
 }
 
-func (j joined) AddEventHandler(handler toolscache.ResourceEventHandler) (_ toolscache.ResourceEventHandlerRegistration, err error) {
+func (j multiInformer) AddEventHandler(handler toolscache.ResourceEventHandler) (_ toolscache.ResourceEventHandlerRegistration, err error) {
 	l := &listener{kind: j.kind, handler: handler, feeds: map[*team]*feed{}}
 	if l.ResourceEventHandlerRegistration, err = j.Informer.AddEventHandler(&feed{to: l}); err != nil {
 		return nil, err
 	}
-	j.spaces.changing.Lock()
-	defer j.spaces.changing.Unlock()
-	j.spaces.listeners[l] = struct{}{}
-	for _, t := range j.spaces.allTeams() {
+	j.namespaces.changing.Lock()
+	defer j.namespaces.changing.Unlock()
+	j.namespaces.listeners[l] = struct{}{}
+	for _, t := range j.namespaces.allTeams() {
 		l.follow(t)
 	}
 	return l, nil
 }
 
-func (j joined) RemoveEventHandler(registration toolscache.ResourceEventHandlerRegistration) error {
+func (j multiInformer) RemoveEventHandler(registration toolscache.ResourceEventHandlerRegistration) error {
 	l, ok := registration.(*listener)
 	if !ok {
 		return j.Informer.RemoveEventHandler(registration)
 	}
-	j.spaces.changing.Lock()
-	defer j.spaces.changing.Unlock()
-	delete(j.spaces.listeners, l)
+	j.namespaces.changing.Lock()
+	defer j.namespaces.changing.Unlock()
+	delete(j.namespaces.listeners, l)
 	for t, f := range l.feeds {
 		_ = t.informers[l.kind].RemoveEventHandler(f.registration)
 	}
@@ -100,7 +101,7 @@ func (j joined) RemoveEventHandler(registration toolscache.ResourceEventHandlerR
 }
 
 func (l *listener) follow(t *team) {
-	f := &feed{to: l, told: map[string]any{}}
+	f := &feed{to: l, known: map[string]any{}}
 	var err error
 	// Only an informer that has stopped refuses, and then the replica is stopping.
 	if f.registration, err = t.informers[l.kind].AddEventHandler(f); err == nil {
@@ -118,12 +119,12 @@ func (l *listener) forget(t *team) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	f.closed = true
-	for _, obj := range f.told {
+	for _, obj := range f.known {
 		l.handler.OnDelete(obj)
 	}
 }
 
-func (s *spaces) add(namespace string, t *team) {
+func (s *namespaces) add(namespace string, t *team) {
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	s.mu.Lock()
@@ -134,7 +135,7 @@ func (s *spaces) add(namespace string, t *team) {
 	}
 }
 
-func (s *spaces) remove(namespace string) {
+func (s *namespaces) remove(namespace string) {
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	s.mu.Lock()

@@ -21,7 +21,7 @@ const (
 
 // Observed reports whether flotilla must not write to a FleetCluster. In doubt it must not.
 func (h *Hub) Observed(cluster string) bool {
-	modes := peek[corev1.ConfigMap](h.spaces.stores.configMaps, h.Namespace, cutoverName)
+	modes := lookup[corev1.ConfigMap](h.namespaces.ownStores.configMaps, client.ObjectKey{Namespace: h.Namespace, Name: cutoverName})
 	if modes == nil {
 		return h.ObserveOnly
 	}

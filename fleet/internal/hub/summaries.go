@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -15,52 +14,38 @@ import (
 
 // Summaries reads the cached apps. An answer is never older than what a Fenced client of this replica
 // has last written or read. The results are shared, and must not be changed.
-type Summaries struct{ hub *Hub }
-
-func (s Summaries) summary(app *v1alpha1.FleetApp) *v1alpha1.AppSummary {
-	if app == nil {
-		return nil
-	}
-	summary := app.Summary()
-	if summary.Status.Kinds == nil {
-		summary.Status.Kinds = s.hub.Kinds(app)
-	}
-	return summary
+type Summaries struct {
+	namespaces *namespaces
+	live       client.Reader
 }
 
-func (s Summaries) get(key types.NamespacedName) *v1alpha1.FleetApp {
-	if stores := s.hub.storesOf(key.Namespace); stores != nil {
-		return stores.written.get(key)
+func (s Summaries) get(key types.NamespacedName) *cachedApp {
+	if stores := s.namespaces.stores(key.Namespace); stores != nil {
+		return stores.apps.get(key)
 	}
 	return nil
 }
 
 // Get returns an app, or nil.
-func (s Summaries) Get(key types.NamespacedName) *v1alpha1.AppSummary { return s.summary(s.get(key)) }
+func (s Summaries) Get(key types.NamespacedName) *v1alpha1.AppSummary {
+	if app := s.get(key); app != nil {
+		return app.AppSummary
+	}
+	return nil
+}
 
-func (s Summaries) list(query func(toolscache.Indexer) []any, namespaces ...string) (apps []*v1alpha1.AppSummary) {
+func (s Summaries) list(selected query, namespaces ...string) (apps []*v1alpha1.AppSummary) {
 	for _, namespace := range namespaces {
-		if stores := s.hub.storesOf(namespace); stores != nil {
-			found := stores.written.list(query)
-			apps = slices.Grow(apps, len(found))
-			for _, app := range found {
-				apps = append(apps, s.summary(app))
-			}
+		if stores := s.namespaces.stores(namespace); stores != nil {
+			apps = stores.apps.appendSelected(apps, selected)
 		}
 	}
 	return apps
 }
 
-func byIndex(index, value string) func(toolscache.Indexer) []any {
-	return func(store toolscache.Indexer) []any {
-		items, _ := store.ByIndex(index, value)
-		return items
-	}
-}
-
 // All returns the apps of all namespaces.
 func (s Summaries) All() []*v1alpha1.AppSummary {
-	return s.list(toolscache.Indexer.List, s.hub.Namespaces()...)
+	return s.list(toolscache.Indexer.List, s.namespaces.names()...)
 }
 
 // InNamespace returns the apps of one namespace.
@@ -86,18 +71,18 @@ func (s Summaries) CountOfSet(namespace, set string) int {
 // Lagging reports whether some write to a set's apps has yet to come back through Watch. If the app
 // is deleted while the watch is broken it never does, so the caller should read again later.
 func (s Summaries) Lagging(namespace, set string) bool {
-	stores := s.hub.storesOf(namespace)
-	return stores != nil && stores.written.ahead(byIndex(indexSet, set))
+	stores := s.namespaces.stores(namespace)
+	return stores != nil && stores.apps.lags(byIndex(indexSet, set))
 }
 
 // OnCluster returns the apps whose status names a FleetCluster.
 func (s Summaries) OnCluster(cluster string) []*v1alpha1.AppSummary {
-	return s.list(byIndex(indexCluster, cluster), s.hub.Namespaces()...)
+	return s.list(byIndex(indexCluster, cluster), s.namespaces.names()...)
 }
 
 // ForCluster returns the apps whose status names a cluster, or whose destination may.
 func (s Summaries) ForCluster(c *v1alpha1.FleetCluster) []*v1alpha1.AppSummary {
-	apps, namespaces := s.OnCluster(c.Name), s.hub.Namespaces()
+	apps, namespaces := s.OnCluster(c.Name), s.namespaces.names()
 	for _, key := range destination.Keys(c) {
 		apps = append(apps, s.list(byIndex(indexDestination, key), namespaces...)...)
 	}
@@ -111,32 +96,23 @@ func (s Summaries) ForCluster(c *v1alpha1.FleetCluster) []*v1alpha1.AppSummary {
 
 // Watch is Hub.Watch for apps.
 func (s Summaries) Watch(ctx context.Context, changed func(old, current *v1alpha1.AppSummary)) error {
-	return s.hub.Watch(ctx, &v1alpha1.FleetApp{}, func(old, current client.Object) {
-		before, _ := old.(*v1alpha1.FleetApp)
-		after, _ := current.(*v1alpha1.FleetApp)
-		changed(s.summary(before), s.summary(after))
-	})
+	summaryOf := func(app *cachedApp) *v1alpha1.AppSummary {
+		if app == nil {
+			return nil
+		}
+		return app.AppSummary
+	}
+	_, err := Follow(ctx, s.namespaces, &v1alpha1.FleetApp{}, func(old, current *cachedApp) { changed(summaryOf(old), summaryOf(current)) })
+	return err
 }
 
 // Held returns an app whole, at the version of its summary or a later one, or nil if this replica
 // holds only the summary.
 func (s Summaries) Held(app *v1alpha1.AppSummary) *v1alpha1.FleetApp {
-	stores := s.hub.storesOf(app.Namespace)
-	if stores == nil {
-		return nil
+	if cached := s.get(keyOf(app)); cached != nil && cached.UID == app.UID {
+		return cached.whole.Load()
 	}
-	stores.written.mu.Lock()
-	whole, pending := stores.written.stillPending(keyOf(app))
-	stores.written.mu.Unlock()
-	if !pending {
-		if whole, _ = lookup[*v1alpha1.FleetApp](stores.apps, keyOf(app)); whole != nil {
-			whole = s.hub.Held(whole)
-		}
-	}
-	if whole == nil || whole.UID != app.UID {
-		return nil
-	}
-	return whole
+	return nil
 }
 
 // Whole is Held, and reads the app from the API server where that gives none.
@@ -145,25 +121,27 @@ func (s Summaries) Whole(ctx context.Context, app *v1alpha1.AppSummary) (*v1alph
 		return whole, nil
 	}
 	whole := &v1alpha1.FleetApp{}
-	return whole, s.hub.Live.Get(ctx, keyOf(app), whole)
+	return whole, s.live.Get(ctx, keyOf(app), whole)
 }
 
-// returned notes an app that the API server has returned.
-func (s Summaries) returned(app *v1alpha1.FleetApp) {
-	app.ManagedFields = nil
-	if stores := s.hub.storesOf(app.Namespace); stores != nil {
-		stores.written.add(app)
+// forgetWhole keeps only the summaries of the apps on a cluster.
+func (s Summaries) forgetWhole(cluster string) {
+	for _, namespace := range s.namespaces.names() {
+		if stores := s.namespaces.stores(namespace); stores != nil {
+			for _, item := range byIndex(indexCluster, cluster)(stores.apps.informed) {
+				item.(*cachedApp).whole.Store(nil)
+			}
+		}
 	}
 }
 
-// refused notes why a write has failed, if it has, and returns err.
-func (s Summaries) refused(key types.NamespacedName, err error) error {
-	switch stores := s.hub.storesOf(key.Namespace); {
+// answered notes what the API server has said to a request for an app.
+func (s Summaries) answered(key types.NamespacedName, app *v1alpha1.FleetApp, err error) {
+	switch stores := s.namespaces.stores(key.Namespace); {
 	case stores == nil:
-	case apierrors.IsNotFound(err):
-		stores.written.deleted(key)
-	case apierrors.IsConflict(err):
-		stores.written.conflicted(key)
+	case err != nil:
+		stores.apps.refused(key, err)
+	case app != nil:
+		stores.apps.returned(app)
 	}
-	return err
 }

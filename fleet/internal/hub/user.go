@@ -27,19 +27,19 @@ func AppsFrom(ctx context.Context, c client.Reader, namespace string) ([]v1alpha
 	if err := c.List(ctx, &clusters); err != nil && !apierrors.IsForbidden(err) {
 		return nil, fmt.Errorf("list the clusters: %w", err)
 	}
-	homes := map[string]bool{}
+	hasController := map[string]bool{}
 	for i := range clusters.Items {
-		homes[clusters.Items[i].Namespace] = true
+		hasController[clusters.Items[i].Namespace] = true
 	}
 	var list v1alpha1.FleetAppList
-	if !homes[namespace] || c.List(ctx, &list) != nil {
+	if !hasController[namespace] || c.List(ctx, &list) != nil {
 		if err := c.List(ctx, &list, client.InNamespace(namespace)); err != nil {
 			return nil, fmt.Errorf("list the apps in namespace %s: %w", namespace, err)
 		}
 	}
 	var apps []v1alpha1.FleetApp
 	for i := range list.Items {
-		if app := &list.Items[i]; app.Namespace == namespace || !homes[app.Namespace] {
+		if app := &list.Items[i]; app.Namespace == namespace || !hasController[app.Namespace] {
 			apps = append(apps, *app)
 		}
 	}

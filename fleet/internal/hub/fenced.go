@@ -27,7 +27,8 @@ const (
 	parallelAppStatuses = 32
 )
 
-// Fenced is a client without a cache whose every request passes through a claim's fence.
+// Fenced is a client without a cache whose every request passes through a claim's fence. Write
+// apps only with its own methods, which tell Summaries.
 type Fenced struct {
 	client.Client
 	apps rest.Interface
@@ -42,12 +43,12 @@ func (h *Hub) Fenced(wrap func(http.RoundTripper) http.RoundTripper) (*Fenced, e
 	if err != nil {
 		return nil, err
 	}
-	apps, err := h.appClient(&httpClient)
+	apps, err := appClient(h.Config, &httpClient)
 	return &Fenced{c, apps, h}, err
 }
 
-func (h *Hub) appClient(httpClient *http.Client) (rest.Interface, error) {
-	config := rest.CopyConfig(h.Config)
+func appClient(hub *rest.Config, httpClient *http.Client) (rest.Interface, error) {
+	config := rest.CopyConfig(hub)
 	config.APIPath, config.GroupVersion = "/apis", &v1alpha1.GroupVersion
 	config.ContentType, config.AcceptContentTypes = runtime.ContentTypeJSON, runtime.ContentTypeJSON
 	config.NegotiatedSerializer = codecs.WithoutConversion()
@@ -58,28 +59,7 @@ var codecs = serializer.NewCodecFactory(Scheme)
 
 // GetApp reads an app whole.
 func (f *Fenced) GetApp(ctx context.Context, key client.ObjectKey) (*v1alpha1.FleetApp, error) {
-	return f.send(ctx, f.hub.statusTurns, f.apps.Get().Namespace(key.Namespace).Name(key.Name), nil)
-}
-
-// RecallApp reads an app whole, at the version of a brief or a later one. The API server answers
-// that from its cache, which spares etcd.
-func (f *Fenced) RecallApp(ctx context.Context, brief *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) {
-	return f.send(ctx, f.hub.statusTurns, f.apps.Get().Namespace(brief.Namespace).Name(brief.Name).Param("resourceVersion", brief.ResourceVersion), nil)
-}
-
-// WriteAppStatus replaces an app's status, and returns the app as it is stored. app is not changed.
-func (f *Fenced) WriteAppStatus(ctx context.Context, app *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) {
-	stored, err := f.send(ctx, f.hub.statusTurns, f.apps.Put().Namespace(app.Namespace).Name(app.Name).SubResource("status"), app)
-	return stored, f.hub.Summaries.refused(keyOf(app), err)
-}
-
-// WriteApp is SaveApp for callers that still use briefs.
-func (f *Fenced) WriteApp(ctx context.Context, app *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) {
-	stored, err := f.save(ctx, app)
-	if err != nil {
-		return nil, err
-	}
-	return Brief(stored), nil
+	return f.send(ctx, f.hub.statusSlots, key, f.apps.Get().Name(key.Name), nil)
 }
 
 // WholeApp returns an app at the version of its summary or a later one, from memory if this replica
@@ -88,19 +68,38 @@ func (f *Fenced) WholeApp(ctx context.Context, app *v1alpha1.AppSummary) (*v1alp
 	if whole := f.hub.Summaries.Held(app); whole != nil {
 		return whole, nil
 	}
-	return f.RecallApp(ctx, app.WithoutStatus())
+	return f.send(ctx, f.hub.statusSlots, keyOf(app), f.apps.Get().Name(app.Name).Param("resourceVersion", app.ResourceVersion), nil)
+}
+
+// WriteAppStatus replaces an app's status, and returns the app as it is stored. app is not changed.
+func (f *Fenced) WriteAppStatus(ctx context.Context, app *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) {
+	return f.send(ctx, f.hub.statusSlots, keyOf(app), f.apps.Put().Name(app.Name).SubResource("status"), app)
+}
+
+// SaveApp creates an app that has no resourceVersion, or replaces all but the status of one that
+// has. app is not changed.
+func (f *Fenced) SaveApp(ctx context.Context, app *v1alpha1.FleetApp) (*v1alpha1.AppSummary, error) {
+	request, sent := f.apps.Post(), *app
+	if sent.Status = (v1alpha1.FleetAppStatus{}); app.ResourceVersion != "" {
+		request = f.apps.Put().Name(app.Name)
+	}
+	stored, err := f.send(ctx, f.hub.specSlots, keyOf(app), request.Param("fieldManager", v1alpha1.FieldManager), &sent)
+	if err != nil {
+		return nil, err
+	}
+	return stored.Summary(), nil
 }
 
 // PatchApp sends a JSON merge patch, and returns the app as it is stored.
 func (f *Fenced) PatchApp(ctx context.Context, key client.ObjectKey, patch []byte) (*v1alpha1.FleetApp, error) {
-	stored, err := f.send(ctx, f.hub.statusTurns, f.apps.Patch(types.MergePatchType).Namespace(key.Namespace).Name(key.Name).Body(patch), nil)
-	return stored, f.hub.Summaries.refused(key, err)
+	return f.send(ctx, f.hub.statusSlots, key, f.apps.Patch(types.MergePatchType).Name(key.Name).Body(patch), nil)
 }
 
 // DeleteApp deletes an app if it is still at the version of its summary.
 func (f *Fenced) DeleteApp(ctx context.Context, app *v1alpha1.AppSummary) error {
 	err := f.Delete(ctx, app.WithoutStatus(), client.Preconditions{UID: &app.UID, ResourceVersion: &app.ResourceVersion})
-	return f.hub.Summaries.refused(keyOf(app), err)
+	f.hub.Summaries.answered(keyOf(app), nil, err)
+	return err
 }
 
 // CatchUpOnSet makes Summaries show all that has been written to a set's apps so far, by any replica.
@@ -111,8 +110,8 @@ func (f *Fenced) CatchUpOnSet(ctx context.Context, set client.ObjectKey) error {
 		if err != nil {
 			return fmt.Errorf("list the set's apps: %w", err)
 		}
-		for i := range list.Items {
-			f.hub.Summaries.returned(&list.Items[i])
+		for _, app := range list.Items {
+			f.hub.Summaries.answered(keyOf(&app), &app, nil)
 		}
 		if next = list.Continue; next == "" {
 			return nil
@@ -120,29 +119,10 @@ func (f *Fenced) CatchUpOnSet(ctx context.Context, set client.ObjectKey) error {
 	}
 }
 
-// SaveApp creates an app that has no resourceVersion, or replaces all but the status of one that
-// has. app is not changed.
-func (f *Fenced) SaveApp(ctx context.Context, app *v1alpha1.FleetApp) (*v1alpha1.AppSummary, error) {
-	stored, err := f.save(ctx, app)
-	if err != nil {
-		return nil, err
-	}
-	return stored.Summary(), nil
-}
-
-func (f *Fenced) save(ctx context.Context, app *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) {
-	request, sent := f.apps.Post(), *app
-	if sent.Status = (v1alpha1.FleetAppStatus{}); app.ResourceVersion != "" {
-		request = f.apps.Put().Name(app.Name)
-	}
-	stored, err := f.send(ctx, f.hub.specTurns, request.Namespace(app.Namespace).Param("fieldManager", v1alpha1.FieldManager), &sent)
-	return stored, f.hub.Summaries.refused(keyOf(app), err)
-}
-
-func (f *Fenced) send(ctx context.Context, turns chan struct{}, request *rest.Request, app *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) {
+func (f *Fenced) send(ctx context.Context, slots chan struct{}, key client.ObjectKey, request *rest.Request, app *v1alpha1.FleetApp) (stored *v1alpha1.FleetApp, err error) {
 	select {
-	case turns <- struct{}{}:
-		defer func() { <-turns }()
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -155,14 +135,11 @@ func (f *Fenced) send(ctx context.Context, turns chan struct{}, request *rest.Re
 		}
 		request.SetHeader("Content-Type", runtime.ContentTypeJSON).Body(body)
 	}
-	result := request.Resource(appResource).Do(ctx)
-	if err := result.Error(); err != nil {
-		return nil, err
+	result := request.Namespace(key.Namespace).Resource(appResource).Do(ctx)
+	if err = result.Error(); err == nil {
+		answer, _ := result.Raw()
+		stored, err = decodeApp(jsontext.NewDecoder(bytes.NewBuffer(answer), decoding))
 	}
-	answer, _ := result.Raw()
-	stored, err := decodeApp(jsontext.NewDecoder(bytes.NewBuffer(answer), decoding))
-	if err == nil {
-		f.hub.Summaries.returned(stored)
-	}
+	f.hub.Summaries.answered(key, stored, err)
 	return stored, err
 }

@@ -8,6 +8,8 @@ import (
 
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
+
+	"flotilla.dev/flotilla/internal/backoff"
 )
 
 // A replica holds a new Lease within seconds of an outage's end, and its cache must be as quick.
@@ -39,9 +41,9 @@ func newHTTPClient(hub *rest.Config) (*http.Client, error) {
 	return c, nil
 }
 
-// patientClient is for informers. While the hub is away their requests wait, and so never back off.
-func (h *Hub) patientClient() *http.Client {
-	return &http.Client{Transport: &patient{h.http.Transport, h.Log}}
+// informerClient is for informers. While the hub is away their requests wait, and so never back off.
+func (h *Hub) informerClient() *http.Client {
+	return &http.Client{Transport: &retrying{h.http.Transport, h.Log}}
 }
 
 // InformerClient is the same for a cache outside a replica.
@@ -50,15 +52,16 @@ func InformerClient(config *rest.Config) (*http.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &http.Client{Transport: &patient{c.Transport, slog.New(slog.DiscardHandler)}}, nil
+	return &http.Client{Transport: &retrying{c.Transport, slog.New(slog.DiscardHandler)}}, nil
 }
 
-type patient struct {
+// retrying repeats a read until the hub answers it.
+type retrying struct {
 	next http.RoundTripper
 	log  *slog.Logger
 }
 
-func (p *patient) RoundTrip(request *http.Request) (*http.Response, error) {
+func (p *retrying) RoundTrip(request *http.Request) (*http.Response, error) {
 	for first := true; ; first = false {
 		response, err := p.next.RoundTrip(request)
 		away := err != nil || response.StatusCode == http.StatusBadGateway || response.StatusCode == http.StatusServiceUnavailable
@@ -75,9 +78,7 @@ func (p *patient) RoundTrip(request *http.Request) (*http.Response, error) {
 		if first {
 			p.log.Warn("waiting for the hub", "path", request.URL.Path, "cause", cause)
 		}
-		select {
-		case <-time.After(retryEvery):
-		case <-request.Context().Done():
+		if !backoff.Sleep(request.Context(), retryEvery) {
 			return nil, request.Context().Err()
 		}
 	}

@@ -54,12 +54,12 @@ func teamKind(obj runtime.Object) int {
 	return -1
 }
 
-// spaces is the cache of the controller's namespace, joined with one for each team namespace. Each
+// namespaces is the cache of the controller's namespace, joined with one for each team namespace. Each
 // has watches of its own, so the controller needs no right beyond the namespaces that it serves.
-type spaces struct {
+type namespaces struct {
 	cache.Cache
-	stores *stores
-	home   string
+	own       string
+	ownStores *stores
 
 	// changing is held while a team or a listener is added or removed, and guards listeners.
 	changing  sync.Mutex
@@ -77,21 +77,21 @@ type team struct {
 	stop      context.CancelFunc
 }
 
-func (s *spaces) team(namespace string) *team {
+func (s *namespaces) team(namespace string) *team {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.teams[namespace]
 }
 
-func (s *spaces) allTeams() map[string]*team {
+func (s *namespaces) allTeams() map[string]*team {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return maps.Clone(s.teams)
 }
 
 // Get finds nothing in a namespace that is not admitted.
-func (s *spaces) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
-	if key.Namespace == s.home || teamKind(obj) < 0 {
+func (s *namespaces) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
+	if key.Namespace == s.own || teamKind(obj) < 0 {
 		return s.Cache.Get(ctx, key, obj, opts...)
 	}
 	if t := s.team(key.Namespace); t != nil {
@@ -101,9 +101,9 @@ func (s *spaces) Get(ctx context.Context, key client.ObjectKey, obj client.Objec
 }
 
 // List covers the admitted namespaces too, unless it is given one.
-func (s *spaces) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
+func (s *namespaces) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
 	kind, namespace := teamKind(list), new(client.ListOptions).ApplyOptions(opts).Namespace
-	if kind < 0 || namespace == s.home {
+	if kind < 0 || namespace == s.own {
 		return s.Cache.List(ctx, list, opts...)
 	}
 	if namespace != "" {
@@ -134,24 +134,35 @@ func (s *spaces) List(ctx context.Context, list client.ObjectList, opts ...clien
 	return meta.SetList(list, items)
 }
 
-// Namespaces lists those whose sets and apps the cache holds, the controller's first.
-func (h *Hub) Namespaces() []string {
-	return append([]string{h.Namespace}, slices.Sorted(maps.Keys(h.spaces.allTeams()))...)
+// stores returns nil for a namespace that is not admitted.
+func (s *namespaces) stores(namespace string) *stores {
+	if namespace == s.own {
+		return s.ownStores
+	}
+	if t := s.team(namespace); t != nil {
+		return t.stores
+	}
+	return nil
 }
 
-// Serves reports whether the cache holds the sets and apps of a namespace.
-func (h *Hub) Serves(namespace string) bool {
-	return namespace == h.Namespace || h.spaces.team(namespace) != nil
+func (s *namespaces) names() []string {
+	return append([]string{s.own}, slices.Sorted(maps.Keys(s.allTeams()))...)
 }
+
+// Namespaces lists those whose sets and apps the cache holds, the controller's first.
+func (h *Hub) Namespaces() []string { return h.namespaces.names() }
+
+// Serves reports whether the cache holds the sets and apps of a namespace.
+func (h *Hub) Serves(namespace string) bool { return h.namespaces.stores(namespace) != nil }
 
 // Admit makes the cache hold the sets, apps, actions, approvals and suspensions of exactly these namespaces
 // besides the controller's, until ctx ends or the next call. To watchers, the objects of a
 // namespace are created when it comes and deleted when it goes. Admit returns why each namespace
 // that cannot be read is left out. Calls must not overlap.
 func (h *Hub) Admit(ctx context.Context, namespaces []string) (unread map[string]error) {
-	for namespace := range h.spaces.allTeams() {
+	for namespace := range h.namespaces.allTeams() {
 		if !slices.Contains(namespaces, namespace) {
-			h.spaces.remove(namespace)
+			h.namespaces.remove(namespace)
 		}
 	}
 	errs := make([]error, len(namespaces))
@@ -160,7 +171,7 @@ func (h *Hub) Admit(ctx context.Context, namespaces []string) (unread map[string
 	for i, namespace := range namespaces {
 		if !h.Serves(namespace) {
 			group.Go(func() error {
-				errs[i] = h.admit(ctx, namespace)
+				errs[i] = admit(ctx, h, namespace)
 				return nil
 			})
 		}
@@ -175,11 +186,11 @@ func (h *Hub) Admit(ctx context.Context, namespaces []string) (unread map[string
 	return unread
 }
 
-func (h *Hub) admit(life context.Context, namespace string) (err error) {
+func admit(life context.Context, h *Hub, namespace string) (err error) {
 	ctx, cancel := context.WithTimeout(life, admitTimeout)
 	defer cancel()
 	t := &team{}
-	if t.Cache, t.stores, err = h.newCache(ctx, namespace, nil, nil); err != nil {
+	if t.Cache, t.stores, err = newCache(h, namespace); err != nil {
 		return err
 	}
 	for _, kind := range teamKinds {
@@ -194,11 +205,11 @@ func (h *Hub) admit(life context.Context, namespace string) (err error) {
 		t.informers = append(t.informers, informer)
 	}
 	life, t.stop = context.WithCancel(life)
-	go h.runCache(life, t.Cache)
+	go runCache(life, t.Cache, h.Log)
 	if !t.WaitForCacheSync(ctx) {
 		t.stop()
 		return fmt.Errorf("its objects were not read within %s", admitTimeout)
 	}
-	h.spaces.add(namespace, t)
+	h.namespaces.add(namespace, t)
 	return nil
 }

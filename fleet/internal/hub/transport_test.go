@@ -26,7 +26,7 @@ func (a awayUntil) RoundTrip(*http.Request) (*http.Response, error) {
 func TestAnInformerGetsTheHubsFirstAnswerAfterAnOutage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		back := time.Now().Add(10 * time.Minute)
-		p := &patient{awayUntil(back), slog.New(slog.DiscardHandler)}
+		p := &retrying{awayUntil(back), slog.New(slog.DiscardHandler)}
 		response, err := p.RoundTrip(httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil))
 		if err != nil {
 			t.Fatal(err)
