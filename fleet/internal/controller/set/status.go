@@ -92,6 +92,9 @@ func (w *setWriter) fail(ctx context.Context, err error) error {
 // publish writes a status that differs from the hub's. Progress alone is written at a slow pace.
 func (w *setWriter) publish(ctx context.Context, status v1alpha1.FleetSetStatus, urgent bool) (err error) {
 	before := &w.current.Status
+	if w.current.Namespace != w.hub.Namespace {
+		status.ControllerNamespace = w.hub.Namespace
+	}
 	// Only what the hub has stored is sent.
 	defer func() { w.outbox.Send(ctx, w.current, w.trigger.spawn) }()
 	if status.Notifications, err = w.outbox.Record(ctx, w.current, &status); err != nil {
