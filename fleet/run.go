@@ -17,7 +17,7 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/controller/app"
-	"flotilla.dev/flotilla/fleet/internal/controller/cluster/member"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster"
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/unowned"
 	"flotilla.dev/flotilla/fleet/internal/controller/parent"
@@ -87,7 +87,7 @@ type replica struct {
 	sources  *source.Store
 	renderer *render.Renderer
 	apps     *app.Controller
-	members  *member.Controller
+	clusters *cluster.Controller
 	sets     *set.Controller
 
 	dashboard http.Handler
@@ -131,7 +131,7 @@ func newReplica(ctx context.Context, o Options, metrics prometheus.Registerer) (
 	}); err != nil {
 		return nil, err
 	}
-	if r.members, err = member.New(member.Options{
+	if r.clusters, err = cluster.New(cluster.Options{
 		Hub: r.hub, Dir: filepath.Join(o.DataDir, "clusters"), AllowExec: o.AllowExec, Apps: r.apps.Serve,
 		MayWrite: r.hub.MayWrite, AuditInterval: o.CacheAudit, Retention: o.CacheRetention, Metrics: metrics,
 	}); err != nil {
@@ -148,7 +148,7 @@ func (r *replica) run(ctx, background context.Context, group *errgroup.Group) er
 	defer r.renderer.Close()
 	group.Go(func() error { return r.sources.Run(background) })
 	group.Go(func() error { return r.projects.Run(background, r.node) })
-	group.Go(func() error { return r.members.Run(background) })
+	group.Go(func() error { return r.clusters.Run(background) })
 	group.Go(func() error { return r.apps.Run(background, r.node) })
 	group.Go(func() error { return r.sets.Run(background) })
 	group.Go(func() error { return registry.Run(background, r.hub, r.node) })
@@ -165,7 +165,7 @@ func (r *replica) run(ctx, background context.Context, group *errgroup.Group) er
 func (r *replica) serve(ctx context.Context, claim *shard.Claim) {
 	switch claim.Key.Kind {
 	case shard.KindCluster:
-		r.members.Serve(ctx, claim)
+		r.clusters.Serve(ctx, claim)
 	case shard.KindSet:
 		r.sets.Serve(ctx, claim)
 	}

@@ -21,7 +21,7 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/controller/app/desired"
 	"flotilla.dev/flotilla/fleet/internal/controller/app/index"
-	"flotilla.dev/flotilla/fleet/internal/controller/cluster/member"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster"
 	"flotilla.dev/flotilla/fleet/internal/controller/event"
 	"flotilla.dev/flotilla/fleet/internal/controller/parent"
 	"flotilla.dev/flotilla/fleet/internal/hub"
@@ -113,7 +113,7 @@ func (c *Controller) retainSources(ctx context.Context) {
 }
 
 // Serve runs one cluster's apps until ctx ends.
-func (c *Controller) Serve(ctx context.Context, m member.Session) {
+func (c *Controller) Serve(ctx context.Context, m cluster.Session) {
 	s := newSession(c, m)
 	c.mu.Lock()
 	c.sessions[m.Name] = s

@@ -17,7 +17,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/controller/app/decide"
 	"flotilla.dev/flotilla/fleet/internal/controller/app/desired"
 	"flotilla.dev/flotilla/fleet/internal/controller/app/index"
-	"flotilla.dev/flotilla/fleet/internal/controller/cluster/member"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster"
 	"flotilla.dev/flotilla/fleet/internal/controller/suspension"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/render"
@@ -28,7 +28,7 @@ const parallelApps = 16
 
 // session runs the apps of one cluster. Each cluster has its own, so a slow one holds up no other.
 type session struct {
-	member.Session
+	cluster.Session
 	controller *Controller
 	hub        *hub.Hub
 	log        *slog.Logger
@@ -43,7 +43,7 @@ type session struct {
 	unchecked map[types.NamespacedName]struct{}
 }
 
-func newSession(c *Controller, m member.Session) *session {
+func newSession(c *Controller, m cluster.Session) *session {
 	o := c.options
 	s := &session{
 		Session: m, controller: c, hub: o.Hub, log: o.Hub.Log.With("cluster", m.Name), queue: newQueue(), desired: c.desired.ForCluster(m.Hub, m.Cluster),
@@ -81,7 +81,7 @@ func (s *session) run(ctx context.Context) {
 // process takes one app from the queue.
 func (s *session) process(ctx context.Context, key types.NamespacedName) error {
 	// Each write to the cluster fails unsent while the app is suspended, which stops an operation midway.
-	ctx = member.WithLeave(ctx, func() error {
+	ctx = cluster.WithWriteCheck(ctx, func() error {
 		if why := s.suspension(key); why != "" {
 			return errors.New(why)
 		}

@@ -1,7 +1,7 @@
-// Package member is the controller of the FleetClusters that this replica owns. For each, a reconciler
+// Package cluster is the controller of the FleetClusters that this replica owns. For each, a reconciler
 // reads the connection and the other registrations, has package decide say whether the cluster is
 // served, starts or ends the Session in which its apps run, and writes the status: see reconciler.reconcile.
-package member
+package cluster
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package member
+package cluster
 
 import (
 	"context"
@@ -9,12 +9,12 @@ import (
 
 type writeCheckKey struct{}
 
-// WithLeave returns a context in which each write to a member first asks mayWrite, and fails unsent with its error.
-func WithLeave(ctx context.Context, mayWrite func() error) context.Context {
+// WithWriteCheck returns a context in which each write to a member first asks mayWrite, and fails unsent with its error.
+func WithWriteCheck(ctx context.Context, mayWrite func() error) context.Context {
 	return context.WithValue(ctx, writeCheckKey{}, mayWrite)
 }
 
-// fence is the claim's, behind Options.MayWrite and WithLeave.
+// fence is the claim's, behind Options.MayWrite and WithWriteCheck.
 func fence(claim *shard.Claim, mayWrite func(cluster string) error) func(http.RoundTripper) http.RoundTripper {
 	check := func(ctx context.Context) error {
 		if check, ok := ctx.Value(writeCheckKey{}).(func() error); ok {
