@@ -82,7 +82,8 @@ func (s *session) run(ctx context.Context) {
 func (s *session) process(ctx context.Context, key types.NamespacedName) error {
 	// Each write to the cluster fails unsent while the app is suspended, which stops an operation midway.
 	ctx = cluster.WithWriteCheck(ctx, func() error {
-		if why := s.suspension(key); why != "" {
+		app := cmp.Or(s.hub.Summaries.Get(key), &v1alpha1.AppSummary{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}})
+		if why := s.suspension(app); why != "" {
 			return errors.New(why)
 		}
 		return nil
@@ -101,7 +102,7 @@ func (s *session) process(ctx context.Context, key types.NamespacedName) error {
 		return nil
 	}
 	reliable, err := w.process(ctx, &decide.State{
-		Record: &w.record.Record, Cluster: s.describe(), Suspended: s.suspensionOf(w.record.App), Build: render.Build(), ControllerNamespace: s.hub.Namespace,
+		Record: &w.record.Record, Cluster: s.describe(), Suspended: s.suspension(w.record.App), Build: render.Build(), ControllerNamespace: s.hub.Namespace,
 	})
 	if reliable {
 		s.checked(key)
@@ -224,17 +225,10 @@ func (s *session) describe() decide.Cluster {
 	return c
 }
 
-// suspension says who has suspended an app of the cache and why, or is empty.
-func (s *session) suspension(key types.NamespacedName) string {
-	if app := s.hub.Summaries.Get(key); app != nil {
-		return s.suspensionOf(app.WithoutStatus())
-	}
-	return s.suspensionOf(&v1alpha1.FleetApp{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}})
-}
-
-func (s *session) suspensionOf(app *v1alpha1.FleetApp) string {
+// suspension says who has suspended an app or its summary and why, or is empty.
+func (s *session) suspension(app metav1.Object) string {
 	if suspension.Skipped(app) {
-		return fmt.Sprintf("app %s is suspended by its annotation %s", app.Name, v1alpha1.AnnotationSkipReconcile)
+		return fmt.Sprintf("app %s is suspended by its annotation %s", app.GetName(), v1alpha1.AnnotationSkipReconcile)
 	}
 	subject := suspension.OfApp(app, s.hub.Cluster(s.Name))
 	subject.Clusters = append(subject.Clusters, s.Name)

@@ -82,7 +82,7 @@ func (d *draft) inherit(namespace string, find predecessor) error {
 			all[i] = inherited(obj, old, paths)
 		}
 		// A hook may have been deleted once it had served.
-		if annotations := obj.GetAnnotations(); old == nil && annotations["helm.sh/hook"]+annotations["argocd.argoproj.io/hook"] != "" {
+		if old == nil && clusters.IsHook(obj) {
 			continue
 		}
 		for key, value := range generated.DataOf(all[i]) {

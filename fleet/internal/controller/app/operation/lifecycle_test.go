@@ -64,7 +64,7 @@ func TestTheEventOfAnOperationThatAnEarlierVersionBegan(t *testing.T) {
 
 func TestASupersededOperationWaitsForItsHooksWithinABound(t *testing.T) {
 	for timeout, want := range map[time.Duration]time.Duration{0: time.Minute + longestHookWait, time.Hour: time.Hour} {
-		w := newWorld()
+		w := newModel()
 		began := w.now
 		w.timeout = timeout
 		w.step("")
@@ -85,7 +85,7 @@ func TestASupersededOperationWaitsForItsHooksWithinABound(t *testing.T) {
 }
 
 func TestATransientFailureIsRetriedWithoutEndAndShowsAfterAWhile(t *testing.T) {
-	w := newWorld()
+	w := newModel()
 	w.step("")
 	op, began, alarms := w.status.OperationState, w.now, 0
 	op.RetryTransient = true

@@ -11,8 +11,8 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 )
 
-// world drives the decisions as the controller does, against a cluster that is one digest.
-type world struct {
+// model drives the decisions as the controller does, against a cluster that is one digest.
+type model struct {
 	status  v1alpha1.FleetAppStatus
 	now     time.Time
 	target  Digests
@@ -29,16 +29,16 @@ type world struct {
 	ids      map[string]bool
 }
 
-func newWorld() *world {
-	return &world{now: time.Unix(1e9, 0), target: Digests{"i0", "o0"}, ids: map[string]bool{}}
+func newModel() *model {
+	return &model{now: time.Unix(1e9, 0), target: Digests{"i0", "o0"}, ids: map[string]bool{}}
 }
 
-func (w *world) decide() Decision {
+func (w *model) decide() Decision {
 	return Decide(&w.status, Facts{Now: w.now, Requested: w.request != nil, Automated: true, Target: &w.target, Terminate: w.halt, Timeout: w.timeout})
 }
 
 // step carries out one decision. phase is the outcome, should an attempt be made.
-func (w *world) step(phase v1alpha1.OperationPhase) Decision {
+func (w *model) step(phase v1alpha1.OperationPhase) Decision {
 	d := w.decide()
 	op := v1alpha1.OperationState{Operation: v1alpha1.Operation{Retry: w.retry, Sync: &v1alpha1.SyncOperation{}}}
 	switch d.Action {
@@ -67,7 +67,7 @@ func (w *world) step(phase v1alpha1.OperationPhase) Decision {
 	return d
 }
 
-func (w *world) attempt(phase v1alpha1.OperationPhase) {
+func (w *model) attempt(phase v1alpha1.OperationPhase) {
 	op := w.status.OperationState
 	w.ids[op.ID] = true
 	if op.Phase == v1alpha1.OperationRunning && !Options(op.Operation).DryRun {
@@ -81,7 +81,7 @@ func (w *world) attempt(phase v1alpha1.OperationPhase) {
 	Record(&w.status, Outcome{Phase: phase, Message: "refused", Output: w.working.Output, HistoryLimit: 3}, w.now)
 }
 
-func (w *world) settle(t interface{ Fatalf(string, ...any) }, phase v1alpha1.OperationPhase) {
+func (w *model) settle(t interface{ Fatalf(string, ...any) }, phase v1alpha1.OperationPhase) {
 	for range 50 {
 		if w.step(phase).Action == Rest {
 			return
@@ -90,7 +90,7 @@ func (w *world) settle(t interface{ Fatalf(string, ...any) }, phase v1alpha1.Ope
 	t.Fatalf("the app never comes to rest: %+v", w.status.OperationState)
 }
 
-func (w *world) check(t *rapid.T) {
+func (w *model) check(t *rapid.T) {
 	if w.hookRuns > 1 {
 		t.Fatalf("%d operations with hooks for one change", w.hookRuns)
 	}
@@ -128,7 +128,7 @@ func TestOneChangeIsOneOperationAndOnlyAWholeSuccessIsProof(t *testing.T) {
 		{SyncStrategy: &v1alpha1.SyncStrategy{Apply: &v1alpha1.SyncStrategyOptions{}}},
 	})
 	rapid.Check(t, func(t *rapid.T) {
-		w := newWorld()
+		w := newModel()
 		w.retry = rapid.SampledFrom([]*v1alpha1.RetryStrategy{nil, {Limit: 2}, {Limit: -1}}).Draw(t, "retry")
 		w.timeout = rapid.SampledFrom([]time.Duration{0, time.Minute}).Draw(t, "timeout")
 		step := func(t *rapid.T) {
@@ -167,7 +167,7 @@ func TestOneChangeIsOneOperationAndOnlyAWholeSuccessIsProof(t *testing.T) {
 }
 
 func TestAFailureIsRetriedByPolicyAloneUnderOneID(t *testing.T) {
-	w := newWorld()
+	w := newModel()
 	w.retry = &v1alpha1.RetryStrategy{Limit: 3, Backoff: &v1alpha1.Backoff{Duration: "10", Factor: new(int64(3)), MaxDuration: "1m"}}
 	began := w.now
 	w.settle(t, v1alpha1.OperationFailed)
@@ -181,7 +181,7 @@ func TestAFailureIsRetriedByPolicyAloneUnderOneID(t *testing.T) {
 }
 
 func TestATimeoutCoversTheRetriesAndNamesTheWait(t *testing.T) {
-	w := newWorld()
+	w := newModel()
 	w.retry, w.timeout = &v1alpha1.RetryStrategy{Limit: -1}, time.Minute
 	began := w.now
 	w.settle(t, v1alpha1.OperationFailed)
@@ -191,7 +191,7 @@ func TestATimeoutCoversTheRetriesAndNamesTheWait(t *testing.T) {
 }
 
 func TestAChangeOfInputsAloneOrOfAPIsAloneRunsNoHook(t *testing.T) {
-	w := newWorld()
+	w := newModel()
 	w.settle(t, v1alpha1.OperationSucceeded)
 	w.target.Output = "with a ServiceMonitor"
 	if d := w.decide(); d.Action != StartWithoutHooks {
@@ -205,7 +205,7 @@ func TestAChangeOfInputsAloneOrOfAPIsAloneRunsNoHook(t *testing.T) {
 }
 
 func TestARefusedRequestTakesNoProofAway(t *testing.T) {
-	w := newWorld()
+	w := newModel()
 	w.settle(t, v1alpha1.OperationSucceeded)
 	before := w.status.Ledger
 	Refuse(&w.status, &v1alpha1.FleetApp{Operation: &v1alpha1.Operation{}}, "no such revision", w.now)
