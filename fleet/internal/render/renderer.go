@@ -128,10 +128,8 @@ func (r *Renderer) Render(ctx context.Context, app *v1alpha1.FleetApp, revisions
 		return nil, err
 	}
 	result.Inputs = r.inputs(plans)
-	for i, rendered := range renderings {
-		if len(rendered.Objects) == 0 && rendered.Failure == "" {
-			result.EmptySources = append(result.EmptySources, plans[i].index)
-		}
+	for i, at := range result.EmptySources {
+		result.EmptySources[i] = plans[at].index
 	}
 	if failure != nil {
 		return nil, &LookupError{&Result{Inputs: result.Inputs, LooksUp: true, EmptySources: result.EmptySources, secrets: result.secrets}, failure}

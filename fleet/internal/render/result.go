@@ -3,9 +3,11 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"flotilla.dev/flotilla/clusters"
 	"flotilla.dev/flotilla/fleet/internal/render/build"
 )
 
@@ -22,7 +24,7 @@ type Result struct {
 	VaryingFields map[int][][]string
 	// LooksUp says that a chart has called lookup, which found nothing.
 	LooksUp bool
-	// EmptySources holds the indexes of the sources that were rendered and gave no objects.
+	// EmptySources holds the indexes of the sources that were rendered and gave no objects but hooks.
 	EmptySources []int
 	// Warnings tell of input that was passed over.
 	Warnings []string
@@ -36,6 +38,7 @@ func (r *Result) Redact(text string) string { return build.Redact(text, r.secret
 type identity struct{ group, kind, namespace, name string }
 
 // combine joins the sources' objects. Of those with one identity the last is kept, as in Argo CD.
+// Its EmptySources are indexes into renderings.
 func combine(renderings []*rendering, namespace string) (*Result, error) {
 	identify := func(object *unstructured.Unstructured) identity {
 		return identity{object.GroupVersionKind().Group, object.GetKind(), cmp.Or(object.GetNamespace(), namespace), object.GetName()}
@@ -57,6 +60,9 @@ func combine(renderings []*rendering, namespace string) (*Result, error) {
 		result.Warnings = append(result.Warnings, rendered.Warnings...)
 		result.LooksUp = result.LooksUp || rendered.LooksUp
 		result.secrets = append(result.secrets, rendered.Secrets...)
+		if rendered.Failure == "" && !slices.ContainsFunc(objects[s], func(object *unstructured.Unstructured) bool { return !clusters.IsHook(object) }) {
+			result.EmptySources = append(result.EmptySources, s)
+		}
 		for i, object := range objects[s] {
 			if id := identify(object); id.name != "" && last[id] != (position{s, i}) {
 				result.Warnings = append(result.Warnings, fmt.Sprintf("%s %s is defined more than once; the last definition is used", id.kind, id.name))

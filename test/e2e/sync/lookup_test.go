@@ -34,7 +34,8 @@ func TestAChartThatFailsWithoutItsClusterKeepsItsMaskAndItsGuard(t *testing.T) {
 	e.RefreshApp("shop")
 	awaitCause(e, "shop", v1alpha1.ReasonSyncFailed, `Invalid value: "***"`)
 
-	commitChange(e, nil, "shop/templates/web.yaml", "plain/a.yaml")
+	// A source that is left with hooks alone counts as emptied.
+	commitChange(e, gitserver.Files{"plain/smoke.yaml": hook("smoke", "PostSync")}, "shop/templates/web.yaml", "plain/a.yaml")
 	e.RefreshApp("shop")
 	awaitCause(e, "shop", v1alpha1.ReasonSyncFailed, "spec.sources[1] holds no objects")
 	e2e.WantNone(t, "deletion", deletes(e, "dev"))
