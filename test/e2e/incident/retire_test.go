@@ -1,11 +1,13 @@
 package incident_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/test/e2e"
@@ -32,6 +34,14 @@ func TestADeadClusterIsRetiredAndLaterAdoptedAsItRuns(t *testing.T) {
 	e.Refused("not connected", "cluster", "remove", "dev", "--cascade")
 	e.CLI("cluster", "remove", "dev", "--force")
 	e.AwaitGone(e.Hub, "shop-dev", &v1alpha1.FleetApp{})
+	e2e.Eventually(t, "the set warns of what stays", func() error {
+		var events corev1.EventList
+		err := e.Hub.Client.List(t.Context(), &events, client.InNamespace(e.Namespace), client.MatchingFields{"reason": "ObjectsLeftBehind", "type": corev1.EventTypeWarning})
+		if err == nil && (len(events.Items) != 1 || !strings.Contains(events.Items[0].Message, "objects stay on cluster dev")) {
+			err = fmt.Errorf("the Events are %v", events.Items)
+		}
+		return err
+	})
 
 	e.Register("dev", dev, "", nil)
 	awaitReady(e, "shop-dev")

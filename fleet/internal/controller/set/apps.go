@@ -44,6 +44,9 @@ func (w *appWriter) write(ctx context.Context, writes []decide.Write) error {
 		w.trigger.now()
 	}
 	for i, write := range writes {
+		if errs[i] == nil && write.Event != nil {
+			w.set.record(ctx, *write.Event)
+		}
 		switch name, err := write.App.Name, errs[i]; {
 		case apierrors.IsNotFound(err), err == nil && write.Kind == decide.WriteDelete:
 			delete(w.written.Checked, name)

@@ -1,11 +1,13 @@
 package decide
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/controller/event"
 	"flotilla.dev/flotilla/fleet/internal/destination"
 	"flotilla.dev/flotilla/fleet/internal/generator"
 	"flotilla.dev/flotilla/fleet/internal/release"
@@ -100,7 +102,24 @@ func deletion(s *State, live *v1alpha1.AppSummary, leaveObjects bool) Write {
 	if preserve || leaveObjects {
 		app = leavingObjects(live)
 	}
-	return Write{Kind: WriteDelete, App: app, Live: live}
+	return Write{Kind: WriteDelete, App: app, Live: live, Event: leftBehind(s, live)}
+}
+
+// leftBehind warns of the objects that stay on a cluster which is no longer registered, or is nil. The
+// app is the only record of them.
+func leftBehind(s *State, app *v1alpha1.AppSummary) *event.Event {
+	count := 0
+	for _, kind := range app.Status.Kinds {
+		count += kind.Count
+	}
+	if count == 0 || s.Cache.Registered(app.Status.Cluster) {
+		return nil
+	}
+	cluster := cmp.Or(app.Spec.Destination.Name, app.Spec.Destination.Server)
+	return &event.Event{
+		Subject: event.Subject{App: app.Name, Cluster: cluster}, Warning: true, Reason: "ObjectsLeftBehind",
+		Message: fmt.Sprintf("app %s is deleted, and its %d objects stay on cluster %s, which is no longer registered", app.Name, count, cluster),
+	}
 }
 
 // leavingObjects returns an app without the finalizer that deletes its objects.

@@ -313,6 +313,9 @@ func (s *scenario) write(set *ownedSet, write decide.Write) {
 		s.report(app.Name, before.Status.Health.Status)
 	}
 	s.say("%s", strings.Join(append([]string{set.Name, verb, app.Name}, changes...), " "))
+	if write.Event != nil {
+		s.say("%s warns %s: %s", set.Name, write.Event.Reason, write.Event.Message)
+	}
 }
 
 func describe(app *v1alpha1.AppSummary) map[string]string {

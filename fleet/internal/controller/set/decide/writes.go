@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/controller/event"
 	"flotilla.dev/flotilla/fleet/internal/release"
 	"flotilla.dev/flotilla/rollout"
 )
@@ -19,6 +20,8 @@ type Write struct {
 	App *v1alpha1.FleetApp
 	// Live is the app that a Delete deletes.
 	Live *v1alpha1.AppSummary
+	// Event, unless it is nil, is recorded once the write has succeeded.
+	Event *event.Event
 }
 
 // WriteKind says what a write achieves.
