@@ -79,7 +79,7 @@ func planWrites(p *Plan, hotfixes []Hotfix, out *Outcome) error {
 	}
 	for i := 0; i < len(current.Apps) && len(writes) < maxWrites; i++ {
 		record := &current.Apps[i]
-		if written[record.Name] {
+		if written[record.Name] || w.staysDeleted(record) {
 			continue
 		}
 		if app := w.edit(record, p.input.Apps[record.Name]); app != nil {
@@ -110,6 +110,16 @@ func (w *writer) writable(record *release.App) bool {
 		return live.DeletionTimestamp == nil
 	}
 	return w.conflicts[record.Name] == "" && !record.Retained
+}
+
+// staysDeleted reports whether the release that a rollback returns to holds an app which has since
+// been deleted from a step that the rollback spares. Nothing would give such an app a release again.
+func (w *writer) staysDeleted(record *release.App) bool {
+	if live := w.state.Apps[record.Name]; w.status.Rollback == nil || live != nil && live.DeletionTimestamp == nil {
+		return false
+	}
+	step := rollout.StepOf(w.steps, record.Labels)
+	return step >= 0 && w.status.Steps[step].Spared
 }
 
 // give returns the write that gives an app a release.
