@@ -105,7 +105,8 @@ func (r *reconciler) read(ctx context.Context) (*decide.State, error) {
 	return &decide.State{
 		Now: r.hub.Now(), Set: set, Apps: r.hub.Summaries.OfSet(set.Namespace, set.Name), Clusters: visibleClusters(r.hub, r.scope, set),
 		Releases: r.releases, Cache: &cache{ctx, r.hub, r.ring, r.scope.Projects, set, map[string]error{}}, Build: r.builds.Last, Written: r.apps.written,
-		Predecessors: r.takeover.predecessors, Uncovered: r.handover.uncovered, Measurements: r.analyses.results, Renders: rendercheck.Answers(set),
+		Predecessors: r.takeover.predecessors, Generated: r.takeover.generated, Uncovered: r.handover.uncovered,
+		Measurements: r.analyses.results, Renders: rendercheck.Answers(set),
 	}, nil
 }
 
@@ -270,8 +271,11 @@ func newReconciler(ctx context.Context, c *Controller, claim *shard.Claim, id st
 	return &reconciler{
 		hub: c.Hub, ring: c.Ring, scope: c.builder.Scope, claim: claim, trigger: t,
 		releases: releases, builds: builds, fetches: fetches, set: set, apps: apps,
-		actions:  &actions{cache: c.Hub.Cache, set: set, fetches: fetches, answered: map[types.UID]bool{}},
-		takeover: &takeover{set: set, apps: apps, builds: builds, fetches: fetches, predecessors: stored.Status.Predecessors, tookFrom: map[string]bool{}, copyable: map[types.UID]bool{}},
+		actions: &actions{cache: c.Hub.Cache, set: set, fetches: fetches, answered: map[types.UID]bool{}},
+		takeover: &takeover{
+			set: set, apps: apps, builds: builds, fetches: fetches, predecessors: stored.Status.Predecessors,
+			tookFrom: map[string]bool{}, copyable: map[types.UID]bool{}, generated: map[string]decide.Generated{},
+		},
 		handover: &handover{summaries: c.Hub.Summaries, apps: apps, uncovered: map[decide.AppPair]bool{}},
 		analyses: &analyses{secrets: c.Hub.Live, scope: c.builder.Scope, trigger: t, running: map[[2]string]bool{}},
 		hinted:   map[[3]string]decide.Hint{},

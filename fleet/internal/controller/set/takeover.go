@@ -26,6 +26,7 @@ type takeover struct {
 	predecessors []v1alpha1.Predecessor
 	tookFrom     map[string]bool
 	copyable     map[types.UID]bool
+	generated    map[string]decide.Generated
 	// inherited is set once the set has another's releases.
 	inherited bool
 }
@@ -35,6 +36,9 @@ func (t *takeover) run(ctx context.Context, state *decide.State) (done bool, err
 	next, err := decide.TakeOver(state, t.copyable, t.tookFrom)
 	if err != nil {
 		return false, err
+	}
+	if len(next.Read) > 0 {
+		return false, t.read(ctx, next.Read)
 	}
 	if len(next.Compare) > 0 {
 		copyable, err := t.fetches.Copyable(ctx, next.Compare)
@@ -63,6 +67,20 @@ func (t *takeover) run(ctx context.Context, state *decide.State) (done bool, err
 	// A build reads the live apps.
 	t.apps.trigger.builds.Regenerate.Store(true)
 	return false, t.apps.write(ctx, next.Writes)
+}
+
+// read finds out what other sets generate, for the next reconcile.
+func (t *takeover) read(ctx context.Context, sets []*v1alpha1.FleetSet) error {
+	for _, set := range sets {
+		newest, err := t.builds.NewestOf(ctx, set)
+		// A set that cannot read its own releases must not hold the others.
+		if err != nil && set.Status.Phase != v1alpha1.RolloutError {
+			return fmt.Errorf("set %s: %w", set.Name, err)
+		}
+		t.generated[set.Name] = decide.NewGenerated(set, newest)
+		t.apps.trigger.now()
+	}
+	return nil
 }
 
 // inherit gives a set that has deployed nothing the releases and the rollout's memory of another.

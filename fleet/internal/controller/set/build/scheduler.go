@@ -106,6 +106,15 @@ func NewScheduler(target *Target, requests *Requests, set *v1alpha1.FleetSet, po
 	return s
 }
 
+// NewestOf reads the release that another set's status names as its newest, which may be nil.
+func (s *Scheduler) NewestOf(ctx context.Context, set *v1alpha1.FleetSet) (*release.Release, error) {
+	store, err := s.target.Builder.Open(ctx, s.target.Client, set)
+	if err != nil {
+		return nil, err
+	}
+	return store.Get(set.Status.LatestRelease)
+}
+
 // Inherit replaces the set's releases by those of another, and reports whether that had any. names is as
 // in release.Store.Inherit. No build may be running, and nothing is decided until one has followed.
 func (s *Scheduler) Inherit(ctx context.Context, from *v1alpha1.FleetSet, names map[string]string) (bool, error) {

@@ -40,6 +40,7 @@ type ownedSet struct {
 	events       decide.Events
 	predecessors []v1alpha1.Predecessor
 	tookFrom     map[string]bool
+	generated    map[string]decide.Generated
 	inherited    bool
 	summary      string
 }
@@ -68,7 +69,7 @@ func (h *hub) state(set *ownedSet) *decide.State {
 	c := cache{h, set.Name}
 	return &decide.State{
 		Now: h.now, Set: set.FleetSet, Apps: c.AppsOf(set.Name), Clusters: destination.NewIndex(slices.Collect(maps.Values(h.clusters))),
-		Releases: set.store, Cache: c, Build: set.build, Written: set.written, Predecessors: set.predecessors,
+		Releases: set.store, Cache: c, Build: set.build, Written: set.written, Predecessors: set.predecessors, Generated: set.generated,
 	}
 }
 

@@ -141,7 +141,7 @@ const twoSteps = `strategy: {type: RollingSync, rollingSync: {steps: [
 func (s *scenario) setEvent(verb, name, rest string) {
 	set := s.sets[name]
 	if set == nil {
-		set = &ownedSet{FleetSet: &v1alpha1.FleetSet{}, tookFrom: map[string]bool{}}
+		set = &ownedSet{FleetSet: &v1alpha1.FleetSet{}, tookFrom: map[string]bool{}, generated: map[string]decide.Generated{}}
 		set.Name, set.UID, set.CreationTimestamp = name, types.UID(name), metav1.NewTime(s.now)
 		set.build, set.written = decide.Build{Spec: &set.Spec, Done: true}, decide.Written{Renamed: map[string]int64{}}
 		var err error
@@ -272,6 +272,16 @@ func (s *scenario) reconcile(set *ownedSet) decide.Outcome {
 	return out
 }
 
+// read gives a set the newest releases of others, and reports whether it asked for any.
+func (s *scenario) read(set *ownedSet, others []*v1alpha1.FleetSet) bool {
+	for _, other := range others {
+		newest, err := s.sets[other.Name].store.Get(other.Status.LatestRelease)
+		s.must(err)
+		set.generated[other.Name] = decide.NewGenerated(other, newest)
+	}
+	return len(others) > 0
+}
+
 func (s *scenario) takeOver(set *ownedSet, state *decide.State) []decide.Write {
 	copyable := map[types.UID]bool{}
 	for _, app := range s.apps {
@@ -279,6 +289,9 @@ func (s *scenario) takeOver(set *ownedSet, state *decide.State) []decide.Write {
 	}
 	next, err := decide.TakeOver(state, copyable, set.tookFrom)
 	s.must(err)
+	if s.read(set, next.Read) {
+		return s.takeOver(set, state)
+	}
 	set.predecessors, state.Predecessors = next.Predecessors, next.Predecessors
 	if next.Inherit != nil && !set.inherited {
 		s.say("%s inherits from %s", set.Name, next.Inherit.Name)

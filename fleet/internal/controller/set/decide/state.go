@@ -47,6 +47,8 @@ type State struct {
 	Written  Written
 	// Predecessors is the last Takeover's.
 	Predecessors []v1alpha1.Predecessor
+	// Generated holds, by name, what has been read of other sets' newest releases.
+	Generated map[string]Generated
 	// Uncovered holds the pairs in which the newer app was found to lack some objects of the old.
 	Uncovered map[AppPair]bool
 	// Measurements and Renders are as in rollout.Input.

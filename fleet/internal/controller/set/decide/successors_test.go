@@ -90,39 +90,3 @@ func TestNoAppGoesWhileAnotherSetMayStillGenerateIt(t *testing.T) {
 		wantKept(t, name, kept, c.want)
 	}
 }
-
-func TestASetClaimsOnlyWhatItGeneratesInItsOwnProject(t *testing.T) {
-	old := namedSet("old", 0)
-	spec := func(path, project string) v1alpha1.FleetAppSpec {
-		return v1alpha1.FleetAppSpec{Source: &v1alpha1.Source{Path: path}, Project: project}
-	}
-	apps := Apps{}
-	for name, path := range map[string]string{"web": "web", "old-db": "db", "one": "chart", "two": "chart", "theirs": "theirs"} {
-		app := &v1alpha1.FleetApp{Spec: spec(path, "")}
-		app.Name, app.Spec.Release = name, &v1alpha1.AppRelease{Name: "r1"}
-		app.Annotations = map[string]string{v1alpha1.AnnotationGivenSpec: app.Spec.Digest()}
-		apps[name] = controlledBy(app, old).Summary()
-	}
-	missing := []*release.App{
-		{Name: "web", Spec: spec("moved", "default")}, {Name: "new-db", Spec: spec("db", "")},
-		{Name: "three", Spec: spec("chart", "")}, {Name: "theirs", Spec: spec("theirs", "other")}, {Name: "more", Spec: spec("more", "")},
-	}
-	sets := map[string]*v1alpha1.FleetSet{"old": old}
-	claims := claimsOf(missing, apps, sets, true)
-	if len(claims) != 2 || claims[0].App.Name != "web" || claims[1].App.Name != "old-db" {
-		t.Fatalf("got the claims %+v, want web and old-db", claims)
-	}
-	if claims[0].open() {
-		t.Error("an app may be taken from a set that still wants it")
-	}
-	sets["new"] = namedSet("new", 0)
-	sets["new"].Status.Predecessors = predecessorsOf(nil, claims, nil)
-	if claimant("old", "web", sets) != "new" || claimant("old", "one", sets) != "" {
-		t.Errorf("the predecessors %+v do not tell which apps are claimed", sets["new"].Status.Predecessors)
-	}
-	old.Annotations = map[string]string{v1alpha1.AnnotationRemovedBy: "app hub/root"}
-	sets["new"].Status.Predecessors = predecessorsOf(sets["new"].Status.Predecessors, nil, map[string]bool{"old": true})
-	if !claims[0].open() || successorOf("old", sets) != "new" || claimant("old", "web", sets) != "" {
-		t.Errorf("after the takeover the predecessors are %+v", sets["new"].Status.Predecessors)
-	}
-}

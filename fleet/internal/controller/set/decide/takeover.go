@@ -31,9 +31,37 @@ func (c Claim) open() bool {
 	return c.renames() || Retiring(c.Owner) || c.App.Annotations[v1alpha1.AnnotationRemovedBy] != ""
 }
 
+// Generated is what another set's newest release holds.
+type Generated struct {
+	release string
+	apps    int32
+	// specs holds the digest of each app's spec.
+	specs map[string]string
+}
+
+// NewGenerated sums up newest, which is nil if the release that a set's status names cannot be read.
+func NewGenerated(set *v1alpha1.FleetSet, newest *release.Release) Generated {
+	g := Generated{set.Status.LatestRelease, set.Status.Apps, map[string]string{}}
+	for i := 0; newest != nil && i < len(newest.Apps); i++ {
+		g.specs[newest.Apps[i].Name] = newest.Apps[i].Spec.Digest()
+	}
+	return g
+}
+
+// generatedBy returns the specs of another set's newest release. If those are not known, it adds the set to read.
+func generatedBy(s *State, set *v1alpha1.FleetSet, read *[]*v1alpha1.FleetSet) (specs map[string]string, known bool) {
+	g, known := s.Generated[set.Name]
+	if known = known && g.release == set.Status.LatestRelease && g.apps == set.Status.Apps; !known && !slices.Contains(*read, set) {
+		*read = append(*read, set)
+	}
+	return g.specs, known
+}
+
 // Takeover is what a set is to take from others now.
 type Takeover struct {
-	// Compare lists the apps that must first be rendered under their new names. The rest is then empty.
+	// Read lists the sets whose newest releases must first be read, and Compare the apps that must first
+	// be rendered under their new names. The rest is then empty.
+	Read         []*v1alpha1.FleetSet
 	Compare      []Claim
 	Predecessors []v1alpha1.Predecessor
 	// Claims are the apps to take, and Writes takes each.
@@ -52,7 +80,7 @@ func TakeOver(s *State, copyable map[types.UID]bool, tookFrom map[string]bool) (
 	for _, app := range s.Apps {
 		fresh = fresh && !Deployed(app)
 	}
-	claims, err := findClaims(s, fresh || slices.ContainsFunc(s.Predecessors, func(p v1alpha1.Predecessor) bool { return p.Count > 0 }))
+	claims, err := findClaims(s, fresh || slices.ContainsFunc(s.Predecessors, func(p v1alpha1.Predecessor) bool { return p.Count > 0 }), &t.Read)
 	claims = slices.DeleteFunc(claims, func(c Claim) bool {
 		same, known := copyable[c.App.UID]
 		if c.renames() && !known {
@@ -60,7 +88,7 @@ func TakeOver(s *State, copyable map[types.UID]bool, tookFrom map[string]bool) (
 		}
 		return c.renames() && !same
 	})
-	if err != nil || len(t.Compare) > 0 {
+	if err != nil || len(t.Read)+len(t.Compare) > 0 {
 		return t, err
 	}
 	t.Predecessors = predecessorsOf(s.Predecessors, claims, tookFrom)
@@ -80,17 +108,14 @@ func TakeOver(s *State, copyable map[types.UID]bool, tookFrom map[string]bool) (
 	return t, nil
 }
 
-// findClaims returns those of the newest release.
-func findClaims(s *State, renames bool) ([]Claim, error) {
+// findClaims returns the claims of the newest release on the other sets of its namespace. With renames,
+// an app of the same sources and destination counts too.
+func findClaims(s *State, renames bool, read *[]*v1alpha1.FleetSet) (claims []Claim, err error) {
 	// The rollout reports a damaged release.
 	latest, _ := s.Releases.Get(s.Build.Latest)
 	var missing []*release.App
-	apps := Apps{}
 	for i := 0; latest != nil && i < len(latest.Apps); i++ {
 		if record := &latest.Apps[i]; s.Apps[record.Name] == nil && !record.Retained {
-			if namesake := s.Cache.App(record.Name); namesake != nil {
-				apps[record.Name] = namesake
-			}
 			missing = append(missing, record)
 		}
 	}
@@ -98,29 +123,12 @@ func findClaims(s *State, renames bool) ([]Claim, error) {
 		return nil, nil
 	}
 	sets, err := s.Cache.OtherSets()
+	var bySpec Apps
 	if renames {
-		for name := range sets {
-			maps.Copy(apps, s.Cache.AppsOf(name))
-		}
-	}
-	return claimsOf(missing, apps, sets, renames), err
-}
-
-// claimsOf returns the claims of the missing records on the other sets of their namespace. apps holds
-// those sets' apps by name. With renames, an app of the same sources and destination counts too.
-func claimsOf(missing []*release.App, apps Apps, sets Sets, renames bool) (claims []Claim) {
-	// bySpec holds nil where several apps have one spec: those differ by their names.
-	bySpec := Apps{}
-	for _, app := range apps {
-		if spec := app.Annotations[v1alpha1.AnnotationGivenSpec]; renames && spec != "" && Deployed(app) {
-			if _, several := bySpec[spec]; several {
-				app = nil
-			}
-			bySpec[spec] = app
-		}
+		bySpec = appsBySpec(s, sets, missing, read)
 	}
 	for _, record := range missing {
-		app := apps[record.Name]
+		app := s.Cache.App(record.Name)
 		if app == nil && len(bySpec) > 0 {
 			app = bySpec[record.Spec.Digest()]
 		}
@@ -131,7 +139,35 @@ func claimsOf(missing []*release.App, apps Apps, sets Sets, renames bool) (claim
 			claims = append(claims, Claim{record.Name, app, owner})
 		}
 	}
-	return claims
+	return claims, err
+}
+
+// appsBySpec indexes the deployed apps of sets by the digest of the spec that each runs, and of the one
+// that its set's newest release has for it. After a rollback or during a pause, a renamed set generates
+// the latter. The index holds nil where several apps have one spec: those differ by their names.
+func appsBySpec(s *State, sets Sets, missing []*release.App, read *[]*v1alpha1.FleetSet) Apps {
+	wanted, bySpec := map[v1alpha1.Destination]bool{}, Apps{}
+	for _, record := range missing {
+		wanted[record.Spec.Destination] = true
+	}
+	add := func(spec string, app *v1alpha1.AppSummary) {
+		if other, taken := bySpec[spec]; taken && other != app {
+			app = nil
+		}
+		bySpec[spec] = app
+	}
+	for name, set := range sets {
+		for _, app := range s.Cache.AppsOf(name) {
+			if !Deployed(app) || !wanted[app.Spec.Destination] {
+				continue
+			}
+			if add(app.Annotations[v1alpha1.AnnotationGivenSpec], app); BaseOf(app) != set.Status.LatestRelease {
+				specs, _ := generatedBy(s, set, read)
+				add(specs[app.Name], app)
+			}
+		}
+	}
+	return bySpec
 }
 
 // taken returns the app as set is to have it: with the spec, the release and the proof that it has.
