@@ -143,7 +143,7 @@ func (r *reconciler) apply(ctx context.Context, out decide.Outcome) error {
 		return err
 	}
 	r.analyses.start(ctx, out.Measure)
-	return r.apps.write(ctx, out.Writes)
+	return cmp.Or(r.apps.write(ctx, out.Writes), r.takeover.read(ctx, out.Read))
 }
 
 func (r *reconciler) requeue(next decide.Requeue) {

@@ -76,7 +76,7 @@ func NewPlan(state State) (*Plan, error) {
 	if b := &s.Build; b.Done && !b.Running && b.Err == nil && len(rerendered(s.Apps, latest)) > 0 {
 		p.requeue.Rebuild = true
 	}
-	p.offers, p.decision = offers(s, kept), rollout.Plan(*in)
+	p.offers, p.decision = offers(s, in.Leaving, kept), rollout.Plan(*in)
 	return p, nil
 }
 

@@ -126,6 +126,10 @@ func (s *scenario) hubEvent(verb, name, rest string) bool {
 		}
 		s.must(yaml.UnmarshalStrict([]byte(rest), app))
 		s.save(app)
+	case "apps":
+		for app := range strings.FieldsSeq(name + " " + rest) {
+			s.say("%s belongs to %s, and is being deleted: %t", app, v1alpha1.SetOf(s.apps[app]), s.apps[app].DeletionTimestamp != nil)
+		}
 	case "gone":
 		delete(s.apps, name)
 	default:
@@ -223,7 +227,7 @@ func (s *scenario) settle() {
 			for _, write := range out.Writes {
 				s.write(set, write)
 			}
-			busy = busy || len(out.Writes) > 0 || !reflect.DeepEqual(before, set.Status)
+			busy = s.read(set, out.Read) || busy || len(out.Writes) > 0 || !reflect.DeepEqual(before, set.Status)
 		}
 	}
 	for _, name := range names {

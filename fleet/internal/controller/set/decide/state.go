@@ -160,6 +160,8 @@ type Requeue struct {
 	// WatchOthers says that the set waits for other sets or their apps.
 	WatchOthers bool
 	Hints       []Hint
+	// Read lists the sets that State.Generated lacks.
+	Read []*v1alpha1.FleetSet
 }
 
 func (r *Requeue) wakeAt(t time.Time) {

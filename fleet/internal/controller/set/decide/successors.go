@@ -51,12 +51,9 @@ func keptForSuccessors(s *State, latest *release.Release, pinned map[string]int,
 	}
 	next := nextRelease(s, latest, leaving)
 	siblings, steps, undecided := siblingsByCluster(s, next, pinned), rollout.Steps(s.Set.Spec.Strategy), awaitedSets(s, sets, requeue)
-	all := map[string]keptBy{}
+	all, successors := map[string]keptBy{}, successorSets(s.Set.Name, sets)
 	for _, app := range leaving {
-		cluster, kept := s.clusterOf(app), undecided
-		if name := claimant(s.Set.Name, app.Name, sets); name != "" {
-			kept = keptBy{why: "set " + name + " generates it, and has yet to take it over", claimed: true}
-		}
+		cluster, kept := s.clusterOf(app), cmp.Or(awaitedClaim(s, app.Name, successors, requeue), undecided)
 		if next.App(app.Name) != nil {
 			// The newest release may begin in this very decision.
 			kept = cmp.Or(kept, keptBy{why: "release " + next.Name + " still holds it"})
@@ -66,13 +63,14 @@ func keptForSuccessors(s *State, latest *release.Release, pinned map[string]int,
 	return all, nil
 }
 
-// offers returns the writes that let other sets take the apps that they generate.
-func offers(s *State, kept map[string]keptBy) (writes []Write) {
-	if s.Set.DeletionTimestamp != nil || !s.Build.Current(s.Set) {
+// offers returns the writes that let other sets take the apps that they generate. The other set
+// would change them at once, so none is offered during a pause, nor one that is held, as by a pin.
+func offers(s *State, leaving []rollout.Leaver, kept map[string]keptBy) (writes []Write) {
+	if s.Set.DeletionTimestamp != nil || !s.Build.Current(s.Set) || s.Set.Status.Paused != nil {
 		return nil
 	}
-	for name, k := range kept {
-		if app := s.Apps[name]; k.claimed && app.Annotations[v1alpha1.AnnotationRemovedBy] == "" && len(writes) < maxWrites {
+	for _, l := range leaving {
+		if app := s.Apps[l.Name]; kept[l.Name].claimed && l.HeldBy == "" && app.Annotations[v1alpha1.AnnotationRemovedBy] == "" && len(writes) < maxWrites {
 			writes = append(writes, Write{Kind: WriteEdit, App: annotate(app.WithoutStatus(), v1alpha1.AnnotationRemovedBy, removedBy(s.Set))})
 		}
 	}
@@ -205,14 +203,35 @@ func awaitedSet(set *v1alpha1.FleetSet, read []v1alpha1.ResolvedRevision, other 
 	return keptBy{why: Clip(fmt.Sprintf("set %s may take over the apps, and %s", other.Name, why)), lasting: failed != ""}
 }
 
-// claimant names a set that generates an app of another and has yet to take it, or is empty.
-func claimant(set, app string, sets Sets) string {
-	for _, name := range slices.Sorted(maps.Keys(sets)) {
-		if !Retiring(sets[name]) && slices.ContainsFunc(sets[name].Status.Predecessors, func(p v1alpha1.Predecessor) bool {
-			return p.Name == set && (slices.Contains(p.Apps, app) || int(p.Count) > len(p.Apps))
-		}) {
-			return name
+// awaitedClaim finds a set that generates an app of this one, and has yet to take it.
+func awaitedClaim(s *State, app string, sets []*v1alpha1.FleetSet, requeue *Requeue) keptBy {
+	for _, set := range sets {
+		for _, p := range set.Status.Predecessors {
+			if p.Name != s.Set.Name {
+				continue
+			}
+			claimed := slices.Contains(p.Apps, app)
+			if !claimed && int(p.Count) > len(p.Apps) {
+				// The status names only some of the claims.
+				specs, known := generatedBy(s, set, &requeue.Read)
+				if claimed = specs[app] != ""; !known {
+					return keptBy{why: "set " + set.Name + " may generate it"}
+				}
+			}
+			if claimed {
+				return keptBy{why: "set " + set.Name + " generates it, and has yet to take it over", claimed: true}
+			}
 		}
 	}
-	return ""
+	return keptBy{}
+}
+
+// successorSets returns, by name, the sets that stay and that have claimed apps of the one called name.
+func successorSets(name string, sets Sets) (successors []*v1alpha1.FleetSet) {
+	for _, other := range slices.Sorted(maps.Keys(sets)) {
+		if set := sets[other]; !Retiring(set) && slices.ContainsFunc(set.Status.Predecessors, func(p v1alpha1.Predecessor) bool { return p.Name == name }) {
+			successors = append(successors, set)
+		}
+	}
+	return successors
 }
