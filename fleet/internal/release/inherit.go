@@ -11,8 +11,9 @@ import (
 )
 
 // Inherit replaces all of a set's releases by those of another, with only the apps that names
-// holds, each under the name that it gives.
-func (s *Store) Inherit(ctx context.Context, from *Store, names map[string]string) error {
+// holds, each under the name that it gives. template is the set's own template of those names: a
+// release's spec must generate its apps, or Amend would take every one for that of a cluster which has left.
+func (s *Store) Inherit(ctx context.Context, from *Store, names map[string]string, template string) error {
 	if err := s.Trim(ctx, 0, nil); err != nil {
 		return errors.Join(err, ErrStale)
 	}
@@ -25,9 +26,14 @@ func (s *Store) Inherit(ctx context.Context, from *Store, names map[string]strin
 		own := *theirs
 		own.Apps = nil
 		for _, app := range theirs.Apps {
-			if app.Name = names[app.Name]; app.Name != "" {
-				own.Apps = append(own.Apps, app)
+			name := names[app.Name]
+			if name == "" {
+				continue
 			}
+			if name != app.Name {
+				app.Name, own.Spec.Template.Metadata.Name = name, template
+			}
+			own.Apps = append(own.Apps, app)
 		}
 		if err := s.Put(ctx, own.seal()); err != nil {
 			return errors.Join(err, ErrStale)

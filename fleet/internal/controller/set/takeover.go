@@ -89,7 +89,7 @@ func (t *takeover) inherit(ctx context.Context, state *decide.State, next decide
 	if err := t.set.client.Get(ctx, client.ObjectKeyFromObject(next.Inherit), from); err != nil {
 		return fmt.Errorf("read set %s: %w", next.Inherit.Name, err)
 	}
-	if inherited, err := t.builds.Inherit(ctx, from, next.Names); !inherited {
+	if inherited, err := t.builds.Inherit(ctx, state.Set, from, next.Names); !inherited {
 		return err
 	}
 	return t.set.publish(ctx, decide.InheritedStatus(state, from), true)

@@ -117,13 +117,13 @@ func (s *Scheduler) NewestOf(ctx context.Context, set *v1alpha1.FleetSet) (*rele
 
 // Inherit replaces the set's releases by those of another, and reports whether that had any. names is as
 // in release.Store.Inherit. No build may be running, and nothing is decided until one has followed.
-func (s *Scheduler) Inherit(ctx context.Context, from *v1alpha1.FleetSet, names map[string]string) (bool, error) {
+func (s *Scheduler) Inherit(ctx context.Context, set, from *v1alpha1.FleetSet, names map[string]string) (bool, error) {
 	t := s.target
 	theirs, err := t.Builder.Open(ctx, t.Client, from)
 	if err != nil || theirs.Newest() == "" {
 		return false, err
 	}
-	if err := t.Store.Inherit(ctx, theirs, names); err != nil {
+	if err := t.Store.Inherit(ctx, theirs, names, set.Spec.Template.Metadata.Name); err != nil {
 		return false, err
 	}
 	s.Last.Latest, s.Last.Spec, s.Last.Done = t.Store.Newest(), nil, false

@@ -300,7 +300,7 @@ func (s *scenario) takeOver(set *ownedSet, state *decide.State) []decide.Write {
 	if next.Inherit != nil && !set.inherited {
 		s.say("%s inherits from %s", set.Name, next.Inherit.Name)
 		built, _ := set.store.Get(set.build.Latest)
-		s.must(set.store.Inherit(s.t.Context(), s.sets[next.Inherit.Name].store, next.Names))
+		s.must(set.store.Inherit(s.t.Context(), s.sets[next.Inherit.Name].store, next.Names, ""))
 		set.Status, set.inherited = decide.InheritedStatus(state, next.Inherit), true
 		s.store(set, built)
 	}
