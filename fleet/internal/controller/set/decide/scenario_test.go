@@ -130,6 +130,8 @@ func (s *scenario) hubEvent(verb, name, rest string) bool {
 		for app := range strings.FieldsSeq(name + " " + rest) {
 			s.say("%s belongs to %s, and is being deleted: %t", app, v1alpha1.SetOf(s.apps[app]), s.apps[app].DeletionTimestamp != nil)
 		}
+	case "later":
+		s.now = s.now.Add(time.Hour)
 	case "gone":
 		delete(s.apps, name)
 	default:

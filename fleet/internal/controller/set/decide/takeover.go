@@ -12,6 +12,7 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/project"
 	"flotilla.dev/flotilla/fleet/internal/release"
+	"flotilla.dev/flotilla/rollout"
 )
 
 const maxPredecessors = 10
@@ -229,9 +230,12 @@ func InheritedStatus(s *State, from *v1alpha1.FleetSet) v1alpha1.FleetSetStatus 
 	status.Ownership, status.ObservedRefresh, status.Conditions = own.Ownership, own.ObservedRefresh, own.Conditions
 	status.Revisions, status.Ancestry, status.Parent = own.Revisions, own.Ancestry, own.Parent
 	status.Actions, status.Notifications, status.Predecessors = own.Actions, own.Notifications, s.Predecessors
+	canFail := slices.ContainsFunc(rollout.Steps(s.Set.Spec.Strategy), func(step v1alpha1.Step) bool { return step.Timeout != "" || len(step.Analysis) > 0 })
 	for i := range status.Steps {
-		// Some of the other set's steps may hold none of this one's apps.
-		status.Steps[i].HadApps = false
+		// Some of the other set's steps may hold none of this one's apps, or have failed a gate that this one lacks.
+		if status.Steps[i].HadApps = false; !canFail {
+			status.Steps[i].Failure = ""
+		}
 	}
 	return notReady(s.Set, s.Now, status, v1alpha1.RolloutProgressing, v1alpha1.WaitTakingOver, "the set is taking over the apps of set "+from.Name)
 }
