@@ -105,7 +105,7 @@ func (r *reconciler) read(ctx context.Context) (*decide.State, error) {
 	return &decide.State{
 		Now: r.hub.Now(), Set: set, Apps: r.hub.Summaries.OfSet(set.Namespace, set.Name), Clusters: visibleClusters(r.hub, r.scope, set),
 		Releases: r.releases, Cache: &cache{ctx, r.hub, r.ring, r.scope.Projects, set, map[string]error{}}, Build: r.builds.Last, Written: r.apps.written,
-		Predecessors: r.takeover.predecessors, Generated: r.takeover.generated, Uncovered: r.handover.uncovered,
+		Predecessors: r.takeover.predecessors, Generated: r.takeover.generated, Inventories: r.handover.inventories,
 		Measurements: r.analyses.results, Renders: rendercheck.Answers(set),
 	}, nil
 }
@@ -276,7 +276,7 @@ func newReconciler(ctx context.Context, c *Controller, claim *shard.Claim, id st
 			set: set, apps: apps, builds: builds, fetches: fetches, predecessors: stored.Status.Predecessors,
 			tookFrom: map[string]bool{}, copyable: map[types.UID]bool{}, generated: map[string]decide.Generated{},
 		},
-		handover: &handover{summaries: c.Hub.Summaries, apps: apps, uncovered: map[decide.AppPair]bool{}},
+		handover: &handover{summaries: c.Hub.Summaries, apps: apps, inventories: map[types.UID]decide.Inventory{}},
 		analyses: &analyses{secrets: c.Hub.Live, scope: c.builder.Scope, trigger: t, running: map[[2]string]bool{}},
 		hinted:   map[[3]string]decide.Hint{},
 	}, fenced.CatchUpOnSet(ctx, t.set)

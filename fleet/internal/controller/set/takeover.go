@@ -95,48 +95,57 @@ func (t *takeover) inherit(ctx context.Context, state *decide.State, next decide
 	return t.set.publish(ctx, decide.InheritedStatus(state, from), true)
 }
 
-// maxComparisons bounds the inventories that one reconcile reads from the hub.
-const maxComparisons = 50
+// maxHandovers bounds the inventories that one reconcile reads, and the apps that it hands over.
+const maxHandovers = 50
 
 // handover deletes the apps of a retiring set whose objects have all gone to an app of another set.
 type handover struct {
-	summaries hub.Summaries
-	apps      *appWriter
-	uncovered map[decide.AppPair]bool
+	summaries   hub.Summaries
+	apps        *appWriter
+	inventories map[types.UID]decide.Inventory
 }
 
 // run takes the apps that it deletes out of state.
 func (h *handover) run(ctx context.Context, state *decide.State) error {
-	replacements, err := decide.Replacements(state)
-	compared := 0
-	for _, r := range replacements {
-		for _, newer := range r.Candidates {
-			if compared++; compared > maxComparisons {
-				h.apps.trigger.now()
-				return nil
-			}
-			gone, err := h.deleteIfCovered(ctx, state.Set, r.Old, newer)
-			if err != nil {
-				return fmt.Errorf("hand app %s over to app %s: %w", r.Old.Name, newer.Name, err)
-			}
-			if gone {
-				delete(state.Apps, r.Old.Name)
-				break
-			}
-			h.uncovered[decide.PairOf(r.Old, newer)] = true
+	replacements, read, err := decide.Replacements(state)
+	if err != nil || len(replacements)+len(read) == 0 {
+		return err
+	}
+	for _, app := range read[:min(len(read), maxHandovers)] {
+		if _, err := h.read(ctx, app); err != nil {
+			return fmt.Errorf("read app %s: %w", app.Name, err)
 		}
 	}
-	return err
+	for _, r := range replacements[:min(len(replacements), maxHandovers)] {
+		if gone, err := h.deleteIfCovered(ctx, state.Set, r.Old, r.Newer); err != nil {
+			return fmt.Errorf("hand app %s over to app %s: %w", r.Old.Name, r.Newer.Name, err)
+		} else if gone {
+			delete(state.Apps, r.Old.Name)
+		}
+	}
+	h.apps.trigger.now()
+	return nil
 }
 
+// read notes an app's inventory, which is empty if the app is gone.
+func (h *handover) read(ctx context.Context, app *v1alpha1.AppSummary) ([]v1alpha1.InventoryEntry, error) {
+	whole, err := h.summaries.Whole(ctx, app)
+	if client.IgnoreNotFound(err) != nil {
+		return nil, err
+	}
+	h.inventories[app.UID] = decide.Inventory{Synced: app.Status.SyncedDigest, Entries: whole.Status.Inventory}
+	return whole.Status.Inventory, nil
+}
+
+// deleteIfCovered compares the two apps once more, as they are now.
 func (h *handover) deleteIfCovered(ctx context.Context, set *v1alpha1.FleetSet, old, newer *v1alpha1.AppSummary) (gone bool, err error) {
 	was, err := h.apps.set.client.GetApp(ctx, types.NamespacedName{Namespace: old.Namespace, Name: old.Name})
 	if err != nil || !metav1.IsControlledBy(was, set) {
 		return client.IgnoreNotFound(err) == nil, client.IgnoreNotFound(err)
 	}
-	is, err := h.summaries.Whole(ctx, newer)
-	if err != nil || !decide.Covers(is.Status.Inventory, was.Status.Inventory) {
-		return false, client.IgnoreNotFound(err)
+	h.inventories[old.UID] = decide.Inventory{Synced: old.Status.SyncedDigest, Entries: was.Status.Inventory}
+	if is, err := h.read(ctx, newer); err != nil || !decide.Covers(is, was.Status.Inventory) {
+		return false, err
 	}
 	if err := h.apps.delete(ctx, decide.Replaced(was.Summary())); client.IgnoreNotFound(err) != nil {
 		return false, err

@@ -13,6 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/destination"
@@ -49,8 +50,8 @@ type State struct {
 	Predecessors []v1alpha1.Predecessor
 	// Generated holds, by name, what has been read of other sets' newest releases.
 	Generated map[string]Generated
-	// Uncovered holds the pairs in which the newer app was found to lack some objects of the old.
-	Uncovered map[AppPair]bool
+	// Inventories holds those that a retiring set has read.
+	Inventories map[types.UID]Inventory
 	// Measurements and Renders are as in rollout.Input.
 	Measurements []rollout.Measurement
 	Renders      []rollout.Render

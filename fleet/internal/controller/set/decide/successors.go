@@ -51,14 +51,14 @@ func keptForSuccessors(s *State, latest *release.Release, pinned map[string]int,
 	}
 	next := nextRelease(s, latest, leaving)
 	siblings, steps, undecided := siblingsByCluster(s, next, pinned), rollout.Steps(s.Set.Spec.Strategy), awaitedSets(s, sets, requeue)
-	all, successors := map[string]keptBy{}, successorSets(s.Set.Name, sets)
+	all, successors, replacers := map[string]keptBy{}, successorSets(s.Set.Name, sets), findReplacers(s, sets, leaving)
 	for _, app := range leaving {
 		cluster, kept := s.clusterOf(app), cmp.Or(awaitedClaim(s, app.Name, successors, requeue), undecided)
 		if next.App(app.Name) != nil {
 			// The newest release may begin in this very decision.
 			kept = cmp.Or(kept, keptBy{why: "release " + next.Name + " still holds it"})
 		}
-		all[app.Name] = cmp.Or(kept, awaitedSibling(app, siblings[cluster.Name], steps), awaitedReplacement(s, app, s.Cache.AppsFor(cluster), sets))
+		all[app.Name] = cmp.Or(kept, awaitedSibling(app, siblings[cluster.Name], steps), replacers.awaited(s, app))
 	}
 	return all, nil
 }
