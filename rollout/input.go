@@ -109,6 +109,8 @@ type Leaver struct {
 	Unregistered bool
 	// HeldBy, if set, is why the app cannot be deleted now. Awaits is the same for a cause that will pass by itself.
 	HeldBy, Awaits string
+	// Deferred says that Awaits passes only when a parent app goes on, which may be waiting for this set.
+	Deferred bool
 	// Deleting is set once its deletion has begun. Cause then says what that waits for, and Stuck
 	// that it will not end by itself.
 	Deleting, Stuck bool

@@ -171,7 +171,11 @@ func leaversWait(s *step, hold string) *wait {
 	}
 	if l := firstThat(func(l leaver) bool { return cmp.Or(l.HeldBy, l.Awaits, hold) != "" }); l != nil {
 		message := fmt.Sprintf("app %s is not deleted yet: %s", l.Name, cmp.Or(l.HeldBy, l.Awaits, hold))
-		return &wait{reason: v1alpha1.WaitDeletionHeld, app: l.Name, message: message, blocked: l.HeldBy != "", phrasing: asOwn}
+		reason := v1alpha1.WaitDeletionHeld
+		if l.Deferred && l.HeldBy == "" {
+			reason = v1alpha1.WaitDeletionDeferred
+		}
+		return &wait{reason: reason, app: l.Name, message: message, blocked: l.HeldBy != "", phrasing: asOwn}
 	}
 	return nil
 }

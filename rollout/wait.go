@@ -37,8 +37,11 @@ const (
 func (p *planner) waitOf(s *step, trouble, closed *wait) *wait {
 	switch {
 	case trouble != nil && trouble.reason == v1alpha1.WaitStepEmpty && len(s.leaving) > 0:
-		// The step has not lost its apps until they are gone.
-		return cmp.Or(closed, leaversWait(s, p.in.HoldDeletions), trouble)
+		// The step has not lost its apps until they are gone. A deferred deletion follows the later steps.
+		if w := leaversWait(s, p.in.HoldDeletions); w != nil && w.reason != v1alpha1.WaitDeletionDeferred {
+			trouble = w
+		}
+		return cmp.Or(closed, trouble)
 	case trouble != nil && (closed == nil || closed.phrasing == asGate || s.halted()):
 		return trouble
 	case closed != nil && !closed.joinersOnly && (closed.phrasing == asGate || s.hasWork()):

@@ -56,6 +56,9 @@ func childSet(set *v1alpha1.FleetSet) v1alpha1.HealthStatus {
 		return degraded(c.Message)
 	case phase == v1alpha1.RolloutCompleted && c.Status == metav1.ConditionTrue:
 		return healthy
+	// All steps have passed, and the deletion that is left waits for a later wave.
+	case status.WaitingFor != nil && status.WaitingFor.Reason == v1alpha1.WaitDeletionDeferred:
+		return healthy
 	case phase == v1alpha1.RolloutBlocked, status.Paused != nil:
 		return suspended(c.Message)
 	}

@@ -188,9 +188,9 @@ func observeLeaver(s *State, l *rollout.Leaver, pinned map[string]int, kept map[
 	default:
 		l.HeldBy = cmp.Or(Clip(s.Cache.AppSuspension(app, cluster)), refusal(s.Cache, app.Name, &app.Spec, cluster, requeue))
 	}
-	if kept := kept[l.Name]; kept.lasting {
+	if kept := kept[l.Name]; kept.until == untilMended {
 		l.HeldBy = cmp.Or(l.HeldBy, kept.why)
 	} else {
-		l.Awaits = kept.why
+		l.Awaits, l.Deferred = kept.why, kept.until == untilParent
 	}
 }

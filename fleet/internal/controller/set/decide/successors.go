@@ -18,13 +18,24 @@ import (
 // An app that leaves its set may only have moved. Its cluster's owner leaves every object that
 // another app renders, so these rules keep the app until all that might do so exist and can be rendered.
 
-// keptBy is why an app that leaves must stay. lasting says that a person may have to act.
+// keptBy is why an app that leaves must stay.
 type keptBy struct {
-	why     string
-	lasting bool
-	// claimed says that another set generates the app.
-	claimed bool
+	why   string
+	until until
 }
+
+// until is what ends an app's wait for its successors.
+type until int
+
+const (
+	untilProgress until = iota
+	// untilMended: a person may have to act.
+	untilMended
+	// untilTaken: another set generates the app.
+	untilTaken
+	// untilParent: a parent app has yet to give another set the commit.
+	untilParent
+)
 
 // keptForSuccessors says why those apps must stay for now that latest does not hold, or that are to
 // go with their deleted set.
@@ -70,7 +81,7 @@ func offers(s *State, leaving []rollout.Leaver, kept map[string]keptBy) (writes 
 		return nil
 	}
 	for _, l := range leaving {
-		if app := s.Apps[l.Name]; kept[l.Name].claimed && l.HeldBy == "" && app.Annotations[v1alpha1.AnnotationRemovedBy] == "" && len(writes) < maxWrites {
+		if app := s.Apps[l.Name]; kept[l.Name].until == untilTaken && l.HeldBy == "" && app.Annotations[v1alpha1.AnnotationRemovedBy] == "" && len(writes) < maxWrites {
 			writes = append(writes, Write{Kind: WriteEdit, App: annotate(app.WithoutStatus(), v1alpha1.AnnotationRemovedBy, removedBy(s.Set))})
 		}
 	}
@@ -131,7 +142,7 @@ func awaitedSibling(leaving *v1alpha1.AppSummary, siblings []sibling, steps []v1
 		if project.Of(&s.record.Spec) != project.Of(&leaving.Spec) {
 			continue
 		}
-		step, why, lasting := rollout.StepOf(steps, s.record.Labels), "", false
+		step, why, end := rollout.StepOf(steps, s.record.Labels), "", untilProgress
 		given := s.app != nil && (s.pinned || Deployed(s.app) && s.app.Spec.Release.Digest == s.record.Digest)
 		switch {
 		case s.app == nil || s.app.DeletionTimestamp != nil:
@@ -142,12 +153,14 @@ func awaitedSibling(leaving *v1alpha1.AppSummary, siblings []sibling, steps []v1
 			why = "has yet to be seen by its cluster's owner"
 		case given && s.app.Status.Renderer == "" && readyOf(s.app.Status.Conditions).Reason != v1alpha1.ReasonEvicted:
 			ready := readyOf(s.app.Status.Conditions)
-			why, lasting = "has not been rendered: "+ready.Message, ready.Reason != v1alpha1.ReasonRendering
+			if why = "has not been rendered: " + ready.Message; ready.Reason != v1alpha1.ReasonRendering {
+				end = untilMended
+			}
 		default:
 			// One of a later step has no release to render. The cluster's owner tries its newest sources.
 			continue
 		}
-		return keptBy{why: Clip(fmt.Sprintf("app %s may take over its objects, and %s", s.record.Name, why)), lasting: lasting}
+		return keptBy{why: Clip(fmt.Sprintf("app %s may take over its objects, and %s", s.record.Name, why)), until: end}
 	}
 	return keptBy{}
 }
@@ -174,9 +187,9 @@ func awaitedSet(set *v1alpha1.FleetSet, read []v1alpha1.ResolvedRevision, other 
 	if Retiring(other) || mine != theirs && mine != "" && theirs != "" {
 		return keptBy{}
 	}
-	newer, failed, why := !other.CreationTimestamp.Before(&set.CreationTimestamp), "", ""
+	newer, failed, why, end := !other.CreationTimestamp.Before(&set.CreationTimestamp), "", "", untilProgress
 	if status.Phase == v1alpha1.RolloutError {
-		failed = ": " + readyOf(status.Conditions).Message
+		failed, end = ": "+readyOf(status.Conditions).Message, untilMended
 	}
 	shared := false
 	for _, r := range read {
@@ -185,7 +198,11 @@ func awaitedSet(set *v1alpha1.FleetSet, read []v1alpha1.ResolvedRevision, other 
 				continue
 			}
 			if shared = true; r.Revision != their.Revision && !status.Contains(their.Revision, r.Revision) && generator.ReadsGit(other) {
-				why, requeue.Hints = "has yet to read revision "+r.Revision+failed, append(requeue.Hints, Hint{other.Name, r, their})
+				why, requeue.Hints = "has yet to read revision "+r.Revision, append(requeue.Hints, Hint{other.Name, r, their})
+				if status.Parent != nil && slices.Contains(status.Parent.Pending, r.Revision) {
+					why, end = why+", which its parent app "+status.Parent.App+" has yet to apply", untilParent
+				}
+				why += failed
 			}
 		}
 	}
@@ -200,7 +217,7 @@ func awaitedSet(set *v1alpha1.FleetSet, read []v1alpha1.ResolvedRevision, other 
 	if why == "" {
 		return keptBy{}
 	}
-	return keptBy{why: Clip(fmt.Sprintf("set %s may take over the apps, and %s", other.Name, why)), lasting: failed != ""}
+	return keptBy{why: Clip(fmt.Sprintf("set %s may take over the apps, and %s", other.Name, why)), until: end}
 }
 
 // awaitedClaim finds a set that generates an app of this one, and has yet to take it.
@@ -219,7 +236,7 @@ func awaitedClaim(s *State, app string, sets []*v1alpha1.FleetSet, requeue *Requ
 				}
 			}
 			if claimed {
-				return keptBy{why: "set " + set.Name + " generates it, and has yet to take it over", claimed: true}
+				return keptBy{why: "set " + set.Name + " generates it, and has yet to take it over", until: untilTaken}
 			}
 		}
 	}
