@@ -3,6 +3,7 @@ package rollout
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -136,18 +137,28 @@ func CheckCycle(set string, dependsOn map[string][]string) error {
 
 // Unread keeps one commit that changes two sets in order. It says why a set that has read some
 // revisions must wait for one that it depends on, if it must, and which pair of revisions differs.
-// followsParent says that a parent may keep the set at an earlier commit than the other has.
-func Unread(read []v1alpha1.ResolvedRevision, followsParent bool, other *v1alpha1.FleetSet) (why string, ours, theirs v1alpha1.ResolvedRevision) {
+// parent, which may be nil, is the set's, and may keep it at an earlier commit than the other has.
+func Unread(set *v1alpha1.FleetSet, read []v1alpha1.ResolvedRevision, parent *v1alpha1.Parent, other *v1alpha1.FleetSet) (why string, ours, theirs v1alpha1.ResolvedRevision) {
 	if other.Status.ObservedGeneration != other.Generation {
 		return fmt.Sprintf("set %s, which it depends on, has yet to read its new spec", other.Name), ours, theirs
 	}
+	// A later wave gets the commit only when this set has rolled it out.
+	later := parent != nil && other.Status.Parent != nil && other.Status.Parent.App == parent.App && wave(other) > wave(set)
 	for _, a := range read {
 		for _, b := range other.Status.Revisions {
-			sameRef := a.RepoURL == b.RepoURL && a.Chart == b.Chart && a.TargetRevision == b.TargetRevision
-			if sameRef && a.Revision != b.Revision && (!followsParent || !other.Status.Contains(b.Revision, a.Revision)) {
+			switch {
+			case a.RepoURL != b.RepoURL || a.Chart != b.Chart || a.TargetRevision != b.TargetRevision || a.Revision == b.Revision:
+			case parent != nil && other.Status.Contains(b.Revision, a.Revision):
+			case later && slices.Contains(other.Status.Parent.Pending, a.Revision):
+			default:
 				return fmt.Sprintf("set %s, which it depends on, has yet to read revision %s", other.Name, a.Revision), a, b
 			}
 		}
 	}
 	return "", ours, theirs
+}
+
+func wave(set *v1alpha1.FleetSet) int {
+	n, _ := strconv.Atoi(strings.TrimSpace(set.Annotations["argocd.argoproj.io/sync-wave"]))
+	return n
 }

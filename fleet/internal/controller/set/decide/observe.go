@@ -116,7 +116,7 @@ func dependencies(s *State, requeue *Requeue) (all rollout.Dependencies, err err
 		} else if other := sets[name]; other == nil {
 			all = append(all, rollout.NewDependency(name, nil, nil, ""))
 		} else {
-			all = append(all, rollout.NewDependency(name, other, dependencyApps(s, name), unread(&s.Build, other, requeue)))
+			all = append(all, rollout.NewDependency(name, other, dependencyApps(s, name), unread(s.Set, &s.Build, other, requeue)))
 		}
 	}
 	return all, nil
@@ -134,11 +134,11 @@ func dependencyApps(s *State, set string) []rollout.DependencyApp {
 	return apps
 }
 
-func unread(build *Build, other *v1alpha1.FleetSet, requeue *Requeue) string {
+func unread(set *v1alpha1.FleetSet, build *Build, other *v1alpha1.FleetSet, requeue *Requeue) string {
 	if !build.Done {
 		return "the set is reading its sources"
 	}
-	why, ours, theirs := rollout.Unread(build.Revisions, build.Parent != nil, other)
+	why, ours, theirs := rollout.Unread(set, build.Revisions, build.Parent, other)
 	if ours != theirs {
 		requeue.Hints = append(requeue.Hints, Hint{other.Name, ours, theirs})
 	}
