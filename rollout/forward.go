@@ -36,6 +36,10 @@ func (p *planner) forward(moves *mover, removals *remover) {
 			if s.healthy() || s.skipped || !rolling {
 				removals.remove(i)
 			}
+			if s.deleting() {
+				// The app may be gone before the next decision.
+				verify(s, now, nil)
+			}
 		}
 
 		wait := p.waitOf(s, trouble, closed)

@@ -254,6 +254,10 @@ func (r *run) plan(failover bool) error {
 		d.Give, d.Delete, r.due = d.Give[:r.random.IntN(len(d.Give)+1)], d.Delete[:r.random.IntN(len(d.Delete)+1)], nil
 	}
 	for _, name := range d.Delete {
+		if r.Apps[name].Release != "" {
+			env := newTarget(name).Labels["env"]
+			r.lastGiven[env], r.measured[env] = r.Now, false
+		}
 		r.delete(name)
 	}
 	for _, move := range d.Give {

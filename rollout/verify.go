@@ -17,12 +17,18 @@ func (s *step) verifies() bool {
 	return len(s.apps) > 0 && (s.spec.Soak.Value() > 0 || len(s.spec.Analysis) > 0)
 }
 
+// deleting: the step is deleting an app, which its soak and analysis must follow like any change. A
+// deletion that waits for a person has already removed all but the app's data.
+func (s *step) deleting() bool {
+	return s.verifies() && slices.ContainsFunc(s.leaving, func(l leaver) bool { return l.Deleting && !l.Stuck })
+}
+
 // verify runs a step's soak and analysis. They belong to what the apps run, not to a release's
 // name, so a release that changes none of them keeps both.
 func verify(s *step, now time.Time, results []Measurement) {
 	status := s.status
-	if s.changed > 0 || !s.verifies() {
-		status.Verified = status.Verified && s.changed == 0
+	if changing := s.changed > 0 || s.deleting(); changing || !s.verifies() {
+		status.Verified = status.Verified && !changing
 		status.HealthySince, status.Analysis = nil, nil
 		return
 	}

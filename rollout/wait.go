@@ -111,6 +111,9 @@ func (p *planner) progress(s *step) *wait {
 	if s.status.Verified || !s.verifies() || s.skipped {
 		return nil
 	}
+	if s.deleting() {
+		return leaversWait(s, p.in.HoldDeletions)
+	}
 	if soak := s.spec.Soak.Value(); s.status.HealthySince != nil && p.in.Now.Sub(s.status.HealthySince.Time) < soak {
 		// The figure is coarse, because each change of it is a write to the hub.
 		grain := time.Minute
