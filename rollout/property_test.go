@@ -25,13 +25,15 @@ var seeds = flag.Uint64("seeds", 300, "how many random runs to make")
 type run struct {
 	*fleet
 	witness
-	random *rand.Rand
-	joined int
-	log    []string
+	// evidence holds each app and its cluster as the hub has them.
+	evidence         map[string]*rollout.Evidence
+	random           *rand.Rand
+	joined, outdated int
+	log              []string
 }
 
 func TestNoEarlyWriteAndEveryRolloutEnds(t *testing.T) {
-	var gives, rollbacks, deletions, carried int
+	var gives, rollbacks, deletions, carried, outdated int
 	for seed := range *seeds {
 		r := newRun(seed)
 		err := r.storm(150)
@@ -44,10 +46,11 @@ func TestNoEarlyWriteAndEveryRolloutEnds(t *testing.T) {
 			t.Fatalf("seed %d: %v\n%s\n%s", seed, err, strategy, strings.Join(log[max(len(log)-25, 0):], "\n"))
 		}
 		gives, rollbacks, deletions, carried = gives+r.lateGives, rollbacks+r.rollbacks, deletions+r.deletions, carried+r.carried
+		outdated += r.outdated
 	}
-	if gives < 1000 || rollbacks < 50 || deletions < 200 || carried < 10 {
-		t.Errorf("the runs are too tame to show much: %d moves behind a gate, %d in a rollback, %d deletions, %d moves on the approval of an earlier release",
-			gives, rollbacks, deletions, carried)
+	if gives < 1000 || rollbacks < 50 || deletions < 200 || carried < 10 || outdated < 500 {
+		t.Errorf("the runs are too tame to show much: %d moves behind a gate, %d in a rollback, %d deletions, %d moves on the approval of an earlier release, %d outdated statuses",
+			gives, rollbacks, deletions, carried, outdated)
 	}
 }
 
@@ -62,7 +65,7 @@ func TestTheWitnessSeesAnEarlyWrite(t *testing.T) {
 }
 
 func newRun(seed uint64) *run {
-	r := &run{random: rand.New(rand.NewPCG(seed, 1)), witness: newWitness()}
+	r := &run{random: rand.New(rand.NewPCG(seed, 1)), witness: newWitness(), evidence: map[string]*rollout.Evidence{}}
 	var names []string
 	for _, env := range envs {
 		for i := range 1 + r.random.IntN(5) {
@@ -128,7 +131,9 @@ func (r *run) event() {
 	note := func(args ...any) { r.log = append(r.log, strings.TrimSpace(fmt.Sprintln(args...))) }
 	app, step := pick(r, r.names()...), r.random.IntN(len(envs))
 	steps := r.Strategy.RollingSync.Steps
-	switch n := r.random.IntN(115); {
+	switch n := r.random.IntN(122); {
+	case n >= 115:
+		note(app, r.outdate(app))
 	case n >= 100:
 		note(r.rareEvent(app, envs[step]))
 	case n < 4:
@@ -169,11 +174,6 @@ func (r *run) event() {
 		steps[0], steps[step] = steps[step], steps[0]
 		r.stepsEditedAt = r.tick()
 		note("swap the first step and", steps[0].Name)
-	case n < 83:
-		state := r.Apps[app]
-		state.Confirmed = false
-		r.Apps[app] = state
-		note("new owner for", app)
 	default:
 		action := v1alpha1.ActionApprove
 		if n > 93 {
@@ -235,6 +235,7 @@ func (r *run) measureAll(problem string) {
 // plan makes one decision. In a failover only some of it is carried out, and the next owner finds
 // only what had to be stored.
 func (r *run) plan(failover bool) error {
+	r.observe()
 	d := r.fleet.plan()
 	r.log = append(r.log, fmt.Sprintf("    %s %s %v %v %v", d.Status.Release, d.Status.Phase, d.Give, d.Delete, d.Status.WaitingFor))
 	if err := r.judge(r.fleet, d); err != nil {

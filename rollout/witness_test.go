@@ -19,6 +19,9 @@ import (
 type witness struct {
 	// clock orders the events.
 	clock, stepsEditedAt int
+	// proves holds the release that each app is known to run well now, and down whether it has failed or is out of reach.
+	proves map[string]string
+	down   map[string]bool
 	// approvals and rejected are keyed by step, and skipped by release and step.
 	approvals map[string][]approval
 	rejected  map[string]rejection
@@ -58,6 +61,7 @@ func (w *witness) tick() int {
 
 func newWitness() witness {
 	return witness{
+		proves: map[string]string{}, down: map[string]bool{},
 		approvals: map[string][]approval{}, rejected: map[string]rejection{}, leftAt: map[string]int{}, confirmed: map[string]bool{},
 		provedBy: map[string][]string{}, skipped: map[[2]string]bool{}, reached: map[[2]string]bool{},
 		lastGiven: map[string]time.Time{}, measured: map[string]bool{}, edited: map[string]bool{},
@@ -311,10 +315,10 @@ func (w *witness) judgeProof(f *fleet, release string, step v1alpha1.Step) error
 			regulars++
 		}
 		switch app := f.Apps[target.Name]; {
-		case app.Release == release && app.State == rollout.Healthy && app.Confirmed:
+		case w.proves[target.Name] == release:
 			proved++
 		case target.Joined:
-		case app.Digest == target.Digest && (app.State == rollout.Failed || app.State == rollout.Unreachable):
+		case app.Digest == target.Digest && (app.State == rollout.Failed || app.State == rollout.Unreachable) && w.down[target.Name]:
 			down++
 		default:
 			return fmt.Errorf("%s has not proved it", target.Name)
