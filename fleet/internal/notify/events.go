@@ -55,10 +55,30 @@ func (j journal) once(n v1alpha1.Notification) journal {
 	return append(j, n)
 }
 
+// askAgain adds a wait for an approval, unless the step has asked since the last app left the set.
+// An app may leave without a release, long after the last one has completed.
+func (j journal) askAgain(wait *v1alpha1.Wait, removal *v1alpha1.Removal) journal {
+	rollout := j.rollout()
+	if slices.ContainsFunc(rollout, func(told v1alpha1.Notification) bool {
+		// Times are whole seconds, so within one the message tells two removals apart.
+		covers := told.At.After(removal.Since.Time) || told.At.Equal(&removal.Since) && told.Message == excerpt.Head(wait.Message, maxMessage)
+		return told.Event == v1alpha1.EventWaitingForApproval && told.Step == wait.Step && covers
+	}) {
+		return j
+	}
+	return append(j, v1alpha1.Notification{Event: v1alpha1.EventWaitingForApproval, Release: rollout[0].Release, Step: wait.Step, Message: wait.Message})
+}
+
+// followsCompletion reports whether an event asks for an approval after its release has completed.
+func (j journal) followsCompletion(n v1alpha1.Notification) bool {
+	rollout := j.rollout()
+	return n.Event == v1alpha1.EventWaitingForApproval && rollout.has(v1alpha1.EventCompleted) && rollout[0].Release == n.Release
+}
+
 // trimmed drops the oldest events, but none by which once knows what the last rollout has had.
 func (j journal) trimmed() journal {
 	for i := 0; len(j) > kept && i < len(j)-1; {
-		if i < j.start() || j[i].Release == "" {
+		if i < j.start() || j[i].Release == "" || j.followsCompletion(j[i]) {
 			j = slices.Delete(j, i, i+1)
 		} else {
 			i++
@@ -98,7 +118,7 @@ func happened(set *v1alpha1.FleetSet, next *v1alpha1.FleetSetStatus, now time.Ti
 // open reports whether the last word on a rollout is that it goes on.
 func (j journal) open() bool {
 	last := j[len(j)-1].Event
-	return last == v1alpha1.EventStarted || last == v1alpha1.EventWaitingForApproval
+	return last == v1alpha1.EventStarted || last == v1alpha1.EventWaitingForApproval && !j.has(v1alpha1.EventCompleted)
 }
 
 // advance adds what has become of the last rollout on its way forward.
@@ -106,6 +126,8 @@ func (j journal) advance(before, next *v1alpha1.FleetSetStatus) journal {
 	rollout, wait := j.rollout(), cmp.Or(next.WaitingFor, &v1alpha1.Wait{})
 	release := rollout[0].Release
 	switch {
+	case wait.Reason == v1alpha1.WaitApproval && next.Removal != nil && next.Release == release && before.Rollback == nil:
+		return j.askAgain(wait, next.Removal)
 	case rollout.has(v1alpha1.EventCompleted) || before.Rollback != nil:
 	case next.Rollback != nil:
 		// An automatic rollback begins in the very decision that finds the failure.

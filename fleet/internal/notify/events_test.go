@@ -1,10 +1,15 @@
 package notify
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 )
@@ -87,4 +92,49 @@ func TestOldEventsGoButNotThoseOfTheLastRollout(t *testing.T) {
 	if j := replay(append(statuses, complete("r3"))...); len(j) != kept {
 		t.Errorf("%d events are left", len(j))
 	}
+}
+
+// chatAndGitHub holds the Secrets of two receivers.
+type chatAndGitHub struct{ client.Reader }
+
+func (chatAndGitHub) List(_ context.Context, list client.ObjectList, _ ...client.ListOption) error {
+	for _, kind := range []string{github, slack} {
+		secrets := list.(*corev1.SecretList)
+		secrets.Items = append(secrets.Items, corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: kind}, Data: map[string][]byte{"type": []byte(kind)}})
+	}
+	return nil
+}
+
+func TestADeletionWithoutAReleaseAsksForItsApprovalOnce(t *testing.T) {
+	now, set := time.Unix(1e9, 0), &v1alpha1.FleetSet{}
+	outbox := Outbox{Secrets: chatAndGitHub{}, Now: func() time.Time { return now }, Revisions: func(string) []v1alpha1.ResolvedRevision { return nil }}
+	write := func(next status, want string) {
+		t.Helper()
+		var err error
+		if next.Notifications, err = outbox.Record(t.Context(), set, &next); err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, n := range next.Notifications {
+			for _, d := range n.Deliveries {
+				if n.At.Time.Equal(now) {
+					got = append(got, fmt.Sprintf("%s to %s", n.Event, d.Receiver))
+				}
+			}
+		}
+		if strings.Join(got, ", ") != want || len(next.Notifications) > kept {
+			t.Fatalf("got %q in %d events, want %q", got, len(next.Notifications), want)
+		}
+		set.Status, now = next, now.Add(time.Second)
+	}
+	write(moving("r1"), "Started to github, Started to slack")
+	write(complete("r1"), "Completed to github, Completed to slack")
+	for range 2 * kept {
+		asks := waits("r1", "prod", "Approval")
+		asks.CompletedRelease, asks.Removal = "r1", &v1alpha1.Removal{Since: metav1.NewTime(now)}
+		write(asks, "WaitingForApproval to slack")
+		write(waits("r1", "prod", "Paused"), "")
+		write(asks, "")
+	}
+	write(moving("r2"), "Started to github, Started to slack")
 }

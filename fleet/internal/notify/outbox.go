@@ -77,7 +77,12 @@ func (o *Outbox) Record(ctx context.Context, set *v1alpha1.FleetSet, next *v1alp
 	}
 	slices.SortFunc(secrets.Items, func(a, b corev1.Secret) int { return strings.Compare(a.Name, b.Name) })
 	for _, n := range fresh {
-		if n.Deliveries = address(secrets.Items, set, n.Event); len(n.Deliveries) > 0 {
+		receivers := secrets.Items
+		if all.followsCompletion(n) {
+			// No later event would take the commit's status from pending back to success.
+			receivers = slices.DeleteFunc(slices.Clone(receivers), func(s corev1.Secret) bool { return field(&s, "type") == github || field(&s, "type") == gitlab })
+		}
+		if n.Deliveries = address(receivers, set, n.Event); len(n.Deliveries) > 0 {
 			n.Revisions = o.Revisions(n.Release)
 		}
 		all = append(all, n)
