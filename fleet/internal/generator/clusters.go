@@ -96,6 +96,10 @@ func (p *evaluation) decisions(ctx context.Context, spec *v1alpha1.ClusterDecisi
 	}
 	var rows []params
 	for _, object := range objects {
+		// To take this for no clusters would delete the apps.
+		if status, _ := object.Object["status"].(map[string]any); len(status) == 0 {
+			return nil, fmt.Errorf("%s %s has no status yet, so its clusters are not known; check the controller that writes it", resource.Resource, object.GetName())
+		}
 		decided, err := p.decidedBy(object, cmp.Or(settings["statusListKey"], "clusters"), settings["matchKey"])
 		if err != nil {
 			return nil, fmt.Errorf("%s %s: %w; check ConfigMap %s", resource.Resource, object.GetName(), err, spec.ConfigMapRef)
@@ -109,7 +113,7 @@ func (p *evaluation) decidedBy(object unstructured.Unstructured, listKey, matchK
 	status, _ := object.Object["status"].(map[string]any)
 	listed, hasKey := status[listKey]
 	entries, isList := listed.([]any)
-	if len(status) > 0 && (!hasKey || (listed != nil && !isList)) {
+	if !hasKey || listed != nil && !isList {
 		return nil, fmt.Errorf("status.%s is no list", listKey)
 	}
 	servers := make(map[string]string, len(p.Clusters))

@@ -56,7 +56,8 @@ func TestClusterDecisionResource(t *testing.T) {
 		"{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {apiVersion: placement.example/v1, kind: decisions, statusListKey: chosen, matchKey: cluster}}\n"+
 			fmt.Sprintf(decision, "one", "web", "{chosen: [{cluster: dev, score: 3}, {cluster: unregistered}]}")+
 			fmt.Sprintf(decision, "two", "web", "{chosen: [{cluster: prod-eu, score: 5}]}")+
-			fmt.Sprintf(decision, "undecided", "web", "{}")+
+			fmt.Sprintf(decision, "none", "web", "{chosen: []}")+
+			fmt.Sprintf(decision, "undecided", "new", "{}")+
 			fmt.Sprintf(decision, "other-list", "db", "{picked: []}")+
 			fmt.Sprintf(decision, "other-key", "db", "{chosen: [{name: dev}]}"))}
 	spec := func(settings string) string {
@@ -69,6 +70,7 @@ func TestClusterDecisionResource(t *testing.T) {
 		"by labels":    {spec: spec("labelSelector: {matchLabels: {team: web}}"), name: "{{name}}", want: []string{"dev", "prod-eu"}},
 		"by neither":   {spec: spec(""), name: "x", wantErr: []string{"exactly one of name and labelSelector"}},
 		"no object":    {spec: spec("name: gone"), name: "x", wantErr: []string{`found no decisions.placement.example "gone"`}},
+		"no status":    {spec: spec("name: undecided"), name: "x", wantErr: []string{"decisions undecided has no status yet"}},
 		"no such list": {spec: spec("name: other-list"), name: "x", wantErr: []string{"status.chosen is no list"}},
 		"no such key":  {spec: spec("name: other-key"), name: "x", wantErr: []string{"status.chosen[0] has no cluster"}},
 	})
