@@ -22,7 +22,7 @@ const (
 	WaitRollingBack        WaitReason = "RollingBack"
 	WaitRolledBack         WaitReason = "RolledBack"
 	WaitDeletionHeld       WaitReason = "DeletionHeld"
-	WaitDeletionDeferred WaitReason = "DeletionDeferred"
+	WaitDeletionDeferred   WaitReason = "DeletionDeferred"
 	WaitUnprovedRenderer   WaitReason = ReasonUnprovedRenderer
 )
 
