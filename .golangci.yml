@@ -40,9 +40,9 @@ linters:
         clusters:
           files: ["${base-path}/clusters/**", "!$test"]
           list-mode: lax
-          allow: [flotilla.dev/flotilla/api, flotilla.dev/flotilla/clusters, flotilla.dev/flotilla/internal/jq]
+          allow: [flotilla.dev/flotilla/api, flotilla.dev/flotilla/clusters, flotilla.dev/flotilla/internal]
           deny:
-            - {pkg: flotilla.dev/flotilla, desc: clusters imports only api and internal/jq}
+            - {pkg: flotilla.dev/flotilla, desc: clusters imports only api and internal}
         rollout:
           files: ["${base-path}/rollout/**", "!$test"]
           list-mode: lax

@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"flotilla.dev/flotilla/clusters/internal/connect"
+	"flotilla.dev/flotilla/internal/backoff"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 )
 
 func (w *watch) auditLoop(ctx context.Context) {
-	for connect.Sleep(ctx, wait.Jitter(w.cache.AuditEvery*3/4, 2.0/3)) {
+	for backoff.Sleep(ctx, wait.Jitter(w.cache.AuditEvery*3/4, 2.0/3)) {
 		if err := w.audit(ctx); err != nil && ctx.Err() == nil {
 			w.cache.Log.Warn("an audit failed, and waits for its next turn", "kind", w.target.String(), "error", err)
 		}
@@ -60,7 +60,7 @@ func (w *watch) audit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(suspects) > 0 && !connect.Sleep(ctx, auditGrace) {
+	if len(suspects) > 0 && !backoff.Sleep(ctx, auditGrace) {
 		return nil
 	}
 

@@ -12,6 +12,7 @@ import (
 	"flotilla.dev/flotilla/clusters/internal/connect"
 	"flotilla.dev/flotilla/clusters/internal/pace"
 	"flotilla.dev/flotilla/clusters/internal/store"
+	"flotilla.dev/flotilla/internal/backoff"
 )
 
 const (
@@ -100,8 +101,8 @@ func (c *Cache) Run(ctx context.Context) {
 	if c.store == nil {
 		return
 	}
-	turn := time.NewTimer(pace.Turn())
-	defer turn.Stop()
+	tick := time.NewTimer(pace.Next())
+	defer tick.Stop()
 	for degraded := ""; ; {
 		var retry <-chan time.Time
 		if degraded != "" {
@@ -111,10 +112,10 @@ func (c *Cache) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-c.store.Dirtied():
-			connect.Sleep(ctx, flushEvery)
+			backoff.Sleep(ctx, flushEvery)
 		case <-retry:
-		case now := <-turn.C:
-			turn.Reset(pace.Turn())
+		case now := <-tick.C:
+			tick.Reset(pace.Next())
 			c.sweep(now)
 		}
 		if now := c.flush(); now != degraded {

@@ -15,14 +15,13 @@ import (
 
 	"flotilla.dev/flotilla/clusters/internal/connect"
 	"flotilla.dev/flotilla/clusters/internal/store"
+	"flotilla.dev/flotilla/internal/backoff"
 )
 
-const (
-	firstRetry   = 100 * time.Millisecond
-	longestRetry = 8 * time.Second
-	// An attempt that lasted this long was no failure, and the next one starts at once.
-	steadyAfter = 2 * time.Second
-)
+var retries = backoff.Policy{First: 100 * time.Millisecond, Max: 8 * time.Second}
+
+// An attempt that lasted this long was no failure, and the next one starts at once.
+const steadyAfter = 2 * time.Second
 
 // noObject is the name to ask for when only the version in the answer matters.
 const noObject = "flotilla-version-check"
@@ -60,8 +59,8 @@ func (w *watch) run(ctx context.Context) {
 			}
 			w.ended(err)
 			at.behind = at.behind || err != nil || retry > 0
-			connect.Sleep(attempt, pause(retry, err))
-			retry = min(max(2*retry, firstRetry), longestRetry)
+			backoff.Sleep(attempt, pause(retry, err))
+			retry = retries.Next(retry)
 		}
 		cancel()
 	}
@@ -70,8 +69,8 @@ func (w *watch) run(ctx context.Context) {
 // pause obeys Retry-After only from the fourth refusal: a new CRD's storage asks for a second, and
 // is ready in a few milliseconds.
 func pause(retry time.Duration, err error) time.Duration {
-	if seconds, ok := apierrors.SuggestsClientDelay(err); ok && retry > 2*firstRetry {
-		retry = min(max(retry, time.Duration(seconds)*time.Second), 2*longestRetry)
+	if seconds, ok := apierrors.SuggestsClientDelay(err); ok && retry > 2*retries.First {
+		retry = min(max(retry, time.Duration(seconds)*time.Second), 2*retries.Max)
 	}
 	return wait.Jitter(retry, 0.2)
 }

@@ -16,8 +16,8 @@ import (
 	"flotilla.dev/flotilla/clusters/internal/connect"
 )
 
-// maxStrays bounds the objects that are followed by name. Further ones are read when they are asked for.
-const maxStrays = 64
+// maxNamedWatches bounds the objects that are followed by name. Further ones are read when they are asked for.
+const maxNamedWatches = 64
 
 // Get returns a copy of an object that has flotilla's label, in the form of Redact.
 // (nil, nil) means absent, as every object of a kind that is not served is. An error means
@@ -74,13 +74,13 @@ func (c *Cache) Expect(ctx context.Context, ref v1alpha1.ObjectRef, version stri
 	resource := w.target.Resource
 	ref = scoped(ref, resource)
 	key, byName := c.key(resource, ref.Namespace, ref.Name), target{resource, ref.Namespace, ref.Name}
-	if stray := c.watch(byName, false); stray != nil {
+	if named := c.watch(byName, false); named != nil {
 		if obj == nil {
-			if obj, err = stray.get(ctx, key); obj != nil || (err != nil && !errors.Is(err, errDropped)) {
+			if obj, err = named.get(ctx, key); obj != nil || (err != nil && !errors.Is(err, errDropped)) {
 				return obj, err
 			}
 		}
-		c.drop(stray)
+		c.drop(named)
 	}
 	if obj != nil || w.knownGone(key) {
 		return obj, nil
@@ -95,10 +95,10 @@ func (c *Cache) Expect(ctx context.Context, ref v1alpha1.ObjectRef, version stri
 		return nil, nil
 	case labelled(obj):
 		c.Wrote(obj)
-	case c.strays() < maxStrays:
-		if stray := c.watch(byName, true); stray != nil {
+	case c.namedWatches() < maxNamedWatches:
+		if named := c.watch(byName, true); named != nil {
 			// The watch's own list is newer, and no change after it goes unreported.
-			if followed, err := stray.get(ctx, key); err == nil {
+			if followed, err := named.get(ctx, key); err == nil {
 				return followed, nil
 			}
 		}
@@ -181,7 +181,7 @@ func (c *Cache) watch(t target, start bool) *watch {
 	return w
 }
 
-func (c *Cache) strays() (n int) {
+func (c *Cache) namedWatches() (n int) {
 	for _, w := range c.watches() {
 		if w.target.Name != "" {
 			n++

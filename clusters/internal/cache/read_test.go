@@ -120,12 +120,12 @@ func (g gatedWriter) Write(p []byte) (int, error) {
 
 func TestAnObjectThatLostItsLabelIsFollowedByName(t *testing.T) {
 	r := sharedRig(t)
-	r.put("stray", "1")
+	r.put("stripped", "1")
 	r.start()
 	expect := func(want string) {
 		t.Helper()
-		e2e.Eventually(t, "the stray reads "+want, func() error {
-			obj, err := r.Expect(t.Context(), r.ref(configMaps, "stray"), "v1")
+		e2e.Eventually(t, "the object reads "+want, func() error {
+			obj, err := r.Expect(t.Context(), r.ref(configMaps, "stripped"), "v1")
 			if err == nil && valueOf(obj) != want {
 				err = fmt.Errorf("it reads %s", valueOf(obj))
 			}
@@ -133,22 +133,22 @@ func TestAnObjectThatLostItsLabelIsFollowedByName(t *testing.T) {
 		})
 	}
 	expect("1")
-	r.strip("stray")
-	r.await(configMaps, "stray", absent)
+	r.strip("stripped")
+	r.await(configMaps, "stripped", absent)
 	expect("1")
 
-	told := r.timesTold("apps/stray")
-	r.remove(configMaps, "stray")
-	r.awaitTold("apps/stray", told)
+	told := r.timesTold("apps/stripped")
+	r.remove(configMaps, "stripped")
+	r.awaitTold("apps/stripped", told)
 	expect(absent)
 
 	since := time.Now()
 	for range 5 {
 		expect(absent)
 	}
-	r.put("stray", "2")
+	r.put("stripped", "2")
 	expect("2")
-	if reads := r.requests().Since(since).For("configmaps", "stray"); len(reads) > 0 {
+	if reads := r.requests().Since(since).For("configmaps", "stripped"); len(reads) > 0 {
 		t.Errorf("an object that was known to be gone was read again:\n%s", reads)
 	}
 }

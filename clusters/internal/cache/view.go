@@ -84,7 +84,7 @@ func (o *ownWrites) listed(began time.Time, resourceVersion string) {
 // get returns an object, nil if there is none, or why that is not known.
 func (w *watch) get(ctx context.Context, key string) (*unstructured.Unstructured, error) {
 	for {
-		found, deleting, waiting, err := w.look(key)
+		found, deleting, waiting, err := w.tryGet(key)
 		if waiting != nil {
 			select {
 			case <-waiting:
@@ -107,7 +107,7 @@ func (w *watch) get(ctx context.Context, key string) (*unstructured.Unstructured
 	}
 }
 
-func (w *watch) look(key string) (_ record, _ deletion, waiting <-chan struct{}, _ error) {
+func (w *watch) tryGet(key string) (_ record, _ deletion, waiting <-chan struct{}, _ error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.used, w.asked = time.Now(), false

@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/internal/wake"
 )
 
 // Options configure a Conn.
@@ -48,16 +49,16 @@ type Conn struct {
 	http      *http.Client
 	discovery *discovery.DiscoveryClient
 	sockets   *sockets
-	poke      chan struct{}
+	poke      wake.Signal
 
 	catalog     atomic.Pointer[catalog]
-	discovering turn
+	discovering lock
 	// These are of the last good discovery, and guarded by discovering. tag changes with the server's
 	// list of APIs, and etag is empty without aggregated discovery.
 	discovered time.Time
 	tag, etag  string
 
-	confirming turn
+	confirming lock
 	confirmed  atomic.Uint64 // Breaks at the last check of the identity
 	anchor     string        // the namespace that gave the identity; guarded by confirming
 
@@ -79,8 +80,8 @@ func New(o Options) (*Conn, error) {
 	o.Namespaces = slices.Sorted(slices.Values(o.Namespaces))
 
 	c := &Conn{
-		Name: o.Name, options: o, poke: make(chan struct{}, 1),
-		discovering: make(turn, 1), confirming: make(turn, 1),
+		Name: o.Name, options: o, poke: wake.New(),
+		discovering: make(lock, 1), confirming: make(lock, 1),
 		state: State{Problem: fmt.Errorf("cluster %s has not answered yet", o.Name)},
 	}
 	c.sockets = newSockets(config.Dial, func() {
@@ -156,16 +157,16 @@ func (c *Conn) LastContact() time.Time {
 // Pinged reports whether HTTP/2 pings watch over the streams. Without them a silent stream looks idle.
 func (c *Conn) Pinged() bool { return c.multiplexed.Load() }
 
-// turn is a mutex whose waiters can give up.
-type turn chan struct{}
+// lock is a mutex whose waiters can give up.
+type lock chan struct{}
 
-func (t turn) take(ctx context.Context) error {
+func (l lock) take(ctx context.Context) error {
 	select {
-	case t <- struct{}{}:
+	case l <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-func (t turn) release() { <-t }
+func (l lock) release() { <-l }

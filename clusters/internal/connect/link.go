@@ -12,13 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"flotilla.dev/flotilla/clusters/internal/pace"
+	"flotilla.dev/flotilla/internal/backoff"
 )
 
-const (
-	answerTimeout = 10 * time.Second
-	firstRetry    = 250 * time.Millisecond
-	longestRetry  = 5 * time.Second
-)
+const answerTimeout = 10 * time.Second
+
+var reconnects = backoff.Policy{First: 250 * time.Millisecond, Max: 5 * time.Second}
 
 // State is what is known of the connection.
 type State struct {
@@ -44,10 +43,10 @@ func (c *Conn) State() State {
 func (c *Conn) Run(ctx context.Context, up func(link context.Context, identity string) (down func())) {
 	defer pace.Join()()
 	defer c.sockets.closeAll()
-	for retry := firstRetry; ; retry = min(2*retry, longestRetry) {
+	for retry := reconnects.First; ; retry = reconnects.Next(retry) {
 		serverVersion, err := c.connect(ctx)
 		if err == nil {
-			retry = firstRetry
+			retry = reconnects.First
 			link, cancel := context.WithCancel(ctx)
 			down := up(link, c.State().Identity)
 			c.update(func(s *State) { s.Problem, s.Version, s.Links = nil, serverVersion, s.Links+1 })
@@ -59,28 +58,14 @@ func (c *Conn) Run(ctx context.Context, up func(link context.Context, identity s
 			c.disconnect(ctx, err)
 		}
 		c.sockets.closeAll()
-		if errors.Is(err, ErrReplaced) || !Sleep(ctx, wait.Jitter(retry, 0.2)) {
+		if errors.Is(err, ErrReplaced) || !backoff.Sleep(ctx, wait.Jitter(retry, 0.2)) {
 			return
 		}
 	}
 }
 
 // Poke asks for a probe now: a stream broke, or the served APIs are about to change.
-func (c *Conn) Poke() {
-	select {
-	case c.poke <- struct{}{}:
-	default:
-	}
-}
-
-// Sleep waits for d, and reports whether ctx is still live.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
-}
+func (c *Conn) Poke() { c.poke.Raise() }
 
 func (c *Conn) connect(ctx context.Context) (serverVersion string, err error) {
 	if err := c.ready(ctx); err != nil {
@@ -139,7 +124,7 @@ func (c *Conn) hold(link context.Context) error {
 		}
 		if next = c.untilProbe(); poked {
 			// Pokes come in bursts, and discovery follows a CRD by a moment.
-			Sleep(link, firstRetry)
+			backoff.Sleep(link, reconnects.First)
 			next = time.Second
 		}
 	}
@@ -148,7 +133,7 @@ func (c *Conn) hold(link context.Context) error {
 // untilProbe is short where only a probe would find the link dead.
 func (c *Conn) untilProbe() time.Duration {
 	if c.Pinged() {
-		return pace.Turn()
+		return pace.Next()
 	}
 	return pace.Shortest
 }

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// Each cluster adds perCluster to the interval, so between its bounds a process has ten turns a second.
+	// Each cluster adds perCluster to the interval, so between its bounds a process serves ten clusters a second.
 	perCluster = 100 * time.Millisecond
 	// Shortest is the interval of a process with few clusters.
 	Shortest = 5 * time.Second
@@ -26,10 +26,10 @@ func Join() (leave func()) {
 	return func() { clusters.Add(-1) }
 }
 
-// Turn returns the time until a cluster's next turn. Turns fall on the same whole seconds, so that many share one waking.
-func Turn() time.Duration { return turn(clusters.Load(), time.Since(origin)) }
+// Next returns the time until a cluster's next routine work. That falls on whole seconds, so that many clusters share one waking.
+func Next() time.Duration { return next(clusters.Load(), time.Since(origin)) }
 
-func turn(clusters int64, now time.Duration) time.Duration {
+func next(clusters int64, now time.Duration) time.Duration {
 	interval := min(max(time.Duration(clusters)*perCluster, Shortest), longest)
 	return (now + interval).Round(time.Second) - now
 }

@@ -3,10 +3,7 @@
 package store
 
 import (
-	"crypto/aes"
 	"crypto/cipher"
-	"crypto/hkdf"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,6 +15,9 @@ import (
 	"time"
 
 	berrors "go.etcd.io/bbolt/errors"
+
+	"flotilla.dev/flotilla/internal/seal"
+	"flotilla.dev/flotilla/internal/wake"
 )
 
 // ErrLost is returned by a table that was dropped, or whose file turned out to be damaged.
@@ -48,7 +48,7 @@ type Store struct {
 	writing sync.Mutex
 	retryAt time.Time
 	// dirtied holds a token once there may be something to flush.
-	dirtied chan struct{}
+	dirtied wake.Signal
 
 	mu       sync.Mutex
 	file     *file // nil while there is none
@@ -74,18 +74,11 @@ type Stats struct {
 
 // Open reads the file. One that cannot be trusted is set aside, and the store starts empty.
 func Open(o Options) (*Store, error) {
-	key, err := hkdf.Key(sha256.New, o.Key, nil, "flotilla cache file", 32)
+	aead, err := seal.New(o.Key, "flotilla cache file")
 	if err != nil {
 		return nil, err
 	}
-	block, err := aes.NewCipher(key)
-	if err != nil {
-		return nil, err
-	}
-	s := &Store{options: o, dirtied: make(chan struct{}, 1), named: map[string]*Table{}, all: map[uint64]*Table{}}
-	if s.seal, err = cipher.NewGCMWithRandomNonce(block); err != nil {
-		return nil, err
-	}
+	s := &Store{options: o, seal: aead, dirtied: wake.New(), named: map[string]*Table{}, all: map[uint64]*Table{}}
 	if info, err := os.Stat(o.Path); err != nil {
 		return s, nil //nolint:nilerr // The first Flush makes the file, or reports why it cannot.
 	} else if info.Size() == 0 || info.IsDir() {
@@ -149,10 +142,7 @@ func (s *Store) dropAll() {
 // touch notes a change that the file lacks. The caller holds mu.
 func (s *Store) touch() {
 	s.dirty = true
-	select {
-	case s.dirtied <- struct{}{}:
-	default:
-	}
+	s.dirtied.Raise()
 }
 
 // Bind says whose values the store holds. Another owner's tables are dropped, and it reports so.

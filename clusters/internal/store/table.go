@@ -20,7 +20,7 @@ type summary struct {
 
 func bucketName(bucket uint64) []byte { return binary.BigEndian.AppendUint64([]byte("t"), bucket) }
 
-// Table is a set of values, and the version of the world at which they were all true.
+// Table is a set of values, and the resource version at which they were all true.
 // A change is readable at once, and reaches the file in the same transaction as its version.
 type Table struct {
 	store   *Store
