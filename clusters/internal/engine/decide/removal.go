@@ -86,7 +86,7 @@ type Removal struct {
 	kept      map[string]bool
 	// waitingData names, for a namespace, an object whose data has begun to wait.
 	waitingData map[string]v1alpha1.ObjectRef
-	// readers holds the app's workloads, present and leaving, by the Secrets that they read. It is made when first needed.
+	// readers holds the app's workloads, present, kept and leaving, by the Secrets that they read. It is made when first needed.
 	readers map[v1alpha1.ObjectRef][]*unstructured.Unstructured
 }
 
@@ -236,7 +236,7 @@ func (r *Removal) readersOf(secret v1alpha1.ObjectRef) []*unstructured.Unstructu
 			r.readers[ref] = append(r.readers[ref], workload)
 		}
 	}
-	for _, left := range r.Doomed {
+	for _, left := range r.Found {
 		add(left.Ref.Namespace, left.Live)
 	}
 	for _, obj := range r.target.Objects {
