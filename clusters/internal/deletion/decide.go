@@ -97,7 +97,7 @@ func Decide(f Facts) Verdict {
 		return Verdict{Action: Keep, Reason: f.Forbidden}
 	case f.Cause == AppDeletion && plan.IsCRD(f.Ref):
 		return Verdict{Action: Keep, Reason: "a CRD outlives its app"}
-	case f.inPassing() && plan.IsContainer(f.Ref):
+	case f.inPassing() && (plan.IsContainer(f.Ref) || f.Ref.IsChild() && !f.ByHand):
 		return Verdict{Action: Keep, Reason: "all that it holds would go with it"}
 	case f.inPassing() && consent == directive.Confirm:
 		return Verdict{Action: Keep, Reason: option + "=confirm"}

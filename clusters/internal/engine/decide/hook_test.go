@@ -56,6 +56,7 @@ func TestWhatBecomesOfAHooksNamesake(t *testing.T) {
 		"ConfigMap/a annotations: {hook: PreSync}":                                    ClearUnlessData,
 		"ConfigMap/a annotations: {hook: PreSync, hook-delete-policy: HookSucceeded}": ApplyOver,
 		"ConfigMap/a annotations: {hook: PreSync, sync-options: Delete=false}":        ApplyOver,
+		"FleetApp/a annotations: {hook: PreSync}":                                     ApplyOver,
 		"Namespace/a annotations: {hook: PreSync}":                                    ApplyOver,
 	} {
 		w := synced(t, text)

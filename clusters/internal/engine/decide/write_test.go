@@ -64,6 +64,8 @@ func TestWhatAnObjectNeeds(t *testing.T) {
 		"and in no heal":                  {renewed, []step{heal}, "nothing"},
 		"nor under ApplyOutOfSyncOnly":    {"Job/a " + options("Force=true,Replace=true,ApplyOutOfSyncOnly=true"), nil, "nothing"},
 		"nor of what must not be deleted": {"Job/a " + options("Force=true,Replace=true,Delete=false"), []step{changed}, "applied"},
+		"nor of a child app":              {"FleetApp/a " + options("Force=true,Replace=true"), nil, "nothing"},
+		"nor of a child set":              {"FleetSet/a " + options("Force=true,Replace=true"), []step{changed}, "applied"},
 		"nor of a Namespace":              {"Namespace/a " + options("Force=true,Replace=true"), nil, "nothing"},
 	} {
 		w := synced(t, c.object)
