@@ -240,3 +240,17 @@ func TestARollbackBelievesTheServerAndNotALaggingCache(t *testing.T) {
 	a.begin(func(op *clusters.Operation) { op.Verify = true }).succeeds()
 	s.wantField(good, "data.a", "good")
 }
+
+func TestAnAppThatReturnsToItsWaitingDataIsInstalled(t *testing.T) {
+	s := newSite(t)
+	chart := []string{database("Retain"), secret("password", "a: b"), job("migrate", "job:1", helmHook("pre-upgrade"))}
+	a := s.app("web").sync(chart...)
+	s.create("someone", boundClaim("data-db-0"))
+	a.Removed = true
+	a.beginDeletion().waits("confirmation", "password")
+	s.awaitGone(database("Retain"))
+	if event := s.app("web").render(chart...).begin().succeeds().Event; event != v1alpha1.HelmInstall {
+		t.Fatalf("with no database to migrate, the sync is an %s", event)
+	}
+	s.wantRuns(map[string]int{"migrate": 0})
+}
