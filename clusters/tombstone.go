@@ -22,7 +22,7 @@ func newTombstones(conn *connect.Conn, o Options) *tombstone.Store {
 		namespace = slices.Min(o.Namespaces)
 	}
 	configMaps := conn.Dynamic.Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(namespace)
-	return &tombstone.Store{ConfigMaps: configMaps, Name: "flotilla-deletions-" + o.HubID}
+	return &tombstone.Store{ConfigMaps: configMaps, Name: tombstone.NamePrefix + o.HubID, Key: o.DigestKey}
 }
 
 // Tombstone returns that of an app, which is "namespace/name", or nil. Only the first call sends a request.

@@ -29,6 +29,8 @@ type site struct {
 	config  *rest.Config
 	cluster *clusters.Cluster
 	apps    []*app
+	// confinedTo is for the next connection.
+	confinedTo []string
 }
 
 func newSite(t *testing.T) *site {
@@ -46,7 +48,7 @@ func (s *site) failOver() {
 		s.cluster.Close()
 	}
 	cluster, err := clusters.Open(s.t.Context(), clusters.Options{
-		Name: "dev", Config: s.config, HubID: "hub", DigestKey: []byte("0123456789abcdef0123456789abcdef"),
+		Name: "dev", Config: s.config, Namespaces: s.confinedTo, HubID: "hub", DigestKey: []byte("0123456789abcdef0123456789abcdef"),
 		CacheFile: filepath.Join(s.t.TempDir(), "cache"),
 	})
 	e2e.Must(s.t, err)

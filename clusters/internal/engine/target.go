@@ -2,7 +2,9 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"runtime"
+	"strings"
 	"weak"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -15,6 +17,7 @@ import (
 	"flotilla.dev/flotilla/clusters/internal/engine/syncerr"
 	"flotilla.dev/flotilla/clusters/internal/mark"
 	"flotilla.dev/flotilla/clusters/internal/plan"
+	"flotilla.dev/flotilla/clusters/internal/tombstone"
 )
 
 type discovery func(schema.GroupVersionKind) (connect.Resource, error)
@@ -42,7 +45,15 @@ func (e *Engine) target(app *model.App, request *v1alpha1.SyncOperation, find di
 	if err != nil {
 		return nil, err
 	}
-	return desired.NewTarget(app, settings, manifests, desired.Cluster{Namespaced: namespaced, Allows: e.client.Conn.Allows}), nil
+	return desired.NewTarget(app, settings, manifests, desired.Cluster{Namespaced: namespaced, Allows: e.allows}), nil
+}
+
+// allows returns why no app can have an object.
+func (e *Engine) allows(ref v1alpha1.ObjectRef) error {
+	if ref.Group == "" && ref.Kind == "ConfigMap" && strings.HasPrefix(ref.Name, tombstone.NamePrefix) {
+		return fmt.Errorf("flotilla records deletions in the ConfigMaps named %s*: choose another name", tombstone.NamePrefix)
+	}
+	return e.client.Conn.Allows(ref)
 }
 
 // scopes tells which kinds are namespaced. It leaves out those that neither the cluster nor the render defines.

@@ -5,13 +5,16 @@ package tombstone
 import (
 	"cmp"
 	"context"
+	"crypto/hmac"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -21,9 +24,13 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/clusters/internal/engine/syncerr"
 )
 
 const (
+	// NamePrefix, with the hub's ID, names the ConfigMap.
+	NamePrefix = "flotilla-deletions-"
+
 	format, formatKey = "1", "format"
 	// capacity keeps the ConfigMap below half of what one may hold. The oldest tombstones make room.
 	capacity = 2000
@@ -56,6 +63,8 @@ func (t *Tombstone) ID() string { return fmt.Sprintf("%s-%d", t.App, t.Operation
 type Store struct {
 	ConfigMaps dynamic.ResourceInterface
 	Name       string
+	// Key signs each value. The namespace may be one that others can write to, and what they write is ignored.
+	Key []byte
 
 	mu sync.Mutex
 	// data is nil until it has been read. version is empty if there is no ConfigMap.
@@ -74,9 +83,28 @@ func decode(text string) *Tombstone {
 	return &t
 }
 
+func (s *Store) signed(key, text string) string {
+	mac := hmac.New(sha256.New, s.Key)
+	fmt.Fprint(mac, "tombstone ", key, " ", text)
+	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:12]) + " " + text
+}
+
+// verified returns the values that signed gave, without their signatures.
+func (s *Store) verified(stored map[string]string) map[string]string {
+	data := map[string]string{}
+	for key, value := range stored {
+		if _, text, _ := strings.Cut(value, " "); hmac.Equal([]byte(value), []byte(s.signed(key, text))) {
+			data[key] = text
+		}
+	}
+	return data
+}
+
+// refused holds for a webhook that is down too: the deletion that is to be recorded may be that webhook's.
 func refused(err error) bool {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
-	return ok && slices.Contains([]int32{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusUnprocessableEntity}, status.ErrStatus.Code)
+	codes := []int32{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusUnprocessableEntity}
+	return ok && (slices.Contains(codes, status.ErrStatus.Code) || syncerr.WebhookDown(err))
 }
 
 func (s *Store) load(ctx context.Context) error {
@@ -91,8 +119,9 @@ func (s *Store) load(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read ConfigMap %s: %w", s.Name, err)
 	}
-	data, _, _ := unstructured.NestedStringMap(obj.Object, "data")
-	if data[formatKey] != format {
+	stored, _, _ := unstructured.NestedStringMap(obj.Object, "data")
+	data := s.verified(stored)
+	if cmp.Or(data[formatKey], format) != format {
 		return fmt.Errorf("the ConfigMap %s/%s has format %q, and this version reads %q: upgrade flotilla, or delete it", obj.GetNamespace(), s.Name, data[formatKey], format)
 	}
 	s.data, s.version = data, obj.GetResourceVersion()
@@ -121,12 +150,13 @@ func (s *Store) Put(ctx context.Context, app string, t Tombstone) error {
 		return err
 	}
 	data := with(s.data, key(app), string(text))
-	obj := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap"}}
+	stored := make(map[string]any, len(data))
+	for key, text := range data {
+		stored[key] = s.signed(key, text)
+	}
+	obj := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "data": stored}}
 	obj.SetName(s.Name)
 	obj.SetResourceVersion(s.version)
-	if err := unstructured.SetNestedStringMap(obj.Object, data, "data"); err != nil {
-		return err
-	}
 	if s.version == "" {
 		obj, err = s.ConfigMaps.Create(ctx, obj, metav1.CreateOptions{FieldManager: v1alpha1.FieldManager})
 	} else {

@@ -23,6 +23,9 @@ func TestAFullStoreDropsTheOldestAndFitsInAConfigMap(t *testing.T) {
 	if len(data) != capacity+1 || data[key("shop/0")] != "" || decode(data[key("shop/1")]) == nil || decode(data[key("shop/new")]) == nil {
 		t.Errorf("%d keys are left, and the oldest holds %q", len(data), data[key("shop/0")])
 	}
+	for key, text := range data {
+		data[key] = new(Store).signed(key, text)
+	}
 	if encoded, _ := json.Marshal(data); len(encoded) > 1<<20/2 {
 		t.Errorf("it takes %d bytes", len(encoded))
 	}
