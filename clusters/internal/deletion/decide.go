@@ -46,7 +46,7 @@ type Facts struct {
 	Data string
 	// Contents says what else a Namespace or a CRD holds, which is not the app's to delete.
 	Contents string
-	// HoldsWaiting names an object inside that itself still waits.
+	// HoldsWaiting names an object that itself still waits, and is inside this one or needs it.
 	HoldsWaiting string
 
 	// ByHand says that a person has deleted the app, which is their word for its data.

@@ -219,3 +219,32 @@ func TestNothingIsDeletedInDoubtAndAHandOverRunsNoDeleteHook(t *testing.T) {
 	a.succeeds()
 	s.wantWrites(start, "delete configmaps/anchor")
 }
+
+func TestAnOperatorOutlivesTheObjectThatItHasToFinalize(t *testing.T) {
+	s := newSite(t)
+	const rbac = "rbac.authorization.k8s.io/v1"
+	db, web := widget("db", "size: 1"), deployment("web", "image: web:1")
+	operator := []string{
+		strings.Replace(deployment("operator", "image: operator:1"), "spec: {containers", "spec: {serviceAccountName: operator, containers", 1),
+		object("v1", "ServiceAccount", "operator", "", nil),
+		object(rbac, "Role", "operator", "rules: [{apiGroups: ['${NS}.example.com'], resources: [widgets], verbs: [update]}]", nil),
+		object(rbac, "RoleBinding", "operator", "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: operator}\nsubjects: [{kind: ServiceAccount, name: operator}]", nil),
+	}
+	a := s.app("web", "PrunePropagationPolicy=background").sync(append([]string{crd(sized), db, web}, operator...)...)
+	s.edit("operator", db, `{"metadata": {"finalizers": ["example.com/cleanup"]}}`)
+	s.create("operator", boundClaim("data"))
+	s.edit("operator", boundClaim("data"), fmt.Sprintf(
+		`{"metadata": {"ownerReferences": [{"apiVersion": "${NS}.example.com/v1", "kind": "Widget", "name": "db", "uid": %q}]}}`, s.live(db).GetUID()))
+	a.staysSynced()
+
+	a.render(crd(sized)).begin().succeeds()
+	s.awaitGone(web)
+	a.awaits("operator", "has to finalize Widget.${NS}.example.com ${NS}/db")
+	a.confirmShown(a.awaits("db"))
+	a.begin().waits("${NS}/db to go, held by finalizer example.com/cleanup", "if its operator is gone")
+	s.wantPresent(operator...)
+
+	s.edit("operator", db, `{"metadata": {"finalizers": null}}`)
+	a.succeeds()
+	s.awaitGone(operator...)
+}

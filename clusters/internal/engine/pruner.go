@@ -198,7 +198,11 @@ func (p *pruner) contents(ctx context.Context, container *decide.Leftover) (cont
 // next. It waits for the last if toTheEnd is set.
 func (p *pruner) deleteAll(ctx context.Context, removal *decide.Removal, match func(v1alpha1.ObjectRef) bool, toTheEnd bool) error {
 	batches := removal.Batches(match)
+	var unfinalized error
 	for n, batch := range batches {
+		if batch.Operator && unfinalized != nil {
+			return unfinalized
+		}
 		if err := p.settleContainers(ctx, removal, batch.Objects); err != nil {
 			return err
 		}
@@ -207,6 +211,7 @@ func (p *pruner) deleteAll(ctx context.Context, removal *decide.Removal, match f
 			return p.deleteOne(ctx, removal, left, awaited)
 		})
 		if syncerr.IsWait(err) && batch.SameWave && !p.journal.timers.within(finalizerGrace, "finalizers", batch.Wave) {
+			unfinalized = err
 			continue
 		}
 		if err != nil {

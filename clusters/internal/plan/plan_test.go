@@ -170,7 +170,7 @@ func TestAHookGivesWayToTheOrdinaryObjectOfItsName(t *testing.T) {
 
 func TestRemovalReversesTheWavesAndEndsWithContainers(t *testing.T) {
 	anyDoomed := rapid.Custom(func(t *rapid.T) Doomed {
-		return Doomed{anyRef.Draw(t, "ref"), rapid.IntRange(-2, 2).Draw(t, "wave"), rapid.Bool().Draw(t, "last")}
+		return Doomed{anyRef.Draw(t, "ref"), rapid.IntRange(-2, 2).Draw(t, "wave"), rapid.Bool().Draw(t, "last"), rapid.Bool().Draw(t, "operator")}
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		doomed := rapid.SliceOf(anyDoomed).Draw(t, "doomed")
@@ -186,8 +186,8 @@ func TestRemovalReversesTheWavesAndEndsWithContainers(t *testing.T) {
 		}
 		for i, a := range doomed {
 			for j, b := range doomed {
-				alike := a.Last == b.Last && !IsContainer(b.Ref)
-				before := IsContainer(b.Ref) || !a.Last && b.Last || alike && a.Wave > b.Wave ||
+				alike := a.Last == b.Last && a.Operator == b.Operator && !IsContainer(b.Ref)
+				before := IsContainer(b.Ref) || !a.Operator && (b.Operator || !a.Last && b.Last) || alike && a.Wave > b.Wave ||
 					alike && a.Wave == b.Wave && a.Ref.Kind == "Widget" && b.Ref.Kind == "Deployment"
 				if !IsContainer(a.Ref) && before && batchOf[i] >= batchOf[j] {
 					t.Fatalf("%v is not deleted before %v", a, b)

@@ -13,6 +13,8 @@ type Doomed struct {
 	Wave int
 	// Last is the PruneLast option.
 	Last bool
+	// Operator says that the object is needed to finalize a custom object among the others.
+	Operator bool
 }
 
 // Batch is a set of objects that are deleted together.
@@ -24,8 +26,8 @@ type Batch struct {
 	SameWave bool
 }
 
-// Removal orders deletions: the highest wave first, then what asks to be last, then Namespaces and
-// CRDs. Within a wave custom objects go first, while the controller that finalizes them still runs.
+// Removal orders deletions: the highest wave first, then what asks to be last, then operators, then
+// Namespaces and CRDs. Within a wave custom objects go first, while the controller that finalizes them still runs.
 func Removal(doomed []Doomed) []Batch {
 	order := make([]int, len(doomed))
 	for i := range order {
@@ -54,6 +56,8 @@ func (d Doomed) custom() bool { return tier(d.Ref) >= tierCustom }
 func (d Doomed) round() int {
 	switch {
 	case IsContainer(d.Ref):
+		return 3
+	case d.Operator:
 		return 2
 	case d.Last:
 		return 1

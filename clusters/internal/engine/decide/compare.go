@@ -230,8 +230,12 @@ func Describe(state v1alpha1.HealthStatus) string { return cmp.Or(state.Message,
 
 // HeldBy names the finalizers of an object that is being deleted, as the end of a sentence.
 func HeldBy(obj *unstructured.Unstructured) string {
-	if finalizers := obj.GetFinalizers(); len(finalizers) > 0 {
-		return ", held by finalizer " + syncerr.Summary(finalizers, ", ")
+	finalizers := syncerr.Summary(obj.GetFinalizers(), ", ")
+	switch {
+	case finalizers == "":
+		return ""
+	case deletion.NeedsOperator(obj):
+		finalizers += " (if its operator is gone, install that again or remove the finalizer)"
 	}
-	return ""
+	return ", held by finalizer " + finalizers
 }

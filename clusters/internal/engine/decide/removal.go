@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -28,6 +29,7 @@ type Leftover struct {
 	directives directive.Directives
 	// facts begin as what the object itself tells, and Verdict follows from them.
 	facts deletion.Facts
+	lost  Loss
 }
 
 // NewLeftover returns nil if the entry's object is gone, or if live is another object of the same name.
@@ -190,7 +192,7 @@ func (r *Removal) Settle(read func(v1alpha1.ObjectRef, Stake) (Loss, error)) (be
 			return false, fmt.Errorf("find what would go with %s: %w", left.Ref, err)
 		}
 		waited := left.entry.Pending.Awaits == v1alpha1.AwaitsConfirmation
-		left.facts.Data = lost.What
+		left.facts.Data, left.lost = lost.What, lost
 		r.settle(left, lost)
 		began = began || !waited && left.Verdict.Action == deletion.AwaitPerson
 		// Data that has waited since an earlier prune holds no further Secret, or each rotated one would wait too.
@@ -198,7 +200,35 @@ func (r *Removal) Settle(read func(v1alpha1.ObjectRef, Stake) (Loss, error)) (be
 			r.waitingData[left.Ref.Namespace] = left.Ref
 		}
 	}
+	waiting := Filter(r.Doomed, func(left *Leftover) bool { return left.Verdict.Waits() && !left.Verdict.HoldsAll })
+	operators := r.operatorsOf(waiting)
+	for _, left := range r.Doomed {
+		if custom, ok := operators[left.Ref]; ok && !deletion.Terminating(left.Live) {
+			left.facts.HoldsWaiting = partOfOperator + custom.String()
+			r.settle(left, left.lost)
+		}
+	}
 	return began, nil
+}
+
+const partOfOperator = "it belongs to the operator that has to finalize "
+
+// operatorsOf returns the leftovers without which some of these would never lose their finalizers, each with one such object.
+func (r *Removal) operatorsOf(objects []*Leftover) map[v1alpha1.ObjectRef]v1alpha1.ObjectRef {
+	all := make([]*unstructured.Unstructured, len(r.Found))
+	for i, left := range r.Found {
+		all[i] = left.Live
+	}
+	parts, groups := map[v1alpha1.ObjectRef]v1alpha1.ObjectRef{}, map[string]bool{}
+	for _, custom := range objects {
+		if !groups[custom.Ref.Group] && deletion.NeedsOperator(custom.Live) {
+			groups[custom.Ref.Group] = true
+			for part := range deletion.Operator(custom.Ref.Group, all) {
+				parts[part] = custom.Ref
+			}
+		}
+	}
+	return parts
 }
 
 func (r *Removal) stake(left *Leftover) Stake {
@@ -207,7 +237,7 @@ func (r *Removal) stake(left *Leftover) Stake {
 	switch {
 	case r.ByHand(), deletion.Terminating(left.Live), deletion.Disposable(left.Live):
 		return Stake{}
-	case plan.IsSecret(ref) && pending.Awaits == v1alpha1.AwaitsConfirmation:
+	case plan.IsSecret(ref) && pending.Awaits == v1alpha1.AwaitsConfirmation && !strings.HasPrefix(pending.Loss, partOfOperator):
 		return Stake{Known: Loss{What: pending.Loss}}
 	case plan.IsSecret(ref) && dataWaits:
 		return Stake{Known: Credentials(data.String())}
@@ -298,6 +328,8 @@ type Batch struct {
 	Wave    int
 	// SameWave says that the order before the next batch is flotilla's guess, and not the user's word.
 	SameWave bool
+	// Operator says that the batch must outlive the custom objects before it, however long they take.
+	Operator bool
 }
 
 // Batches orders the deletions that match accepts. A Namespace or a CRD among them has yet to be settled.
@@ -305,12 +337,14 @@ func (r *Removal) Batches(match func(v1alpha1.ObjectRef) bool) (batches []Batch)
 	due := Filter(r.Doomed, func(left *Leftover) bool {
 		return match(left.Ref) && (left.Verdict.Action == deletion.Delete || plan.IsContainer(left.Ref) && !left.Stays())
 	})
-	items := make([]plan.Doomed, len(due))
+	items, operators := make([]plan.Doomed, len(due)), r.operatorsOf(due)
 	for i, left := range due {
-		items[i] = plan.Doomed{Ref: left.Ref, Wave: left.directives.Wave, Last: left.facts.Options.PruneLast}
+		_, operator := operators[left.Ref]
+		items[i] = plan.Doomed{Ref: left.Ref, Wave: left.directives.Wave, Last: left.facts.Options.PruneLast, Operator: operator}
 	}
 	for _, planned := range plan.Removal(items) {
-		batch := Batch{Wave: items[planned.Objects[0]].Wave, SameWave: planned.SameWave}
+		first := items[planned.Objects[0]]
+		batch := Batch{Wave: first.Wave, SameWave: planned.SameWave, Operator: first.Operator}
 		for _, i := range planned.Objects {
 			batch.Objects = append(batch.Objects, due[i])
 		}
