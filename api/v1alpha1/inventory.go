@@ -53,6 +53,8 @@ type InventoryEntry struct {
 	// Kept covers the fields that people added to the object and that are no drift: those that were there before
 	// flotilla first looked, and those that the server does not let go. It is "-" if there are none, and empty before that look.
 	Kept string `json:"kept,omitempty"`
+	// Replicas is the count with which Force creates the object anew. It is set only until that is done.
+	Replicas *int64 `json:"replicas,omitempty"`
 	// Pending is set while the object's deletion is put off.
 	Pending PendingDeletion `json:"pending,omitempty,omitzero"`
 }

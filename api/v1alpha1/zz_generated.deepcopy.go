@@ -1969,6 +1969,11 @@ func (in *Initiator) DeepCopy() *Initiator {
 func (in *InventoryEntry) DeepCopyInto(out *InventoryEntry) {
 	*out = *in
 	out.ObjectRef = in.ObjectRef
+	if in.Replicas != nil {
+		in, out := &in.Replicas, &out.Replicas
+		*out = new(int64)
+		**out = **in
+	}
 	in.Pending.DeepCopyInto(&out.Pending)
 }
 

@@ -1373,6 +1373,11 @@ spec:
                       - id
                       - since
                       type: object
+                    replicas:
+                      description: Replicas is the count with which Force creates
+                        the object anew. It is set only until that is done.
+                      format: int64
+                      type: integer
                     sent:
                       description: Sent is the digest of the manifest that was last
                         applied.
@@ -1658,6 +1663,11 @@ spec:
                             - id
                             - since
                             type: object
+                          replicas:
+                            description: Replicas is the count with which Force creates
+                              the object anew. It is set only until that is done.
+                            format: int64
+                            type: integer
                           sent:
                             description: Sent is the digest of the manifest that was
                               last applied.

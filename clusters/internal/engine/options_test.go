@@ -148,3 +148,39 @@ func TestRespectIgnoreDifferencesKeepsEvenWhatNobodyElseWrote(t *testing.T) {
 	a.sync(secret("db", "password: three, user: b"))
 	s.wantField(secret("db", ""), "data", "map[password:dHdv user:Yg==]")
 }
+
+func TestForceKeepsALiveCountThatTheManifestDoesNotDecide(t *testing.T) {
+	counted := deployment("web", "image: web:1")
+	uncounted := strings.Replace(counted, "  replicas: 1\n", "", 1)
+	for name, c := range map[string]struct {
+		manifest   string
+		ignored    bool
+		live, want string
+	}{
+		"none":    {uncounted, false, "3", "3"},
+		"zero":    {uncounted, false, "0", "0"},
+		"ignored": {counted, true, "3", "3"},
+		"named":   {counted, false, "3", "1"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			a := s.app("web", "Force=true")
+			if c.ignored {
+				a.Spec.IgnoreDifferences = []v1alpha1.IgnoreDifference{{Group: "apps", Kind: "Deployment", JSONPointers: []string{"/spec/replicas"}}}
+			}
+			a.sync(c.manifest)
+			s.edit("autoscaler", c.manifest, `{"metadata": {"finalizers": ["example.com/slow"]}, "spec": {"replicas": `+c.live+`}}`)
+			a.failOver()
+			a.render(reselected(c.manifest)).begin().waits("the old Deployment")
+			s.edit("autoscaler", c.manifest, `{"metadata": {"finalizers": null}}`)
+			s.awaitGone(c.manifest)
+			a.crash()
+			a.succeeds()
+			s.wantField(c.manifest, "spec.selector.matchLabels.app", "other")
+			s.wantField(c.manifest, "spec.replicas", c.want)
+			a.staysSynced()
+			a.sync(reselected(strings.Replace(c.manifest, "web:1", "web:2", 1)))
+			s.wantField(c.manifest, "spec.replicas", c.want)
+		})
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -32,8 +33,8 @@ type writer struct {
 	journal *journal
 	// absent holds the objects that the server was asked for in this call, and did not have.
 	absent table[v1alpha1.ObjectRef, bool]
-	// deferred holds the objects that were not sent, because their entries must first change on the hub.
-	deferred table[v1alpha1.ObjectRef, bool]
+	// deferred holds the entries that must be on the hub before their objects are sent.
+	deferred table[v1alpha1.ObjectRef, v1alpha1.InventoryEntry]
 	releases helmReleases
 }
 
@@ -69,10 +70,10 @@ func (w *writer) apply(ctx context.Context, t *decide.Task) error {
 	return err
 }
 
-// applyDeferred takes the UIDs of a tier's deferred objects off the hub, in one checkpoint, and applies them.
+// applyDeferred puts a tier's deferred entries on the hub, in one checkpoint, and applies their objects.
 func (w *writer) applyDeferred(ctx context.Context, tier []*decide.Task, message string) error {
 	tasks := decide.Filter(tier, func(t *decide.Task) bool {
-		deferred, _ := w.deferred.get(t.Ref)
+		_, deferred := w.deferred.get(t.Ref)
 		return deferred
 	})
 	if len(tasks) == 0 {
@@ -80,8 +81,7 @@ func (w *writer) applyDeferred(ctx context.Context, tier []*decide.Task, message
 	}
 	next := w.journal.Fork()
 	for _, t := range tasks {
-		entry := next.Entry(t.Ref)
-		entry.UID = ""
+		entry, _ := w.deferred.get(t.Ref)
 		next.Enter(entry)
 	}
 	if err := w.journal.commit(ctx, next, message); err != nil {
@@ -108,9 +108,8 @@ func (w *writer) write(ctx context.Context, write decide.Write) (err error) {
 			return err
 		}
 	}
-	if write.ChangesUID(method) {
-		w.deferred.set(t.Ref, true)
-		return nil
+	if deferred, err := w.deferEntry(ctx, write, method); deferred || err != nil {
+		return err
 	}
 	switch method {
 	case decide.Recreate:
@@ -120,6 +119,10 @@ func (w *writer) write(ctx context.Context, write decide.Write) (err error) {
 	case decide.Apply:
 		accepted, err = w.adoptFields(ctx, t, accepted, nil)
 	}
+	if err == nil && w.journal.Entry(t.Ref).Replicas != nil && !t.Ignore.Empty() && (method == decide.Create || method == decide.Recreate) {
+		// An ignored field that flotilla alone owns would follow the manifest in the next sync.
+		accepted, err = w.client.ShareReplicas(ctx, accepted)
+	}
 	if err != nil {
 		return err
 	}
@@ -128,6 +131,29 @@ func (w *writer) write(ctx context.Context, write decide.Write) (err error) {
 	w.journal.Enter(t.EntryAfter(w.op.Number, write.Live, w.client.Redacted(accepted)))
 	w.journal.Record(t.Result(v1alpha1.ResultSynced, method.String()))
 	return nil
+}
+
+// deferEntry reports whether an object's entry must change on the hub before the write: it loses a UID that
+// is about to be wrong, and gains the count of replicas that is about to be deleted.
+func (w *writer) deferEntry(ctx context.Context, write decide.Write, method decide.Method) (bool, error) {
+	t := write.Task
+	if _, done := w.deferred.get(t.Ref); done {
+		return false, nil
+	}
+	entry := w.journal.Entry(t.Ref)
+	if method == decide.Recreate && w.client.Conn.HasScale(t.Body.GroupVersionKind()) {
+		body, err := w.body(ctx, write)
+		if err != nil {
+			return false, err
+		}
+		entry.Replicas = write.LiveReplicas(body)
+	}
+	if !write.ChangesUID(method) && reflect.DeepEqual(entry.Replicas, write.Entry.Replicas) {
+		return false, nil
+	}
+	entry.ObjectRef, entry.UID = t.Ref, ""
+	w.deferred.set(t.Ref, entry)
+	return true, nil
 }
 
 // dryRun returns what the server would store, or nil if that cannot be told because the object
@@ -194,6 +220,9 @@ func (w *writer) send(ctx context.Context, write decide.Write, dry bool) (_ *uns
 func (w *writer) body(ctx context.Context, write decide.Write) (_ *unstructured.Unstructured, err error) {
 	t, live := write.Task, write.Live
 	manifest := t.SentOver(live)
+	if live == nil && !t.Hook {
+		manifest = write.WithRecordedReplicas(manifest)
+	}
 	if live == nil || t.Hook || t.Ignore.Empty() || write.Respect() == directive.RespectNone {
 		return write.Stamped(manifest), nil
 	}

@@ -13,6 +13,7 @@ import (
 	"flotilla.dev/flotilla/clusters/internal/engine/ledger"
 	"flotilla.dev/flotilla/clusters/internal/engine/model"
 	"flotilla.dev/flotilla/clusters/internal/engine/syncerr"
+	"flotilla.dev/flotilla/clusters/internal/fields"
 	"flotilla.dev/flotilla/clusters/internal/mark"
 	"flotilla.dev/flotilla/clusters/internal/plan"
 )
@@ -161,6 +162,27 @@ func (w Write) Spare(l *ledger.Ledger, lost Loss) bool {
 		l.Record(t.Result(v1alpha1.ResultPruneSkipped, "not created anew, which waits for "+awaiting(verdict)))
 	}
 	return true
+}
+
+// LiveReplicas returns the live count if an update with body would keep it in place of the manifest's, or nil.
+func (w Write) LiveReplicas(body *unstructured.Unstructured) *int64 {
+	count, found, _ := unstructured.NestedInt64(fields.KeepReplicas(body.Object, w.Live.Object), "spec", "replicas")
+	if own, named, _ := unstructured.NestedInt64(w.Task.Body.Object, "spec", "replicas"); !found || named && own == count {
+		return nil
+	}
+	return &count
+}
+
+// WithRecordedReplicas gives a manifest the count that its entry has kept, unless it has its own, which is not ignored.
+func (w Write) WithRecordedReplicas(manifest map[string]any) map[string]any {
+	if w.Entry.Replicas == nil {
+		return manifest
+	}
+	former := runtime.DeepCopyJSON(manifest)
+	if unstructured.SetNestedField(former, *w.Entry.Replicas, "spec", "replicas") != nil {
+		return manifest
+	}
+	return fields.KeepReplicas(fields.Keep(manifest, former, w.Task.Ignore, true), former)
 }
 
 // Respect says which ignored fields keep their live values.

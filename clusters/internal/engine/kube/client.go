@@ -23,6 +23,7 @@ import (
 	"flotilla.dev/flotilla/clusters/internal/cache"
 	"flotilla.dev/flotilla/clusters/internal/connect"
 	"flotilla.dev/flotilla/clusters/internal/engine/syncerr"
+	"flotilla.dev/flotilla/clusters/internal/fields"
 	"flotilla.dev/flotilla/clusters/internal/mark"
 	"flotilla.dev/flotilla/clusters/internal/plan"
 )
@@ -213,6 +214,23 @@ func (c *Client) PatchMetadata(ctx context.Context, obj *unstructured.Unstructur
 		return nil, err
 	}
 	return client.Patch(ctx, obj.GetName(), types.MergePatchType, patch, metav1.PatchOptions{FieldManager: v1alpha1.FieldManager})
+}
+
+// ShareReplicas gives a workload's count a second field manager, which stands for whoever had set it.
+func (c *Client) ShareReplicas(ctx context.Context, workload *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	client, err := c.Resource(ctx, mark.Ref(workload), workload.GroupVersionKind().Version)
+	if err != nil {
+		return nil, err
+	}
+	count := &unstructured.Unstructured{Object: fields.KeepReplicas(map[string]any{"spec": map[string]any{}}, workload.Object)}
+	count.SetGroupVersionKind(workload.GroupVersionKind())
+	count.SetName(workload.GetName())
+	count.SetUID(workload.GetUID())
+	shared, err := client.Apply(ctx, workload.GetName(), count, metav1.ApplyOptions{FieldManager: v1alpha1.FieldManager + "-replicas"})
+	if apierrors.IsConflict(err) {
+		return workload, nil // An autoscaler has taken it meanwhile.
+	}
+	return shared, err
 }
 
 // Delete deletes an object, if it is still as given.
