@@ -73,7 +73,7 @@ func usersOwn(metadata map[string]string) map[string]string {
 func isFlotillas(key string) bool { return strings.HasPrefix(key, v1alpha1.GroupVersion.Group+"/") }
 
 // decisions gives the registered clusters that the status of another controller's objects names.
-func (p *evaluation) decisions(ctx context.Context, spec *v1alpha1.ClusterDecisionGenerator) ([]params, error) {
+func (in *Inputs) decisions(ctx context.Context, spec *v1alpha1.ClusterDecisionGenerator) ([]params, error) {
 	selector, err := metav1.LabelSelectorAsSelector(&spec.LabelSelector)
 	if err != nil {
 		return nil, fmt.Errorf("labelSelector: %w", err)
@@ -81,7 +81,7 @@ func (p *evaluation) decisions(ctx context.Context, spec *v1alpha1.ClusterDecisi
 	if (spec.Name == "") == selector.Empty() {
 		return nil, errors.New("set exactly one of name and labelSelector")
 	}
-	settings, err := p.configMap(ctx, p.Namespace, spec.ConfigMapRef, "apiVersion", "kind", "matchKey")
+	settings, err := in.Objects.configMap(ctx, in.Namespace, spec.ConfigMapRef, "apiVersion", "kind", "matchKey")
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (p *evaluation) decisions(ctx context.Context, spec *v1alpha1.ClusterDecisi
 		return nil, fmt.Errorf("ConfigMap %s: apiVersion %q is not GROUP/VERSION", spec.ConfigMapRef, settings["apiVersion"])
 	}
 	resource := version.WithResource(settings["kind"])
-	objects, err := p.listObjects(ctx, Query{resource, p.Namespace, spec.Name, selector})
+	objects, err := in.Objects.listObjects(ctx, Query{resource, in.Namespace, spec.Name, selector})
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func (p *evaluation) decisions(ctx context.Context, spec *v1alpha1.ClusterDecisi
 		if status, _ := object.Object["status"].(map[string]any); len(status) == 0 {
 			return nil, fmt.Errorf("%s %s has no status yet, so its clusters are not known; check the controller that writes it", resource.Resource, object.GetName())
 		}
-		decided, err := p.decidedBy(object, cmp.Or(settings["statusListKey"], "clusters"), settings["matchKey"])
+		decided, err := in.decidedBy(object, cmp.Or(settings["statusListKey"], "clusters"), settings["matchKey"])
 		if err != nil {
 			return nil, fmt.Errorf("%s %s: %w; check ConfigMap %s", resource.Resource, object.GetName(), err, spec.ConfigMapRef)
 		}
@@ -109,16 +109,16 @@ func (p *evaluation) decisions(ctx context.Context, spec *v1alpha1.ClusterDecisi
 	return rows, nil
 }
 
-func (p *evaluation) decidedBy(object unstructured.Unstructured, listKey, matchKey string) ([]params, error) {
+func (in *Inputs) decidedBy(object unstructured.Unstructured, listKey, matchKey string) ([]params, error) {
 	status, _ := object.Object["status"].(map[string]any)
 	listed, hasKey := status[listKey]
 	entries, isList := listed.([]any)
 	if !hasKey || listed != nil && !isList {
 		return nil, fmt.Errorf("status.%s is no list", listKey)
 	}
-	servers := make(map[string]string, len(p.Clusters))
-	for i := len(p.Clusters) - 1; i >= 0; i-- {
-		servers[p.Clusters[i].DisplayName()] = p.Clusters[i].Spec.Server
+	servers := make(map[string]string, len(in.Clusters))
+	for i := len(in.Clusters) - 1; i >= 0; i-- {
+		servers[in.Clusters[i].DisplayName()] = in.Clusters[i].Spec.Server
 	}
 	var rows []params
 	for i, entry := range entries {

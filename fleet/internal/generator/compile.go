@@ -1,10 +1,8 @@
 package generator
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -49,35 +47,39 @@ type node struct {
 	result  *[]params
 }
 
-func compile(set *v1alpha1.FleetSet, in Inputs) (*evaluation, []root, error) {
+// compiler parses a set's generators and templates. It reads nothing but the set.
+type compiler struct {
+	set    *v1alpha1.FleetSet
+	engine *expand.Engine
+	// strict is engine with missing keys as errors.
+	strict *expand.Engine
+}
+
+func compile(set *v1alpha1.FleetSet) ([]root, error) {
 	engine, err := expand.New(set.Spec.GoTemplate, set.Spec.GoTemplateOptions)
 	if err != nil {
-		return nil, nil, fmt.Errorf("spec.goTemplateOptions: %w", err)
+		return nil, fmt.Errorf("spec.goTemplateOptions: %w", err)
 	}
-	p := &evaluation{Inputs: in, set: set, engine: engine, strict: engine.Strict(), trees: map[[2]string]fs.FS{}}
-	p.Namespace = cmp.Or(p.Namespace, set.Namespace)
-	if p.Web == nil {
-		p.Web = NewWeb()
-	}
+	c := compiler{set, engine, engine.Strict()}
 	roots := make([]root, len(set.Spec.Generators))
 	for i, spec := range set.Spec.Generators {
 		written, err := toObject(spec)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		if roots[i].node, err = p.compileNode(fmt.Sprintf("spec.generators[%d]", i), written, 0, false); err != nil {
-			return nil, nil, err
+		if roots[i].node, err = c.compileNode(fmt.Sprintf("spec.generators[%d]", i), written, 0, false); err != nil {
+			return nil, err
 		}
-		if roots[i].template, err = p.compileTemplate(roots[i].node); err != nil {
-			return nil, nil, err
+		if roots[i].template, err = c.compileTemplate(roots[i].node); err != nil {
+			return nil, err
 		}
 	}
-	return p, roots, nil
+	return roots, nil
 }
 
 // nodes lists a set's generators at all depths. A set that does not compile has none.
 func nodes(set *v1alpha1.FleetSet) []*node {
-	_, roots, _ := compile(set, Inputs{})
+	roots, _ := compile(set)
 	var all []*node
 	for _, r := range roots {
 		all = append(all, r.node)
@@ -89,7 +91,7 @@ func nodes(set *v1alpha1.FleetSet) []*node {
 }
 
 // compileNode reads one generator. It is scoped if it follows another child in a matrix, at any level above it.
-func (p *evaluation) compileNode(path string, written map[string]any, depth int, scoped bool) (*node, error) {
+func (c compiler) compileNode(path string, written map[string]any, depth int, scoped bool) (*node, error) {
 	n := &node{fetched: map[string][]params{}}
 	if err := Decode(written, &n.spec); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -107,11 +109,11 @@ func (p *evaluation) compileNode(path string, written map[string]any, depth int,
 	if err := n.readTemplate(body["template"], depth); err != nil {
 		return nil, fmt.Errorf("%s.template: %w", n.path, err)
 	}
-	if err := p.compileValues(n, body["values"], scoped); err != nil {
+	if err := c.compileValues(n, body["values"], scoped); err != nil {
 		return nil, err
 	}
 	if kind == "matrix" || kind == "merge" {
-		if err := p.compileChildren(n, body["generators"], depth+1, scoped); err != nil {
+		if err := c.compileChildren(n, body["generators"], depth+1, scoped); err != nil {
 			return nil, err
 		}
 	}
@@ -120,7 +122,7 @@ func (p *evaluation) compileNode(path string, written map[string]any, depth int,
 	}
 	if scoped {
 		var err error
-		if n.settings, err = p.engine.Compile(path, map[string]any{kind: body, "selector": written["selector"]}); err != nil {
+		if n.settings, err = c.engine.Compile(path, map[string]any{kind: body, "selector": written["selector"]}); err != nil {
 			return nil, err
 		}
 		n.dependent = n.dependent || !n.settings.Constant()
@@ -128,7 +130,7 @@ func (p *evaluation) compileNode(path string, written map[string]any, depth int,
 	return n, nil
 }
 
-func (p *evaluation) compileChildren(n *node, written any, depth int, scoped bool) error {
+func (c compiler) compileChildren(n *node, written any, depth int, scoped bool) error {
 	children, _ := written.([]any)
 	switch {
 	case depth > maxDepth:
@@ -140,7 +142,7 @@ func (p *evaluation) compileChildren(n *node, written any, depth int, scoped boo
 	}
 	for i, item := range children {
 		object, _ := item.(map[string]any)
-		child, err := p.compileNode(fmt.Sprintf("%s.generators[%d]", n.path, i), object, depth, scoped || (n.spec.Matrix != nil && i > 0))
+		child, err := c.compileNode(fmt.Sprintf("%s.generators[%d]", n.path, i), object, depth, scoped || (n.spec.Matrix != nil && i > 0))
 		if err != nil {
 			return err
 		}

@@ -18,10 +18,16 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/source/remote"
 )
 
+// servers finds the address and the credentials of the providers and plugins that a set names.
+type servers struct {
+	*Inputs
+	set *v1alpha1.FleetSet
+}
+
 // secret reads a Secret whose values are sent to a server, and so refuses the credentials of clusters
 // and flotilla's own keys.
-func (p *evaluation) secret(ctx context.Context, namespace, name string) (*corev1.Secret, error) {
-	object, err := p.getObject(ctx, "secrets", namespace, name)
+func (s servers) secret(ctx context.Context, namespace, name string) (*corev1.Secret, error) {
+	object, err := s.Objects.getObject(ctx, "secrets", namespace, name)
 	if err != nil {
 		return nil, err
 	}
@@ -30,8 +36,8 @@ func (p *evaluation) secret(ctx context.Context, namespace, name string) (*corev
 		return nil, fmt.Errorf("read Secret %s: %w", name, err)
 	}
 	reserved := secret.Labels[v1alpha1.LabelArgoSecretType] == v1alpha1.SecretTypeCluster || slices.ContainsFunc(slices.Collect(maps.Keys(secret.Labels)), isFlotillas)
-	for _, cluster := range p.Clusters {
-		reserved = reserved || (namespace == p.Namespace && cluster.Spec.SecretRef != nil && cluster.Spec.SecretRef.Name == name)
+	for _, cluster := range s.Clusters {
+		reserved = reserved || (namespace == s.Namespace && cluster.Spec.SecretRef != nil && cluster.Spec.SecretRef.Name == name)
 	}
 	if reserved {
 		return nil, fmt.Errorf("the Secret %s belongs to a cluster or to flotilla; put the token in a Secret of its own", name)
@@ -71,15 +77,15 @@ func permitSending(secret *corev1.Secret, project string, to web.Server) error {
 }
 
 // token reads the token for a server, which is given without credentials.
-func (p *evaluation) token(ctx context.Context, ref *v1alpha1.SecretKeyRef, to web.Server) (string, error) {
+func (s servers) token(ctx context.Context, ref *v1alpha1.SecretKeyRef, to web.Server) (string, error) {
 	if ref == nil {
 		return "", nil
 	}
 	var data map[string]string
-	secret, err := p.secret(ctx, p.set.Namespace, ref.SecretName)
+	secret, err := s.secret(ctx, s.set.Namespace, ref.SecretName)
 	if err == nil {
 		data, err = secretData(secret, ref.Key)
-		err = cmp.Or(permitSending(secret, Project(p.set), to), err)
+		err = cmp.Or(permitSending(secret, Project(s.set), to), err)
 	}
 	if err != nil {
 		return "", fmt.Errorf("tokenRef: %w", err)
@@ -88,13 +94,13 @@ func (p *evaluation) token(ctx context.Context, ref *v1alpha1.SecretKeyRef, to w
 }
 
 // withAppSecret fills in a GitHub App's credentials, and its address if the generator gives none.
-func (p *evaluation) withAppSecret(ctx context.Context, app scm.GitHubApp, name string) (scm.GitHubApp, error) {
-	secret, err := p.secret(ctx, p.set.Namespace, name)
+func (s servers) withAppSecret(ctx context.Context, app scm.GitHubApp, name string) (scm.GitHubApp, error) {
+	secret, err := s.secret(ctx, s.set.Namespace, name)
 	if err != nil {
 		return app, err
 	}
 	data, err := secretData(secret, "githubAppID", "githubAppPrivateKey")
 	app.Address = cmp.Or(app.Address, data["githubAppEnterpriseBaseUrl"])
 	app.App = githubapp.App{ID: data["githubAppID"], Installation: data["githubAppInstallationID"], Key: data["githubAppPrivateKey"]}
-	return app, cmp.Or(permitSending(secret, Project(p.set), scm.GitHubServer(app.Address, "")), err)
+	return app, cmp.Or(permitSending(secret, Project(s.set), scm.GitHubServer(app.Address, "")), err)
 }

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/fleet/internal/generator/expand"
 	"flotilla.dev/flotilla/fleet/internal/generator/web"
 )
 
@@ -63,21 +62,21 @@ type App struct {
 // evaluation is one run of a set's generators.
 type evaluation struct {
 	Inputs
-	set    *v1alpha1.FleetSet
-	engine *expand.Engine
-	// strict is engine with missing keys as errors.
-	strict *expand.Engine
-	trees  map[[2]string]fs.FS
-	// These count towards maxWork, maxBytes and maxParamBytes.
-	work, bytes, paramBytes int
+	set     *v1alpha1.FleetSet
+	servers servers
+	trees   map[[2]string]fs.FS
+	// These count towards maxWork and maxParamBytes.
+	work, paramBytes int
 }
 
 // Generate returns all of a set's apps, sorted by name, or an error.
 func Generate(ctx context.Context, set *v1alpha1.FleetSet, in Inputs) ([]App, error) {
-	p, roots, err := compile(set, in)
+	roots, err := compile(set)
 	if err != nil {
 		return nil, err
 	}
+	in.Namespace, in.Web = cmp.Or(in.Namespace, set.Namespace), cmp.Or(in.Web, NewWeb())
+	p := &evaluation{Inputs: in, set: set, servers: servers{&in, set}, trees: map[[2]string]fs.FS{}}
 	rows := make([][]params, len(roots))
 	total := 0
 	for i, root := range roots {
@@ -88,7 +87,7 @@ func Generate(ctx context.Context, set *v1alpha1.FleetSet, in Inputs) ([]App, er
 			return nil, fmt.Errorf("spec.generators: more than the limit of %d apps; split the set", maxApps)
 		}
 	}
-	apps := make([]App, 0, total)
+	apps, renderer := make([]App, 0, total), appRenderer{set: set}
 	origins := make(map[string]origin, total)
 	for i, root := range roots {
 		for j, row := range rows[i] {
@@ -96,7 +95,7 @@ func Generate(ctx context.Context, set *v1alpha1.FleetSet, in Inputs) ([]App, er
 				return nil, err
 			}
 			from := origin{root.node.path, j, row}
-			app, err := p.render(root.template, row)
+			app, err := renderer.render(root.template, row)
 			if err != nil {
 				return nil, fmt.Errorf("%w (for %s)", err, from)
 			}
@@ -114,7 +113,7 @@ func Generate(ctx context.Context, set *v1alpha1.FleetSet, in Inputs) ([]App, er
 
 // Validate finds the faults of a set that show without reading anything else.
 func Validate(set *v1alpha1.FleetSet) error {
-	_, _, err := compile(set, Inputs{})
+	_, err := compile(set)
 	return err
 }
 

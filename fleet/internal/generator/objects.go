@@ -62,9 +62,9 @@ func FileObjects(objects []*unstructured.Unstructured) Objects {
 }
 
 // listObjects returns at least one object, or an error.
-func (p *evaluation) listObjects(ctx context.Context, q Query) (objects []unstructured.Unstructured, err error) {
-	if p.Objects != nil {
-		objects, err = p.Objects(ctx, q)
+func (read Objects) listObjects(ctx context.Context, q Query) (objects []unstructured.Unstructured, err error) {
+	if read != nil {
+		objects, err = read(ctx, q)
 	}
 	what := fmt.Sprintf("%s %q", q.Resource.GroupResource(), cmp.Or(q.Name, q.Selector.String()))
 	if q.Namespace != "" {
@@ -79,11 +79,11 @@ func (p *evaluation) listObjects(ctx context.Context, q Query) (objects []unstru
 	return objects, nil
 }
 
-func (p *evaluation) getObject(ctx context.Context, resource, namespace, name string) (*unstructured.Unstructured, error) {
+func (read Objects) getObject(ctx context.Context, resource, namespace, name string) (*unstructured.Unstructured, error) {
 	if name == "" {
 		return nil, fmt.Errorf("a reference to %s has no name", resource)
 	}
-	objects, err := p.listObjects(ctx, Query{corev1.SchemeGroupVersion.WithResource(resource), namespace, name, labels.Everything()})
+	objects, err := read.listObjects(ctx, Query{corev1.SchemeGroupVersion.WithResource(resource), namespace, name, labels.Everything()})
 	if err != nil {
 		return nil, err
 	}
@@ -91,8 +91,8 @@ func (p *evaluation) getObject(ctx context.Context, resource, namespace, name st
 }
 
 // configMap returns a ConfigMap's data, in which the required keys have values.
-func (p *evaluation) configMap(ctx context.Context, namespace, name string, required ...string) (map[string]string, error) {
-	object, err := p.getObject(ctx, "configmaps", namespace, name)
+func (read Objects) configMap(ctx context.Context, namespace, name string, required ...string) (map[string]string, error) {
+	object, err := read.getObject(ctx, "configmaps", namespace, name)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 
 // plugin asks a service that speaks the protocol of Argo CD's generator plugins.
 func (p *evaluation) plugin(ctx context.Context, spec *v1alpha1.PluginGenerator, oldest time.Time) ([]params, error) {
-	server, err := p.pluginServer(ctx, spec.ConfigMapRef.Name)
+	server, err := p.servers.pluginServer(ctx, spec.ConfigMapRef.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +49,8 @@ func (p *evaluation) plugin(ctx context.Context, spec *v1alpha1.PluginGenerator,
 	return p.shapeAll(rows)
 }
 
-func (p *evaluation) pluginServer(ctx context.Context, configMap string) (web.Server, error) {
-	settings, err := p.configMap(ctx, p.Namespace, configMap, "baseUrl", "token")
+func (s servers) pluginServer(ctx context.Context, configMap string) (web.Server, error) {
+	settings, err := s.Objects.configMap(ctx, s.Namespace, configMap, "baseUrl", "token")
 	if err != nil {
 		return web.Server{}, err
 	}
@@ -58,11 +58,11 @@ func (p *evaluation) pluginServer(ctx context.Context, configMap string) (web.Se
 	if !ok {
 		return web.Server{}, fmt.Errorf("ConfigMap %s: token must name a Secret's key, as $SECRET:KEY", configMap)
 	}
-	if err := p.allow(web.Server{URL: settings["baseUrl"]}); err != nil {
+	if err := s.allow(web.Server{URL: settings["baseUrl"]}); err != nil {
 		return web.Server{}, err
 	}
 	var data map[string]string
-	secret, err := p.secret(ctx, p.Namespace, name)
+	secret, err := s.secret(ctx, s.Namespace, name)
 	if err == nil {
 		data, err = secretData(secret, key)
 	}

@@ -18,11 +18,11 @@ var errOneProvider = errors.New("set exactly one of github, gitlab and gitea")
 
 // oldest is the time from which on a generator's remembered answers are still good. It allows for a
 // timer that fires a little early.
-func (p *evaluation) oldest(n *node) time.Time {
-	if due := time.Now().Add(-n.interval / 10 * 9); n.interval > 0 && due.After(p.NotBefore) {
+func (in *Inputs) oldest(n *node) time.Time {
+	if due := time.Now().Add(-n.interval / 10 * 9); n.interval > 0 && due.After(in.NotBefore) {
 		return due
 	}
-	return p.NotBefore
+	return in.NotBefore
 }
 
 func (p *evaluation) repositories(ctx context.Context, spec *v1alpha1.SCMProviderGenerator, oldest time.Time) ([]params, error) {
@@ -34,13 +34,13 @@ func (p *evaluation) repositories(ctx context.Context, spec *v1alpha1.SCMProvide
 	var err error
 	switch hub, lab, tea := spec.GitHub, spec.GitLab, spec.Gitea; {
 	case hub != nil && lab == nil && tea == nil:
-		api, err = p.gitHub(ctx, scm.GitHubApp{Address: hub.API, Owner: hub.Organization}, hub.TokenRef, hub.AppSecretName)
+		api, err = p.servers.gitHub(ctx, scm.GitHubApp{Address: hub.API, Owner: hub.Organization}, hub.TokenRef, hub.AppSecretName)
 		org = scm.GitHub{API: api, Spec: hub}
 	case hub == nil && lab != nil && tea == nil:
-		api, err = p.gitLab(ctx, lab.API, lab.TokenRef, lab.CARef, lab.Insecure)
+		api, err = p.servers.gitLab(ctx, lab.API, lab.TokenRef, lab.CARef, lab.Insecure)
 		org = scm.GitLab{API: api, Spec: lab}
 	case hub == nil && lab == nil && tea != nil:
-		api, err = p.gitea(ctx, tea.API, tea.TokenRef, tea.Insecure)
+		api, err = p.servers.gitea(ctx, tea.API, tea.TokenRef, tea.Insecure)
 		org = scm.Gitea{API: api, Spec: tea}
 	default:
 		err = errOneProvider
@@ -48,7 +48,7 @@ func (p *evaluation) repositories(ctx context.Context, spec *v1alpha1.SCMProvide
 	if err != nil {
 		return nil, err
 	}
-	if err := p.allow(api.Server); err != nil {
+	if err := p.servers.allow(api.Server); err != nil {
 		return nil, err
 	}
 	repos, err := web.Remember(p.Web, []any{api.Server, spec}, oldest, func() ([]scm.Repository, error) {
@@ -77,13 +77,13 @@ func (p *evaluation) pullRequests(ctx context.Context, spec *v1alpha1.PullReques
 	var err error
 	switch hub, lab, tea := spec.GitHub, spec.GitLab, spec.Gitea; {
 	case hub != nil && lab == nil && tea == nil:
-		api, err = p.gitHub(ctx, scm.GitHubApp{Address: hub.API, Owner: hub.Owner, Repo: hub.Repo}, hub.TokenRef, hub.AppSecretName)
+		api, err = p.servers.gitHub(ctx, scm.GitHubApp{Address: hub.API, Owner: hub.Owner, Repo: hub.Repo}, hub.TokenRef, hub.AppSecretName)
 		labels, list = hub.Labels, func() ([]scm.PullRequest, error) { return scm.GitHubPullRequests(ctx, api, hub.Owner, hub.Repo) }
 	case hub == nil && lab != nil && tea == nil:
-		api, err = p.gitLab(ctx, lab.API, lab.TokenRef, lab.CARef, lab.Insecure)
+		api, err = p.servers.gitLab(ctx, lab.API, lab.TokenRef, lab.CARef, lab.Insecure)
 		list = func() ([]scm.PullRequest, error) { return scm.GitLabMergeRequests(ctx, api, lab) }
 	case hub == nil && lab == nil && tea != nil:
-		api, err = p.gitea(ctx, tea.API, tea.TokenRef, tea.Insecure)
+		api, err = p.servers.gitea(ctx, tea.API, tea.TokenRef, tea.Insecure)
 		labels, list = tea.Labels, func() ([]scm.PullRequest, error) { return scm.GiteaPullRequests(ctx, api, tea.Owner, tea.Repo) }
 	default:
 		err = errOneProvider
@@ -91,7 +91,7 @@ func (p *evaluation) pullRequests(ctx context.Context, spec *v1alpha1.PullReques
 	if err != nil {
 		return nil, err
 	}
-	if err := p.allow(api.Server); err != nil {
+	if err := p.servers.allow(api.Server); err != nil {
 		return nil, err
 	}
 	pulls, err := web.Remember(p.Web, []any{api.Server, spec}, oldest, func() ([]scm.PullRequest, error) {
@@ -118,49 +118,49 @@ func (p *evaluation) pullRequests(ctx context.Context, spec *v1alpha1.PullReques
 
 // allow comes before any use of a remembered answer, so that a limit also holds for what is known.
 // Requests stay on their server, redirects included.
-func (p *evaluation) allow(server web.Server) error {
+func (s servers) allow(server web.Server) error {
 	address, err := server.Address()
-	if err != nil || p.Allow == nil {
+	if err != nil || s.Allow == nil {
 		return err
 	}
-	return p.Allow(address)
+	return s.Allow(address)
 }
 
 func shorten(sha string, length int) string { return sha[:min(len(sha), length)] }
 
-func (p *evaluation) gitHub(ctx context.Context, app scm.GitHubApp, ref *v1alpha1.SecretKeyRef, appSecret string) (scm.API, error) {
+func (s servers) gitHub(ctx context.Context, app scm.GitHubApp, ref *v1alpha1.SecretKeyRef, appSecret string) (scm.API, error) {
 	if appSecret == "" {
-		token, err := p.token(ctx, ref, scm.GitHubServer(app.Address, ""))
-		return scm.API{Client: p.Web, Server: scm.GitHubServer(app.Address, token)}, err
+		token, err := s.token(ctx, ref, scm.GitHubServer(app.Address, ""))
+		return scm.API{Client: s.Web, Server: scm.GitHubServer(app.Address, token)}, err
 	}
-	app, err := p.withAppSecret(ctx, app, appSecret)
+	app, err := s.withAppSecret(ctx, app, appSecret)
 	if err != nil {
 		return scm.API{}, fmt.Errorf("appSecretName: %w", err)
 	}
-	if err := p.allow(scm.GitHubServer(app.Address, "")); err != nil {
+	if err := s.allow(scm.GitHubServer(app.Address, "")); err != nil {
 		return scm.API{}, err
 	}
-	token, err := app.Token(ctx, p.Web)
+	token, err := app.Token(ctx, s.Web)
 	if err != nil {
 		return scm.API{}, fmt.Errorf("sign in as the GitHub App of Secret %s: %w", appSecret, err)
 	}
-	return scm.API{Client: p.Web, Server: scm.GitHubServer(app.Address, token)}, nil
+	return scm.API{Client: s.Web, Server: scm.GitHubServer(app.Address, token)}, nil
 }
 
-func (p *evaluation) gitLab(ctx context.Context, address string, ref *v1alpha1.SecretKeyRef, caRef *v1alpha1.ConfigMapKeyRef, insecure bool) (scm.API, error) {
+func (s servers) gitLab(ctx context.Context, address string, ref *v1alpha1.SecretKeyRef, caRef *v1alpha1.ConfigMapKeyRef, insecure bool) (scm.API, error) {
 	var ca string
 	if caRef != nil {
-		data, err := p.configMap(ctx, p.set.Namespace, caRef.ConfigMapName, caRef.Key)
+		data, err := s.Objects.configMap(ctx, s.set.Namespace, caRef.ConfigMapName, caRef.Key)
 		if err != nil {
 			return scm.API{}, fmt.Errorf("caRef: %w", err)
 		}
 		ca = data[caRef.Key]
 	}
-	token, err := p.token(ctx, ref, scm.GitLabServer(address, "", ca, insecure))
-	return scm.API{Client: p.Web, Server: scm.GitLabServer(address, token, ca, insecure)}, err
+	token, err := s.token(ctx, ref, scm.GitLabServer(address, "", ca, insecure))
+	return scm.API{Client: s.Web, Server: scm.GitLabServer(address, token, ca, insecure)}, err
 }
 
-func (p *evaluation) gitea(ctx context.Context, address string, ref *v1alpha1.SecretKeyRef, insecure bool) (scm.API, error) {
-	token, err := p.token(ctx, ref, scm.GiteaServer(address, "", insecure))
-	return scm.API{Client: p.Web, Server: scm.GiteaServer(address, token, insecure)}, err
+func (s servers) gitea(ctx context.Context, address string, ref *v1alpha1.SecretKeyRef, insecure bool) (scm.API, error) {
+	token, err := s.token(ctx, ref, scm.GiteaServer(address, "", insecure))
+	return scm.API{Client: s.Web, Server: scm.GiteaServer(address, token, insecure)}, err
 }

@@ -19,8 +19,8 @@ import (
 // appTemplate makes an app of a set of parameters.
 type appTemplate struct{ body, patch expand.Template }
 
-func (p *evaluation) compileTemplate(n *node) (t appTemplate, err error) {
-	body, err := toObject(p.set.Spec.Template)
+func (c compiler) compileTemplate(n *node) (t appTemplate, err error) {
+	body, err := toObject(c.set.Spec.Template)
 	if err != nil {
 		return t, err
 	}
@@ -28,11 +28,11 @@ func (p *evaluation) compileTemplate(n *node) (t appTemplate, err error) {
 	if n.template != nil {
 		path, body = "("+n.path+".template over spec.template)", overrideTemplate(body, n.template)
 	}
-	if t.body, err = p.engine.Compile(path, body); err != nil {
+	if t.body, err = c.engine.Compile(path, body); err != nil {
 		return t, err
 	}
-	if patch := p.set.Spec.TemplatePatch; patch != nil {
-		t.patch, err = p.engine.Compile("spec.templatePatch", *patch)
+	if patch := c.set.Spec.TemplatePatch; patch != nil {
+		t.patch, err = c.engine.Compile("spec.templatePatch", *patch)
 	}
 	return t, err
 }
@@ -50,8 +50,15 @@ func overrideTemplate(base, top map[string]any) map[string]any {
 	return merged
 }
 
+// appRenderer makes a set's apps from their parameters.
+type appRenderer struct {
+	set *v1alpha1.FleetSet
+	// bytes counts towards maxBytes.
+	bytes int
+}
+
 // fill expands the template and its patch.
-func (p *evaluation) fill(t appTemplate, row params) (filled v1alpha1.AppTemplate, err error) {
+func (r *appRenderer) fill(t appTemplate, row params) (filled v1alpha1.AppTemplate, err error) {
 	body, err := t.body.Render(row)
 	if err != nil {
 		return filled, err
@@ -62,7 +69,7 @@ func (p *evaluation) fill(t appTemplate, row params) (filled v1alpha1.AppTemplat
 	}
 	patchText, _ := patch.(string)
 	data, err := json.Marshal(body)
-	if p.bytes += len(data) + len(patchText); p.bytes > maxBytes {
+	if r.bytes += len(data) + len(patchText); r.bytes > maxBytes {
 		err = fmt.Errorf("the apps together are larger than the limit of %d MiB; move inline values to files, or split the set", maxBytes>>20)
 	}
 	if err == nil {
@@ -71,7 +78,7 @@ func (p *evaluation) fill(t appTemplate, row params) (filled v1alpha1.AppTemplat
 	if err != nil {
 		return filled, fmt.Errorf("spec.template: %w", err)
 	}
-	policy := p.set.Spec.SyncPolicy
+	policy := r.set.Spec.SyncPolicy
 	if len(filled.Metadata.Finalizers) == 0 && (policy == nil || !policy.PreserveResourcesOnDeletion) {
 		filled.Metadata.Finalizers = []string{v1alpha1.FinalizerResources}
 	}
@@ -81,8 +88,8 @@ func (p *evaluation) fill(t appTemplate, row params) (filled v1alpha1.AppTemplat
 	return filled, nil
 }
 
-func (p *evaluation) render(t appTemplate, row params) (v1alpha1.FleetApp, error) {
-	filled, err := p.fill(t, row)
+func (r *appRenderer) render(t appTemplate, row params) (v1alpha1.FleetApp, error) {
+	filled, err := r.fill(t, row)
 	if err != nil {
 		return v1alpha1.FleetApp{}, err
 	}
@@ -90,7 +97,7 @@ func (p *evaluation) render(t appTemplate, row params) (v1alpha1.FleetApp, error
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "FleetApp"},
 		// As in Argo CD, the template's namespace has no say: a set cannot put apps anywhere else.
 		ObjectMeta: metav1.ObjectMeta{
-			Name: filled.Metadata.Name, Namespace: p.set.Namespace,
+			Name: filled.Metadata.Name, Namespace: r.set.Namespace,
 			Labels: filled.Metadata.Labels, Annotations: filled.Metadata.Annotations, Finalizers: filled.Metadata.Finalizers,
 		},
 		Spec: filled.Spec,

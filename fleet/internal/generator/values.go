@@ -16,17 +16,17 @@ type value struct {
 	ofScope expand.Template
 }
 
-func (p *evaluation) compileValues(n *node, written any, scoped bool) error {
+func (c compiler) compileValues(n *node, written any, scoped bool) error {
 	values, _ := written.(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		v, path := value{key: key}, fmt.Sprintf("%s.values[%s]", n.path, key)
 		var err error
-		if v.template, err = p.engine.Compile(path, values[key]); err != nil {
+		if v.template, err = c.engine.Compile(path, values[key]); err != nil {
 			return err
 		}
 		if scoped && !v.template.Constant() {
 			n.dependent = true
-			if v.ofScope, err = p.strict.Compile(path, values[key]); err != nil {
+			if v.ofScope, err = c.strict.Compile(path, values[key]); err != nil {
 				return err
 			}
 		}

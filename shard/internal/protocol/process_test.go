@@ -10,11 +10,11 @@ import (
 	"flotilla.dev/flotilla/shard/internal/protocol"
 )
 
-// process does for a Machine what shard.Node does, with the world in place of the network.
+// process does for a Machine what shard.Node does, with the model in place of the network.
 type process struct {
-	world         *world
-	id, run, home string
-	machine       *protocol.Machine
+	model            *model
+	id, run, dataDir string
+	machine          *protocol.Machine
 	// Its clock is up to two hours from the others', and runs up to 2 percent fast or slow.
 	offset time.Duration
 	rate   float64
@@ -33,12 +33,12 @@ type process struct {
 	leasesSeen, keysSeen time.Duration
 }
 
-func (w *world) start(id, home string) *process {
+func (w *model) start(id, dataDir string) *process {
 	p := &process{
-		world: w, id: id, run: fmt.Sprintf("run%d-", len(w.processes)), home: home, work: map[protocol.Key]v1alpha1.Ownership{},
+		model: w, id: id, run: fmt.Sprintf("run%d-", len(w.processes)), dataDir: dataDir, work: map[protocol.Key]v1alpha1.Ownership{},
 		offset: w.upTo(2 * time.Hour), rate: 0.98 + 0.04*w.rand.Float64(),
 	}
-	config := protocol.Config{ID: id, Run: p.run, DataDirID: home}
+	config := protocol.Config{ID: id, Run: p.run, DataDirID: dataDir}
 	if p.onEdge() {
 		config.Labels = edge
 	}
@@ -53,31 +53,31 @@ func (w *world) start(id, home string) *process {
 func (p *process) onEdge() bool { return (p.id[1]-'0')%2 == 0 }
 
 func (p *process) clock() protocol.Time {
-	return p.offset + time.Duration(float64(p.world.now)*p.rate)
+	return p.offset + time.Duration(float64(p.model.now)*p.rate)
 }
 
 func (p *process) kill() {
 	p.dead = true
-	p.world.gossip(8 * time.Second)
+	p.model.gossip(8 * time.Second)
 }
 
 func (p *process) freeze() {
 	p.frozen = true
-	p.world.gossip(8 * time.Second)
+	p.model.gossip(8 * time.Second)
 }
 
 // thaw checks first, because the work may run before the machine hears of the time.
 func (p *process) thaw() {
 	p.frozen = false
-	p.world.check()
+	p.model.check()
 	for _, input := range p.pending {
 		p.deliver(input)
 	}
 	p.pending = nil
-	p.world.gossip(2 * time.Second)
+	p.model.gossip(2 * time.Second)
 }
 
-func (p *process) later(d time.Duration, input func()) { p.world.after(d, func() { p.deliver(input) }) }
+func (p *process) later(d time.Duration, input func()) { p.model.after(d, func() { p.deliver(input) }) }
 
 func (p *process) deliver(input func()) {
 	switch {
@@ -87,7 +87,7 @@ func (p *process) deliver(input func()) {
 	default:
 		input()
 		// Inputs that come together may share a step, and a busy process steps late.
-		if w := p.world; w.rough && w.oneIn(20) {
+		if w := p.model; w.rough && w.oneIn(20) {
 			p.later(w.upTo(100*time.Millisecond), func() {})
 		} else {
 			p.step()
@@ -97,14 +97,14 @@ func (p *process) deliver(input func()) {
 
 // watch sends an event, unless the link is down. Then list makes up for it.
 func (p *process) watch(last *time.Duration, see func()) {
-	if w := p.world; !p.dead && !p.unanswered && !w.hub.down {
+	if w := p.model; !p.dead && !p.unanswered && !w.hub.down {
 		*last = max(*last, w.now+w.latency())
 		p.later(*last-w.now, see)
 	}
 }
 
 func (p *process) list(send func(last *time.Duration, see func())) {
-	h := &p.world.hub
+	h := &p.model.hub
 	version, leases, objects := h.version, slices.Collect(maps.Values(h.leases)), slices.Clone(h.objects)
 	send(&p.leasesSeen, func() { p.machine.SeeLeases(p.clock(), version, leases) })
 	send(&p.keysSeen, func() {
@@ -121,7 +121,7 @@ func (p *process) reconnect() {
 
 // call sends a request. apply runs at the hub, maybe after the timeout, and returns the answer.
 func (p *process) call(apply func() (answer func()), fail func()) {
-	w, over := p.world, false
+	w, over := p.model, false
 	finish := func(result func()) {
 		if !over {
 			over = true
@@ -152,7 +152,7 @@ func (p *process) call(apply func() (answer func()), fail func()) {
 }
 
 func (p *process) step() {
-	w, now := p.world, p.clock()
+	w, now := p.model, p.clock()
 	actions, wake := p.machine.Step(now)
 	renewed := p.machine.SafeUntil() != p.safeUntil
 	p.safeUntil = p.machine.SafeUntil()
@@ -176,7 +176,7 @@ func (p *process) step() {
 }
 
 func (p *process) carryOut(action protocol.Action) {
-	w, m := p.world, p.machine
+	w, m := p.model, p.machine
 	switch a := action.(type) {
 	case protocol.LeaseRequest:
 		p.call(func() func() {
@@ -202,7 +202,7 @@ func (p *process) carryOut(action protocol.Action) {
 
 func (p *process) endWork(key protocol.Key) {
 	claim := p.work[key]
-	p.later(p.world.latency(), func() {
+	p.later(p.model.latency(), func() {
 		if p.work[key] == claim {
 			delete(p.work, key)
 		}

@@ -11,10 +11,10 @@ import (
 
 // scenario runs a script on three settled replicas, at many phases of their renewals. p is one that
 // owns a key. The times are virtual, so these tests can hold the protocol to its promises.
-func scenario(t *testing.T, script func(w *world, p *process)) {
+func scenario(t *testing.T, script func(w *model, p *process)) {
 	t.Parallel()
 	for seed := range uint64(20) {
-		w := newWorld(seed, 3, 9)
+		w := newModel(seed, 3, 9)
 		w.run(10*time.Second + w.upTo(protocol.RenewEvery))
 		script(w, w.writers(w.hub.objects[0].Key)[0])
 		if w.violation != nil || t.Failed() {
@@ -23,14 +23,14 @@ func scenario(t *testing.T, script func(w *world, p *process)) {
 	}
 }
 
-func (w *world) mustServeWithin(t *testing.T, limit time.Duration, without ...string) {
+func (w *model) mustServeWithin(t *testing.T, limit time.Duration, without ...string) {
 	t.Helper()
 	if done := func() bool { return w.servedWithout(without...) }; w.runUntil(limit, done) == limit {
 		t.Errorf("after %s, the keys are not all served without %v", limit, without)
 	}
 }
 
-func (w *world) mustStayStill(t *testing.T, d time.Duration) {
+func (w *model) mustStayStill(t *testing.T, d time.Duration) {
 	t.Helper()
 	before := w.serves
 	if w.run(d); w.serves != before || !w.servedWithout() {
@@ -38,14 +38,14 @@ func (w *world) mustStayStill(t *testing.T, d time.Duration) {
 	}
 }
 
-func (w *world) cutGossip() {
+func (w *model) cutGossip() {
 	for _, p := range w.living() {
 		p.deafTo = w.living()
 	}
 	w.gossip(5 * time.Second)
 }
 
-func (w *world) mustReturnTo(t *testing.T, owners []string) {
+func (w *model) mustReturnTo(t *testing.T, owners []string) {
 	t.Helper()
 	if w.run(20 * time.Second); !slices.Equal(w.owners(), owners) {
 		t.Errorf("the owners were %q", owners)
@@ -53,14 +53,14 @@ func (w *world) mustReturnTo(t *testing.T, owners []string) {
 }
 
 func TestSurvivorsServeWithinFifteenSecondsAndHandBack(t *testing.T) {
-	for name, fault := range map[string]func(w *world, p *process) (end func()){
-		"crash":             func(w *world, p *process) func() { p.kill(); return func() { w.start(p.id, "another home") } },
-		"freeze":            func(w *world, p *process) func() { p.freeze(); return p.thaw },
-		"hub cut":           func(w *world, p *process) func() { p.unsent, p.unanswered = true, true; return p.reconnect },
-		"hub requests lost": func(w *world, p *process) func() { p.unsent = true; return p.reconnect },
+	for name, fault := range map[string]func(w *model, p *process) (end func()){
+		"crash":             func(w *model, p *process) func() { p.kill(); return func() { w.start(p.id, "another dataDir") } },
+		"freeze":            func(w *model, p *process) func() { p.freeze(); return p.thaw },
+		"hub cut":           func(w *model, p *process) func() { p.unsent, p.unanswered = true, true; return p.reconnect },
+		"hub requests lost": func(w *model, p *process) func() { p.unsent = true; return p.reconnect },
 	} {
 		t.Run(name, func(t *testing.T) {
-			scenario(t, func(w *world, p *process) {
+			scenario(t, func(w *model, p *process) {
 				owners := w.owners()
 				end := fault(w, p)
 				w.mustServeWithin(t, 15*time.Second, p.id)
@@ -74,14 +74,14 @@ func TestSurvivorsServeWithinFifteenSecondsAndHandBack(t *testing.T) {
 
 // The renewals of such a replica still arrive, but each of them once only: it never learns the version that it made.
 func TestAReplicaThatGetsNoAnswersIsReplacedWithinFifteenSeconds(t *testing.T) {
-	scenario(t, func(w *world, p *process) {
+	scenario(t, func(w *model, p *process) {
 		p.unanswered = true
 		w.mustServeWithin(t, 15*time.Second, p.id)
 	})
 }
 
 func TestACrashWithGossipCutIsMadeGoodWithinFifteenSeconds(t *testing.T) {
-	scenario(t, func(w *world, p *process) {
+	scenario(t, func(w *model, p *process) {
 		w.cutGossip()
 		w.run(w.upTo(10 * time.Second))
 		p.kill()
@@ -90,13 +90,13 @@ func TestACrashWithGossipCutIsMadeGoodWithinFifteenSeconds(t *testing.T) {
 }
 
 func TestAHandoffTakesLessThanASecond(t *testing.T) {
-	for name, ask := range map[string]func(w *world, p *process){
-		"leave":                 func(w *world, p *process) { p.deliver(p.machine.Leave) },
-		"drain":                 func(w *world, p *process) { w.drain(p.id, true) },
-		"drain with gossip cut": func(w *world, p *process) { w.cutGossip(); w.run(time.Minute); w.drain(p.id, true) },
+	for name, ask := range map[string]func(w *model, p *process){
+		"leave":                 func(w *model, p *process) { p.deliver(p.machine.Leave) },
+		"drain":                 func(w *model, p *process) { w.drain(p.id, true) },
+		"drain with gossip cut": func(w *model, p *process) { w.cutGossip(); w.run(time.Minute); w.drain(p.id, true) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			scenario(t, func(w *world, p *process) {
+			scenario(t, func(w *model, p *process) {
 				ask(w, p)
 				w.mustServeWithin(t, time.Second, p.id)
 			})
@@ -105,7 +105,7 @@ func TestAHandoffTakesLessThanASecond(t *testing.T) {
 }
 
 func TestARestartOnTheSameDirectoryResumesAtOnceAndMovesNothing(t *testing.T) {
-	scenario(t, func(w *world, p *process) {
+	scenario(t, func(w *model, p *process) {
 		owners := w.owners()
 		p.kill()
 		w.restart(p)
@@ -116,16 +116,16 @@ func TestARestartOnTheSameDirectoryResumesAtOnceAndMovesNothing(t *testing.T) {
 	})
 }
 
-// busyWorld has so many keys on so slow a hub that a replica's claims outlast every turn.
-func busyWorld(seed uint64) *world {
-	w := newWorld(seed, 3, 240)
+// busyModel has so many keys on so slow a hub that a replica's claims outlast every turn.
+func busyModel(seed uint64) *model {
+	w := newModel(seed, 3, 240)
 	w.run(20 * time.Second)
 	w.swapsTake, w.lostSwaps = 1500*time.Millisecond, 0
 	return w
 }
 
 func TestSurvivorsDoNotRaceForKeysThatOneOfThemIsWorkingThrough(t *testing.T) {
-	w := busyWorld(1)
+	w := busyModel(1)
 	w.processes[0].kill()
 	if w.run(time.Minute); w.lostSwaps > 0 || !w.servedWithout("r0") || w.violation != nil {
 		t.Errorf("%d claims were made in vain; the owners are %q; violation: %v", w.lostSwaps, w.owners(), w.violation)
@@ -138,7 +138,7 @@ func TestReplicasThatRestartTogetherEachTakeOnlyTheirOwnKeys(t *testing.T) {
 		"leave": func(p *process) { p.deliver(p.machine.Leave) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := busyWorld(2)
+			w := busyModel(2)
 			owners, all := w.owners(), w.living()
 			w.swapsTake = 0
 			for _, p := range all {
@@ -158,9 +158,9 @@ func TestReplicasThatRestartTogetherEachTakeOnlyTheirOwnKeys(t *testing.T) {
 }
 
 func TestARestartOnAnotherDirectoryWaitsForTheLease(t *testing.T) {
-	scenario(t, func(w *world, p *process) {
+	scenario(t, func(w *model, p *process) {
 		p.kill()
-		w.start(p.id, "another home")
+		w.start(p.id, "another dataDir")
 		if took := w.runUntil(time.Minute, func() bool { return w.servedWithout() }); took < protocol.WriteWindow || took > 15*time.Second {
 			t.Errorf("the keys were served after %s", took)
 		}
@@ -168,20 +168,20 @@ func TestARestartOnAnotherDirectoryWaitsForTheLease(t *testing.T) {
 }
 
 func TestALoneReplicaServesAtOnce(t *testing.T) {
-	w := newWorld(1, 0, 5)
-	w.start("r0", "home")
+	w := newModel(1, 0, 5)
+	w.start("r0", "dataDir")
 	w.mustServeWithin(t, 100*time.Millisecond)
 }
 
 func TestNothingMovesWhileGossipIsCut(t *testing.T) {
-	scenario(t, func(w *world, _ *process) {
+	scenario(t, func(w *model, _ *process) {
 		w.cutGossip()
 		w.mustStayStill(t, 2*time.Minute)
 	})
 }
 
 func TestRingsThatDisagreePassNoKeyBackAndForth(t *testing.T) {
-	scenario(t, func(w *world, p *process) {
+	scenario(t, func(w *model, p *process) {
 		p.deafTo = []*process{w.processes[w.rand.IntN(3)]}
 		w.gossip(5 * time.Second)
 		w.run(time.Minute)
@@ -190,7 +190,7 @@ func TestRingsThatDisagreePassNoKeyBackAndForth(t *testing.T) {
 }
 
 func TestNoKeyChangesHandsAfterAHubOutage(t *testing.T) {
-	scenario(t, func(w *world, _ *process) {
+	scenario(t, func(w *model, _ *process) {
 		for _, outage := range []time.Duration{3 * time.Second, 6 * time.Second, 9 * time.Second, 12 * time.Second, 5 * time.Minute} {
 			owners := w.owners()
 			w.hub.down = true
@@ -207,7 +207,7 @@ func TestNoKeyChangesHandsAfterAHubOutage(t *testing.T) {
 }
 
 func TestAReplicaThatDiedDuringAnOutageIsReplacedWithinFifteenSecondsOfItsEnd(t *testing.T) {
-	scenario(t, func(w *world, p *process) {
+	scenario(t, func(w *model, p *process) {
 		w.hub.down = true
 		p.kill()
 		w.run(time.Minute)
@@ -217,7 +217,7 @@ func TestAReplicaThatDiedDuringAnOutageIsReplacedWithinFifteenSecondsOfItsEnd(t 
 }
 
 func TestADrainedReplicaServesAgainWhenTheOthersDie(t *testing.T) {
-	scenario(t, func(w *world, p *process) {
+	scenario(t, func(w *model, p *process) {
 		w.drain(p.id, true)
 		w.run(5 * time.Second)
 		for _, other := range w.living() {
@@ -230,7 +230,7 @@ func TestADrainedReplicaServesAgainWhenTheOthersDie(t *testing.T) {
 }
 
 func TestAKeyLeavesAReplicaThatItsSelectorExcludes(t *testing.T) {
-	scenario(t, func(w *world, _ *process) {
+	scenario(t, func(w *model, _ *process) {
 		for i := range w.hub.objects {
 			w.changeKey(i, func(o *protocol.Object) { o.Selector = edge.AsSelector() })
 		}
@@ -244,7 +244,7 @@ func TestAKeyLeavesAReplicaThatItsSelectorExcludes(t *testing.T) {
 }
 
 func TestADeletedLeaseFreesItsKeysOnlyAfterItsHolderHasStopped(t *testing.T) {
-	scenario(t, func(w *world, p *process) {
+	scenario(t, func(w *model, p *process) {
 		p.unsent, p.unanswered = true, true
 		w.deleteLease(p.id)
 		w.mustServeWithin(t, 15*time.Second, p.id)
@@ -252,7 +252,7 @@ func TestADeletedLeaseFreesItsKeysOnlyAfterItsHolderHasStopped(t *testing.T) {
 }
 
 func TestEndedLeasesAreDeletedInTime(t *testing.T) {
-	w := newWorld(1, 3, 4)
+	w := newModel(1, 3, 4)
 	w.processes[0].kill()
 	w.processes[1].deliver(w.processes[1].machine.Leave)
 	if w.run(5 * time.Minute); len(w.hub.leases) != 3 {
@@ -264,7 +264,7 @@ func TestEndedLeasesAreDeletedInTime(t *testing.T) {
 }
 
 func TestTheReplicasRecoverFromAHubThatIsRestored(t *testing.T) {
-	scenario(t, func(w *world, p *process) {
+	scenario(t, func(w *model, p *process) {
 		backup := hub{version: w.hub.version, leases: maps.Clone(w.hub.leases), objects: slices.Clone(w.hub.objects)}
 		p.kill()
 		w.run(time.Minute)
@@ -279,8 +279,8 @@ func TestTheReplicasRecoverFromAHubThatIsRestored(t *testing.T) {
 }
 
 func TestASecondProcessWithTheSameIDGivesUp(t *testing.T) {
-	scenario(t, func(w *world, p *process) {
-		twin := w.start(p.id, "another home")
+	scenario(t, func(w *model, p *process) {
+		twin := w.start(p.id, "another dataDir")
 		if w.mustStayStill(t, 15*time.Second); !twin.dead || p.dead {
 			t.Errorf("the first has ended: %t, and the second: %t", p.dead, twin.dead)
 		}
@@ -288,8 +288,8 @@ func TestASecondProcessWithTheSameIDGivesUp(t *testing.T) {
 }
 
 func TestAnOwnerIsLiveOnlyWhileItIsSeenToRenew(t *testing.T) {
-	scenario(t, func(w *world, p *process) {
-		claim, newcomer := w.hub.objects[0].Ownership, w.start("r7", "new home")
+	scenario(t, func(w *model, p *process) {
+		claim, newcomer := w.hub.objects[0].Ownership, w.start("r7", "new dataDir")
 		if newcomer.machine.Live(newcomer.clock(), claim) {
 			t.Error("it is live to a replica that has only listed its Lease")
 		}

@@ -21,40 +21,40 @@ var (
 const faultsLast = 25 * time.Second
 
 // A fault starts on a process, and may return what ends it.
-var faults = []func(w *world, p *process) (end func()){
-	func(w *world, p *process) func() { p.kill(); return nil },
-	func(w *world, p *process) func() { p.kill(); return func() { w.restart(p) } },
-	func(w *world, p *process) func() { p.kill(); w.restart(p); return nil },
-	func(w *world, p *process) func() { p.deliver(p.machine.Leave); return func() { w.restart(p) } },
-	func(w *world, p *process) func() { p.freeze(); return p.thaw },
-	func(w *world, p *process) func() { p.unsent, p.unanswered = true, true; return p.reconnect },
-	func(w *world, p *process) func() { p.unanswered = true; return p.reconnect },
-	func(w *world, p *process) func() { p.unsent = true; return p.reconnect },
-	func(w *world, p *process) func() { w.hub.down = true; return w.hubReturns },
-	func(w *world, p *process) func() { w.drain(p.id, true); return func() { w.drain(p.id, false) } },
-	func(w *world, p *process) func() { w.deleteLease(p.id); return nil },
-	func(w *world, p *process) func() {
-		w.start(fmt.Sprint("r", w.rand.IntN(5)), fmt.Sprint("home ", len(w.processes)))
+var faults = []func(w *model, p *process) (end func()){
+	func(w *model, p *process) func() { p.kill(); return nil },
+	func(w *model, p *process) func() { p.kill(); return func() { w.restart(p) } },
+	func(w *model, p *process) func() { p.kill(); w.restart(p); return nil },
+	func(w *model, p *process) func() { p.deliver(p.machine.Leave); return func() { w.restart(p) } },
+	func(w *model, p *process) func() { p.freeze(); return p.thaw },
+	func(w *model, p *process) func() { p.unsent, p.unanswered = true, true; return p.reconnect },
+	func(w *model, p *process) func() { p.unanswered = true; return p.reconnect },
+	func(w *model, p *process) func() { p.unsent = true; return p.reconnect },
+	func(w *model, p *process) func() { w.hub.down = true; return w.hubReturns },
+	func(w *model, p *process) func() { w.drain(p.id, true); return func() { w.drain(p.id, false) } },
+	func(w *model, p *process) func() { w.deleteLease(p.id); return nil },
+	func(w *model, p *process) func() {
+		w.start(fmt.Sprint("r", w.rand.IntN(5)), fmt.Sprint("dataDir ", len(w.processes)))
 		return nil
 	},
 	// Started twice by mistake, which the lock on the directory prevents.
-	func(w *world, p *process) func() { w.restart(p); return nil },
+	func(w *model, p *process) func() { w.restart(p); return nil },
 	// Stale reads: one watch stalls.
-	func(w *world, p *process) func() {
+	func(w *model, p *process) func() {
 		p.leasesSeen = max(p.leasesSeen, w.now+w.upTo(faultsLast))
 		return nil
 	},
-	func(w *world, p *process) func() { p.keysSeen = max(p.keysSeen, w.now+w.upTo(faultsLast)); return nil },
-	func(w *world, p *process) func() {
+	func(w *model, p *process) func() { p.keysSeen = max(p.keysSeen, w.now+w.upTo(faultsLast)); return nil },
+	func(w *model, p *process) func() {
 		p.deafTo = slices.DeleteFunc(w.living(), func(*process) bool { return w.oneIn(3) })
 		w.gossip(5 * time.Second)
 		return func() { p.deafTo = nil; w.gossip(2 * time.Second) }
 	},
-	func(w *world, p *process) func() {
+	func(w *model, p *process) func() {
 		w.addKey("FleetCluster", fmt.Sprint("a", len(w.hub.objects)))
 		return nil
 	},
-	func(w *world, p *process) func() {
+	func(w *model, p *process) func() {
 		w.changeKey(1+w.rand.IntN(len(w.hub.objects)-1), func(o *protocol.Object) {
 			if o.Weight = 1 << w.rand.IntN(4); w.oneIn(2) {
 				o.Selector = edge.AsSelector()
@@ -63,14 +63,14 @@ var faults = []func(w *world, p *process) (end func()){
 		return nil
 	},
 	// A key leaves one process's cache for a moment.
-	func(w *world, p *process) func() {
+	func(w *model, p *process) func() {
 		i := w.rand.IntN(len(w.hub.objects))
 		p.deliver(func() { p.machine.KeyGone(w.hub.objects[i].Key) })
 		p.later(w.latency(), func() { p.machine.SeeKey(w.hub.objects[i]) })
 		return nil
 	},
 	// Work that ends without being asked.
-	func(w *world, p *process) func() {
+	func(w *model, p *process) func() {
 		key := w.hub.objects[w.rand.IntN(len(w.hub.objects))].Key
 		if _, serving := p.work[key]; serving {
 			p.endWork(key)
@@ -80,13 +80,13 @@ var faults = []func(w *world, p *process) (end func()){
 }
 
 // restart starts a replica on the directory of p, unless that is locked.
-func (w *world) restart(p *process) {
-	if w.without == directoryLock || !slices.ContainsFunc(w.living(), func(other *process) bool { return other.home == p.home }) {
-		w.start(p.id, p.home)
+func (w *model) restart(p *process) {
+	if w.without == directoryLock || !slices.ContainsFunc(w.living(), func(other *process) bool { return other.dataDir == p.dataDir }) {
+		w.start(p.id, p.dataDir)
 	}
 }
 
-func (w *world) hubReturns() {
+func (w *model) hubReturns() {
 	w.hub.down = false
 	for _, p := range w.living() {
 		p.list(p.watch)
@@ -94,8 +94,8 @@ func (w *world) hubReturns() {
 }
 
 // suffer runs one random schedule of faults to its end.
-func suffer(seed uint64, without safeguard) *world {
-	w := newWorld(seed, 2+int(seed%2), 4)
+func suffer(seed uint64, without safeguard) *model {
+	w := newModel(seed, 2+int(seed%2), 4)
 	w.rough, w.without = seed%4 != 0, without
 	var last time.Duration
 	for range 2 + w.rand.IntN(7) {
@@ -114,14 +114,14 @@ func suffer(seed uint64, without safeguard) *world {
 }
 
 // calmDown requires that, in calm, every key finds an owner and then stays with it.
-func (w *world) calmDown() error {
+func (w *model) calmDown() error {
 	w.rough = false
 	for _, p := range w.living() {
 		w.run(max(0, p.leasesSeen-w.now, p.keysSeen-w.now))
 	}
 	for range 5 {
 		if !slices.ContainsFunc(w.living(), (*process).onEdge) {
-			w.start("r8", "last home")
+			w.start("r8", "last dataDir")
 		}
 		before := w.serves
 		w.run(16 * time.Second)

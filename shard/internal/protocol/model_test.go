@@ -13,8 +13,8 @@ import (
 	"flotilla.dev/flotilla/shard/internal/protocol"
 )
 
-// world runs real Machines against a model of the hub, on a virtual clock. A seed fixes all of it.
-type world struct {
+// model runs real Machines against a model of the hub, on a virtual clock. A seed fixes all of it.
+type model struct {
 	rand   *rand.Rand
 	now    time.Duration
 	queue  queue
@@ -44,26 +44,26 @@ const (
 	directoryLock  safeguard = "the lock on the data directory"
 )
 
-// newWorld starts replicas r0, r1 and so on within a renewal period. The even ones are labelled net=edge.
-func newWorld(seed uint64, replicas, clusters int) *world {
-	w := &world{rand: rand.New(rand.NewPCG(seed, 0)), hub: hub{leases: map[string]protocol.Lease{}}}
+// newModel starts replicas r0, r1 and so on within a renewal period. The even ones are labelled net=edge.
+func newModel(seed uint64, replicas, clusters int) *model {
+	w := &model{rand: rand.New(rand.NewPCG(seed, 0)), hub: hub{leases: map[string]protocol.Lease{}}}
 	w.addKey("FleetSet", "set")
 	for i := range clusters {
 		w.addKey("FleetCluster", fmt.Sprintf("c%d-%d", seed, i))
 	}
 	for i := range replicas {
 		id := fmt.Sprint("r", i)
-		w.start(id, "home of "+id)
+		w.start(id, "dataDir of "+id)
 		w.run(w.upTo(protocol.RenewEvery))
 	}
 	return w
 }
 
-func (w *world) upTo(d time.Duration) time.Duration { return time.Duration(w.rand.Int64N(int64(d))) }
-func (w *world) oneIn(n int) bool                   { return w.rand.IntN(n) == 0 }
+func (w *model) upTo(d time.Duration) time.Duration { return time.Duration(w.rand.Int64N(int64(d))) }
+func (w *model) oneIn(n int) bool                   { return w.rand.IntN(n) == 0 }
 
 // latency is that of one message. A rough one may outlast a request's timeout, and even a Lease.
-func (w *world) latency() time.Duration {
+func (w *model) latency() time.Duration {
 	switch {
 	case w.rough && w.oneIn(40):
 		return w.upTo(15 * time.Second)
@@ -73,15 +73,15 @@ func (w *world) latency() time.Duration {
 	return w.upTo(20 * time.Millisecond)
 }
 
-func (w *world) after(d time.Duration, do func()) {
+func (w *model) after(d time.Duration, do func()) {
 	w.events++
 	heap.Push(&w.queue, &event{w.now + d, w.events, do})
 }
 
-func (w *world) run(d time.Duration) { w.runUntil(d, func() bool { return false }) }
+func (w *model) run(d time.Duration) { w.runUntil(d, func() bool { return false }) }
 
 // runUntil returns how long it took until done, or limit.
-func (w *world) runUntil(limit time.Duration, done func() bool) time.Duration {
+func (w *model) runUntil(limit time.Duration, done func() bool) time.Duration {
 	start := w.now
 	for len(w.queue) > 0 && w.queue[0].at <= start+limit {
 		next := heap.Pop(&w.queue).(*event)
@@ -95,7 +95,7 @@ func (w *world) runUntil(limit time.Duration, done func() bool) time.Duration {
 }
 
 // writers returns the processes whose fence would pass a write for a key now.
-func (w *world) writers(key protocol.Key) (writers []*process) {
+func (w *model) writers(key protocol.Key) (writers []*process) {
 	for _, p := range w.processes {
 		if _, serving := p.work[key]; serving && !p.dead && !p.frozen && (p.clock() < p.safeUntil || w.without == fencing) {
 			writers = append(writers, p)
@@ -106,7 +106,7 @@ func (w *world) writers(key protocol.Key) (writers []*process) {
 
 // check is called whenever a process may have become a writer, so it covers every instant.
 // Besides being alone, a writer must hold the latest claim: that finds a race before it is lost.
-func (w *world) check() {
+func (w *model) check() {
 	for _, o := range w.hub.objects {
 		for _, p := range w.writers(o.Key) {
 			if w.violation == nil && p.work[o.Key] != o.Ownership {
@@ -120,7 +120,7 @@ func (w *world) check() {
 }
 
 // owners returns the ID of each key's writer, or "".
-func (w *world) owners() (ids []string) {
+func (w *model) owners() (ids []string) {
 	for _, o := range w.hub.objects {
 		ids = append(ids, "")
 		for _, p := range w.writers(o.Key) {
@@ -131,16 +131,16 @@ func (w *world) owners() (ids []string) {
 }
 
 // servedWithout reports whether every key has a writer, none of which is one of ids.
-func (w *world) servedWithout(ids ...string) bool {
+func (w *model) servedWithout(ids ...string) bool {
 	return !slices.ContainsFunc(w.owners(), func(id string) bool { return id == "" || slices.Contains(ids, id) })
 }
 
-func (w *world) living() []*process {
+func (w *model) living() []*process {
 	return slices.DeleteFunc(slices.Clone(w.processes), func(p *process) bool { return p.dead })
 }
 
 // gossip lets each process learn whom it hears. A death takes longer to notice than a join.
-func (w *world) gossip(within time.Duration) {
+func (w *model) gossip(within time.Duration) {
 	for _, p := range w.living() {
 		p.later(w.upTo(within), func() {
 			runs := map[string]bool{}
@@ -160,14 +160,14 @@ type hub struct {
 	objects []protocol.Object
 }
 
-func (w *world) addKey(kind, name string) {
+func (w *model) addKey(kind, name string) {
 	w.hub.objects = append(w.hub.objects, protocol.Object{Key: protocol.Key{Kind: kind, Name: name}, Weight: 1})
 	w.changeKey(len(w.hub.objects)-1, func(*protocol.Object) {})
 }
 
 var edge = labels.Set{"net": "edge"}
 
-func (w *world) changeKey(i int, change func(*protocol.Object)) {
+func (w *model) changeKey(i int, change func(*protocol.Object)) {
 	change(&w.hub.objects[i])
 	o := w.hub.objects[i]
 	for _, p := range w.processes {
@@ -175,7 +175,7 @@ func (w *world) changeKey(i int, change func(*protocol.Object)) {
 	}
 }
 
-func (w *world) putLease(l protocol.Lease) *protocol.Lease {
+func (w *model) putLease(l protocol.Lease) *protocol.Lease {
 	w.hub.version++
 	l.Version = w.hub.version
 	w.hub.leases[l.ID] = l
@@ -185,7 +185,7 @@ func (w *world) putLease(l protocol.Lease) *protocol.Lease {
 	return new(l)
 }
 
-func (w *world) deleteLease(id string) {
+func (w *model) deleteLease(id string) {
 	w.hub.version++
 	version := w.hub.version
 	delete(w.hub.leases, id)
@@ -194,14 +194,14 @@ func (w *world) deleteLease(id string) {
 	}
 }
 
-func (w *world) drain(id string, drain bool) {
+func (w *model) drain(id string, drain bool) {
 	if l, ok := w.hub.leases[id]; ok {
 		l.Drain = drain
 		w.putLease(l)
 	}
 }
 
-func (w *world) applyLease(r protocol.LeaseRequest) (protocol.Outcome, *protocol.Lease) {
+func (w *model) applyLease(r protocol.LeaseRequest) (protocol.Outcome, *protocol.Lease) {
 	current, exists := w.hub.leases[r.Lease.ID]
 	matches := current.Version == r.Lease.Version || w.without == compareAndSwap
 	switch {
@@ -216,7 +216,7 @@ func (w *world) applyLease(r protocol.LeaseRequest) (protocol.Outcome, *protocol
 	return protocol.Observed, nil
 }
 
-func (w *world) applySwap(s protocol.Swap) (protocol.Outcome, v1alpha1.Ownership) {
+func (w *model) applySwap(s protocol.Swap) (protocol.Outcome, v1alpha1.Ownership) {
 	i := slices.IndexFunc(w.hub.objects, func(o protocol.Object) bool { return o.Key == s.Key })
 	if current := w.hub.objects[i].Ownership; current != s.From && w.without != compareAndSwap {
 		w.lostSwaps++
