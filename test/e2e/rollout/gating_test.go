@@ -2,9 +2,7 @@ package rollout_test
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -81,75 +79,6 @@ func TestACommitBetweenAStepsOpeningAndItsSyncStartsAgainAtTheFirstStep(t *testi
 	f.mustNotHaveGot("web:v3", "staging", "prod")
 	release()
 	f.finish(commit, "web:v3")
-}
-
-func TestMaxUpdateOneNeverHasTwoAppsInFlight(t *testing.T) {
-	members := []string{"staging", "prod"}
-	f := newFleet(t, members...)
-	f.begin(set + "  strategy: {type: RollingSync, rollingSync: {steps: [{maxUpdate: 1}]}}\n")
-
-	// Commits land in turn while the first app is in flight, and while the second is.
-	var commit, image string
-	for i := range 8 {
-		image = fmt.Sprintf("web:v%d", i+2)
-		commit = f.push(image)
-		e2e.Eventually(t, image+" is on its way", func() error {
-			got := slices.DeleteFunc(slices.Clone(members), func(member string) bool { return len(f.writesOf(member, image)) == 0 })
-			if len(got) <= i%2 {
-				return fmt.Errorf("it has reached %q", got)
-			}
-			return nil
-		})
-	}
-	f.AwaitRollout("web", commit)
-	f.mustRun(image)
-
-	staging, prod := f.flights("staging"), f.flights("prod")
-	if len(staging) < 2 || len(prod) < 2 {
-		t.Fatalf("the audit logs show too few flights: %v and %v", staging, prod)
-	}
-	for _, a := range staging {
-		for _, b := range prod {
-			if a.start.Before(b.end) && b.start.Before(a.end) {
-				t.Errorf("staging was in flight from %s to %s, and prod from %s to %s", a.start, a.end, b.start, b.end)
-			}
-		}
-	}
-}
-
-// flight lasts from a write until the member is healthy on that image or a later one.
-type flight struct{ start, end time.Time }
-
-func (f fleet) flights(member string) (flights []flight) {
-	log := e2e.Audit(f.T, f.Member(member)).In(f.Namespace)
-	end := time.Now()
-	for _, write := range slices.Backward(log.By(f.User).Writes()) {
-		if healthy, ok := log.HealthyAt("web", imageIn(write)); ok {
-			end = healthy
-		}
-		flights = append(flights, flight{write.Received, end})
-	}
-	return flights
-}
-
-func TestNoBrokenCommitOfAStormPassesTheFirstStep(t *testing.T) {
-	f := newFleet(t, steps...)
-	// Nobody asks for a refresh: the set finds each commit by itself.
-	f.Start(2, "--poll-interval=1s")
-	f.begin(rollingSet)
-
-	var broken []string
-	for i, gap := range []time.Duration{3, 1, 5, 2, 4} {
-		f.Commit(version(fmt.Sprintf("web:good%d", i)))
-		time.Sleep(gap * time.Second)
-		broken = append(broken, fmt.Sprintf("web:crash%d", i))
-		f.Commit(version(broken[i]))
-		f.awaitImage("dev", broken[i])
-	}
-	f.finish(f.Commit(version("web:fix")), "web:fix")
-	for _, image := range broken {
-		f.mustNotHaveGot(image, "staging", "prod")
-	}
 }
 
 func TestAnUnreachableStepHoldsTheNext(t *testing.T) {

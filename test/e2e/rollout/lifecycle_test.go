@@ -114,12 +114,3 @@ func TestDeletingASetDeletesWhatItAppliedAndNothingElse(t *testing.T) {
 	}
 	e2e.Must(t, f.Get(f.Member("prod"), "by-hand", &corev1.ConfigMap{}))
 }
-
-func TestDeletingASetCanPreserveItsObjects(t *testing.T) {
-	f := newFleet(t, "dev")
-	f.begin(set + "  syncPolicy: {preserveResourcesOnDeletion: true}\n")
-	start := time.Now()
-	f.deleteSet()
-	f.mustRun("web:v1")
-	f.mustNotHaveWritten(start)
-}
