@@ -127,8 +127,8 @@ type Render struct {
 // Measurement is one run of a check over a step's apps.
 type Measurement struct {
 	Step, Check string
-	// Round ties the result to the healthy stretch in which it was asked for.
-	Round time.Time
+	// round ties the result to the healthy stretch in which it was asked for.
+	round time.Time
 	// Apps are those to measure.
 	Apps []string
 	// Problem is why the measurement failed, or empty if it passed.

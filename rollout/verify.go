@@ -93,7 +93,7 @@ func checksOf(s *step) []v1alpha1.CheckStatus {
 func analyse(s *step, index int, results []Measurement, now, soakEnd time.Time) (passed bool) {
 	spec, check, round := &s.spec.Analysis[index], &s.status.Analysis[index], s.status.HealthySince.Time
 	for _, m := range results {
-		if m.Step == s.spec.Name && m.Check == spec.Name && m.Round.Equal(round) && (check.MeasuredAt == nil || check.MeasuredAt.Time.Before(now)) {
+		if m.Step == s.spec.Name && m.Check == spec.Name && m.round.Equal(round) && (check.MeasuredAt == nil || check.MeasuredAt.Time.Before(now)) {
 			check.MeasuredAt, check.Problem = new(metav1.NewMicroTime(now)), m.Problem
 			check.Passed += int32(one(m.Problem == ""))
 			check.Failed += int32(one(m.Problem != ""))
@@ -117,7 +117,7 @@ func analyse(s *step, index int, results []Measurement, now, soakEnd time.Time) 
 		s.wakeAt(due)
 		return false
 	}
-	ask := Measurement{Step: s.spec.Name, Check: spec.Name, Round: round}
+	ask := Measurement{Step: s.spec.Name, Check: spec.Name, round: round}
 	for _, m := range s.apps {
 		if !m.waived {
 			ask.Apps = append(ask.Apps, m.Name)

@@ -30,10 +30,6 @@ type Key struct {
 	UID       types.UID
 }
 
-// ErrFenced is returned, without sending anything, for a write that another owner could race with.
-// The context of the claim's Serve has ended by then.
-var ErrFenced = fence.ErrFenced
-
 // Claim is the right to write for a key.
 type Claim struct {
 	Key Key
@@ -43,6 +39,7 @@ type Claim struct {
 }
 
 // Transport returns next with a fence: it passes reads, and writes only while the claim is safe.
+// Any other write fails unsent, and the context of the claim's Serve has ended by then.
 // A Claim that no Node made has no fence.
 func (c *Claim) Transport(next http.RoundTripper) http.RoundTripper {
 	if c.fence == nil {

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/shard"
+	"flotilla.dev/flotilla/shard/internal/fence"
 	"flotilla.dev/flotilla/test/e2e"
 	"flotilla.dev/flotilla/test/sandbox/process"
 )
@@ -97,7 +98,7 @@ func TestALateRenewalEndsEveryClaimAndTheReplicaRecovers(t *testing.T) {
 	}
 	late.Store(false)
 	renewed := f.awaitSettled(2, "a")["c0"]
-	if err := write(old); !errors.Is(err, shard.ErrFenced) || arrived.Load() != 0 {
+	if err := write(old); !errors.Is(err, fence.ErrFenced) || arrived.Load() != 0 {
 		t.Errorf("a write under the old claim gave %v, and %d arrived", err, arrived.Load())
 	}
 	if err := write(renewed); err != nil || renewed.Epoch <= old.Epoch {

@@ -159,7 +159,7 @@ func (n *Node) swap(ctx context.Context, s protocol.Swap) {
 		defer cancel()
 		outcome, current, err = n.store.Swap(request, s, n.options.Cache, n.checkFence)
 	}
-	if err != nil && !errors.Is(err, ErrFenced) {
+	if err != nil && !errors.Is(err, fence.ErrFenced) {
 		n.options.Log.Warn("could not claim or release", "key", s.Key.String(), "error", err)
 	}
 	n.tell(func(m *protocol.Machine, now protocol.Time) { m.SwapDone(now, s, outcome, current) })
@@ -170,7 +170,7 @@ func (n *Node) checkFence() error {
 		return nil
 	}
 	n.metrics.fencedWrites.Inc()
-	return ErrFenced
+	return fence.ErrFenced
 }
 
 // announce passes the machine's news on, away from the loop that renews the Lease.
