@@ -23,7 +23,7 @@ import (
 
 const cacheObjectsPerApp = 100
 
-// BenchmarkReplicaCache measures a whole controller process. docs/performance.md has the method.
+// BenchmarkReplicaCache measures a whole controller process. Its apps have 100 ConfigMaps each.
 // FLOTILLA_BENCH_OBJECTS changes the size.
 func BenchmarkReplicaCache(b *testing.B) {
 	objects, err := strconv.Atoi(os.Getenv("FLOTILLA_BENCH_OBJECTS"))

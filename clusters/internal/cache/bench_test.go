@@ -28,7 +28,8 @@ const (
 	benchEdits = 3000
 )
 
-// BenchmarkCache is described in docs/performance.md.
+// BenchmarkCache runs the cache alone, on ConfigMaps with random contents. A start is timed from before
+// the file is opened to the first answer, and the heap is sampled every 10 ms.
 func BenchmarkCache(b *testing.B) {
 	for _, objects := range []int{10_000, 100_000} {
 		b.Run(fmt.Sprint("objects=", objects), func(b *testing.B) {
