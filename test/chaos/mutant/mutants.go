@@ -39,9 +39,9 @@ var (
 		{"clusters/internal/engine/decide/outcome.go", `wait = syncerr.WaitFor(syncerr.Shortly, "cluster %s: %s", cluster, syncerr.Clip(err.Error()))`,
 			"return l.Progress(v1alpha1.OperationSucceeded, Tally(l))"},
 	}}
-	// LastingApproval lets an approval cover whatever is committed after it.
+	// LastingApproval lets an approval that has not been used cover whatever is committed after it.
 	LastingApproval = Mutant{"approval", check.NoEarlyWrite, []Edit{
-		{"rollout/approval.go", "case guarded[0].gives:\n\t\ts.Approved = nil\n", "case guarded[0].gives:\n"},
+		{"rollout/approval.go", "case guarded[0].gives:", "case guarded[0].gives && s.Phase.Passed():"},
 	}}
 	// FleetingApproval forgets an approval at a commit that changes another step.
 	FleetingApproval = Mutant{"standing", check.TrueStatus, []Edit{
