@@ -34,9 +34,9 @@ linters:
         shard:
           files: ["${base-path}/shard/**", "!$test"]
           list-mode: lax
-          allow: [flotilla.dev/flotilla/api, flotilla.dev/flotilla/shard]
+          allow: [flotilla.dev/flotilla/api, flotilla.dev/flotilla/shard, flotilla.dev/flotilla/internal]
           deny:
-            - {pkg: flotilla.dev/flotilla, desc: shard imports only api}
+            - {pkg: flotilla.dev/flotilla, desc: shard imports only api and internal}
         clusters:
           files: ["${base-path}/clusters/**", "!$test"]
           list-mode: lax

@@ -84,7 +84,7 @@ func (f *FormerDestination) ID() string {
 
 // KeepID names the entry in AnnotationKept. It changes when the app applies the object again.
 func (e InventoryEntry) KeepID() string {
-	return DeletionID(e.ObjectRef.String(), string(e.UID), strconv.FormatInt(e.Operation, 10))
+	return DeletionID(e.String(), string(e.UID), strconv.FormatInt(e.Operation, 10))
 }
 
 // RemovalID names an object in AnnotationConfirmed before its app is deleted. It counts only for the

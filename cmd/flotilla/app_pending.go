@@ -223,12 +223,12 @@ func pendingRows(app *v1alpha1.FleetApp) [][]string {
 	rows := [][]string{{"UNWANTED OBJECT", "CLUSTER", "WAITS FOR", "MESSAGE"}}
 	for _, entry := range app.Status.Inventory {
 		if entry.Pending.Waits() {
-			rows = append(rows, []string{entry.ObjectRef.String(), app.Status.ClusterDisplayName(), string(entry.Pending.Awaits), whyPending(entry)})
+			rows = append(rows, []string{entry.String(), app.Status.ClusterDisplayName(), string(entry.Pending.Awaits), whyPending(entry)})
 		}
 	}
 	for _, former := range app.Status.LeftBehind {
 		for _, entry := range former.Objects {
-			rows = append(rows, []string{entry.ObjectRef.String(), former.ClusterDisplayName(), string(v1alpha1.AwaitsConfirmation), "left behind: run flotilla app confirm, or keep, with --left-behind"})
+			rows = append(rows, []string{entry.String(), former.ClusterDisplayName(), string(v1alpha1.AwaitsConfirmation), "left behind: run flotilla app confirm, or keep, with --left-behind"})
 		}
 	}
 	return rows

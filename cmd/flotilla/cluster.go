@@ -79,6 +79,7 @@ func newClusterListCommand(hub *hubFlags) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("FleetClusterList"))
 		markIfStale(cmd, hub, pointersTo(list.Items)...)
 		for _, cause := range refused {
 			fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", plain(cause.Error()))

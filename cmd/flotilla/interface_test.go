@@ -121,3 +121,9 @@ func TestProgressShowsOnlyLongWorkAndLeavesNoTrace(t *testing.T) {
 		}
 	})
 }
+
+func TestAMissingArgumentShowsTheUsage(t *testing.T) {
+	if _, err := execute(t, "", "status"); err == nil || !strings.Contains(err.Error(), "usage: flotilla status SET") {
+		t.Errorf("the error is %v", err)
+	}
+}

@@ -29,6 +29,8 @@ func run() int {
 		return 0
 	case errors.As(err, &exit):
 		return int(exit)
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		err = errors.New("interrupted")
 	}
 	fmt.Fprintln(os.Stderr, "flotilla:", err)
 	return 1

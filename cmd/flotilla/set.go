@@ -28,7 +28,11 @@ func newSetCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return refreshSet(cmd.Context(), c, set)
+				if err := refreshSet(cmd.Context(), c, set); err != nil {
+					return err
+				}
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "Set %s will read its sources now.\n", set.Name)
+				return err
 			},
 		},
 	)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/duration"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -62,7 +63,9 @@ func readSet(ctx context.Context, hub *hubFlags, name string) (client.WithWatch,
 		return nil, nil, err
 	}
 	set := &v1alpha1.FleetSet{}
-	if err := c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, set); err != nil {
+	if err := c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, set); apierrors.IsNotFound(err) {
+		return nil, nil, fmt.Errorf("set %q is not found in namespace %s: see flotilla set list, or choose the namespace with -n", name, namespace)
+	} else if err != nil {
 		return nil, nil, fmt.Errorf("read set %s in namespace %s: %w", name, namespace, err)
 	}
 	return c, set, nil

@@ -104,7 +104,7 @@ func lastWrites(obj *unstructured.Unstructured) (written, answered time.Time) {
 		case entry.Time == nil:
 		case entry.Manager == v1alpha1.FieldManager && entry.Subresource == "":
 			written = latest(written, entry.Time.Time)
-		case entry.Subresource == "status", entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.Raw, []byte(`"f:status"`)):
+		case entry.Subresource == "status", entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:status"`)):
 			answered = latest(answered, entry.Time.Time)
 		}
 	}

@@ -38,6 +38,7 @@ spec:
 		}
 	}
 	shows("cluster", "list")
+	e2e.WantText(t, e.CLI("cluster", "list", "-o", "yaml"), "kind: FleetClusterList")
 	shows("cluster", "refresh", "m0")
 	shows("shard", "why", "m0")
 	shows("shard", "why", "cluster-m0")

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/excerpt"
 	"flotilla.dev/flotilla/shard"
 )
 
@@ -75,7 +76,7 @@ func (d Doctor) Rights(ctx context.Context) ([]Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	var problems []Problem
+	var lacking []string
 	for _, object := range objects {
 		if !strings.HasSuffix(object.GetKind(), "Role") || strings.HasSuffix(object.GetName(), "-teams") {
 			continue
@@ -91,15 +92,18 @@ func (d Doctor) Rights(ctx context.Context) ([]Problem, error) {
 					return nil, err
 				}
 				if len(denied) > 0 {
-					problems = append(problems, Problem{
-						fmt.Sprintf("ServiceAccount %s may not %s %s", d.ServiceAccount, strings.Join(denied, ", "), resource),
-						"run flotilla install again, or name the controller's account with --service-account",
-					})
+					lacking = append(lacking, strings.Join(denied, ", ")+" "+resource)
 				}
 			}
 		}
 	}
-	return problems, nil
+	if len(lacking) == 0 {
+		return nil, nil
+	}
+	return []Problem{{
+		fmt.Sprintf("ServiceAccount %s may not %s", d.ServiceAccount, excerpt.List(lacking, 3)),
+		`run flotilla install again, or name the controller's account with --service-account, which is "" for a controller outside the hub`,
+	}}, nil
 }
 
 func (d Doctor) denied(ctx context.Context, namespace string, rule rbacv1.PolicyRule, resource string) (verbs []string, err error) {

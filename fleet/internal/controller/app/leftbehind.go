@@ -78,7 +78,7 @@ func deleteLeftBehind(ctx context.Context, s *session, app *v1alpha1.FleetApp, c
 		before := len(kept)
 		for _, entry := range progress.Inventory {
 			if entry.Pending.Waits() && !slices.Contains(kept, entry.KeepID()) {
-				s.log.Warn("an object that an app left behind stays", "app", key.String(), "object", entry.ObjectRef.String(), "cause", entry.Pending.Loss)
+				s.log.Warn("an object that an app left behind stays", "app", key.String(), "object", entry.String(), "cause", entry.Pending.Loss)
 				kept = append(kept, entry.KeepID())
 			}
 		}

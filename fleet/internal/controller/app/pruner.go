@@ -93,7 +93,7 @@ func (p *pruner) attempt(ctx context.Context, s *decide.State, due []v1alpha1.Ob
 	}
 	for _, result := range progress.Results {
 		if result.Status == v1alpha1.ResultPruned || result.Status == v1alpha1.ResultSynced {
-			p.log(s).Info("carried out a deletion that was put off", "object", result.ObjectRef.String(), "result", result.Message)
+			p.log(s).Info("carried out a deletion that was put off", "object", result.String(), "result", result.Message)
 		}
 	}
 	p.cluster.compare(ctx, s)

@@ -125,7 +125,7 @@ func awaited(app string, inventory []v1alpha1.InventoryEntry, doubt string) *Pro
 	for _, entry := range inventory {
 		switch entry.Pending.Awaits {
 		case v1alpha1.AwaitsSuccessor:
-			forSuccessor = append(forSuccessor, entry.ObjectRef.String())
+			forSuccessor = append(forSuccessor, entry.String())
 		case v1alpha1.AwaitsConfirmation:
 			forConfirmation = append(forConfirmation, fmt.Sprintf("%s (%s)", entry.ObjectRef, entry.Pending.Loss))
 		}
