@@ -32,7 +32,7 @@ func TestKubectlGetShowsTheStatus(t *testing.T) {
 		},
 		{
 			"fleetapps", app(source + ", " + destination),
-			`"cluster": "dev", "release": "web-7", "sync": {"status": "OutOfSync", "revision": "abc"}, "health": {"status": "Degraded"}`,
+			`"cluster": "cluster-dev", "clusterName": "dev", "release": "web-7", "sync": {"status": "OutOfSync", "revision": "abc"}, "health": {"status": "Degraded"}`,
 			map[string]string{"Cluster": "dev", "Sync": "OutOfSync", "Health": "Degraded", "Release": "web-7", "Revision": "abc", "Message": "the cause"},
 		},
 		{
