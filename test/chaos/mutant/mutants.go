@@ -47,9 +47,9 @@ var (
 	FleetingApproval = Mutant{"standing", check.TrueStatus, []Edit{
 		{"rollout/approval.go", "case guarded[0].gives:", "case true:"},
 	}}
-	// NoSoak passes a step as soon as it is healthy.
+	// NoSoak soaks only the first release.
 	NoSoak = Mutant{"soak", check.NoEarlyWrite, []Edit{
-		{"rollout/verify.go", "soaked := !now.Before(end)", "soaked := true"},
+		{"rollout/verify.go", "soaked := !now.Before(end)", `soaked := !now.Before(end) || status.CompletedRelease != ""`},
 	}}
 	// LastingSkip lets a skip cover the releases after its own.
 	LastingSkip = Mutant{"waiver", check.NoEarlyWrite, []Edit{

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -66,7 +65,7 @@ func driftWhileTheOwnerIsCutOff(ctx context.Context, f *chaos.Fleet) error {
 func failOverDuringAHook(ctx context.Context, f *chaos.Fleet) error {
 	owner, err := ownerOfDev(ctx, f, "")
 	if err == nil {
-		err = pushUntilHook(ctx, f, "web-migrate", f.Head("web").Parts)
+		err = pushUntilHook(ctx, f, f.Head("web").Parts)
 	}
 	if err != nil {
 		return err
@@ -74,26 +73,24 @@ func failOverDuringAHook(ctx context.Context, f *chaos.Fleet) error {
 	return failOver(ctx, f, owner, func() error { return nil })
 }
 
-// swapWhatIsToBePruned waits for the PostSync hook. Before that, self-heal would apply the object again.
 func swapWhatIsToBePruned(ctx context.Context, f *chaos.Fleet) error {
 	parts := f.Head("web").Parts
-	if err := pushUntilHook(ctx, f, "web-smoke", slices.Concat(parts[1:], []int{slices.Max(parts) + 1})); err != nil {
+	if err := pushUntilHook(ctx, f, slices.Concat(parts[1:], []int{slices.Max(parts) + 1})); err != nil {
 		return err
 	}
 	return f.Swap(ctx, "dev", fmt.Sprint("web-part-", parts[0]))
 }
 
-// pushUntilHook returns when the version's hook of that name has begun in dev.
-func pushUntilHook(ctx context.Context, f *chaos.Fleet, name string, parts []int) error {
+// pushUntilHook returns when the version's PreSync hook has begun in dev.
+func pushUntilHook(ctx context.Context, f *chaos.Fleet, parts []int) error {
 	v, err := f.Push("web", chaos.Change{Parts: parts, HookTime: 2 * time.Second})
 	if err != nil {
 		return err
 	}
 	return await(ctx, "the hook of "+v.String(), func() bool {
-		var hooks batchv1.JobList
-		return f.Members["dev"].Client.List(ctx, &hooks, client.InNamespace("dev")) == nil && slices.ContainsFunc(hooks.Items, func(hook batchv1.Job) bool {
-			return strings.HasPrefix(hook.Name, name) && hook.Annotations[check.AnnotationVersion] == fmt.Sprint("v", v.Number)
-		})
+		var hook batchv1.Job
+		return f.Members["dev"].Client.Get(ctx, client.ObjectKey{Namespace: "dev", Name: "web-migrate"}, &hook) == nil &&
+			hook.Annotations[check.AnnotationVersion] == fmt.Sprint("v", v.Number)
 	})
 }
 

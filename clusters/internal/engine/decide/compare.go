@@ -41,7 +41,7 @@ func differenceOf(owner Owner, obj *desired.Object, entry v1alpha1.InventoryEntr
 	if other == "" {
 		deviations = append(deviations, additions...)
 	}
-	drift := &model.Drift{Ref: obj.Ref}
+	drift := &model.Drift{Ref: obj.Ref, Replaced: entry.UID != "" && live.GetUID() != entry.UID}
 	for _, deviation := range deviations {
 		drift.Fields = append(drift.Fields, deviation.Path)
 		if drift.Manager == "" {

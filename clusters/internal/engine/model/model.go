@@ -78,6 +78,8 @@ type Drift struct {
 	Ref v1alpha1.ObjectRef
 	// Deleted is set when the object is gone.
 	Deleted bool
+	// Replaced is set when someone has made another object under its name.
+	Replaced bool
 	// Fields are the paths that changed, as far as they can be told. They hold no values.
 	Fields []string
 	// Manager is the field manager that took them, if one did.

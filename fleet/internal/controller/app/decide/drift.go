@@ -108,7 +108,9 @@ func Drifted(s *State, earlier []RenderComparison) (drifted []Drift) {
 			return nil
 		}
 		for _, d := range c.Drifted {
-			if !slices.ContainsFunc(c.Yielded, func(trace clusters.Trace) bool { return trace.Ref == d.Ref }) {
+			// A repair would make someone else's object the app's, and the prune would then delete it.
+			takenOver := d.Replaced && s.Comparison != nil && !slices.Contains(s.Comparison.Refs, d.Ref)
+			if !takenOver && !slices.ContainsFunc(c.Yielded, func(trace clusters.Trace) bool { return trace.Ref == d.Ref }) {
 				add(c.Render, d)
 			}
 		}

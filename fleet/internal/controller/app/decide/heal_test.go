@@ -43,6 +43,7 @@ func TestWhichRenderAnObjectIsRepairedTo(t *testing.T) {
 		present, earlier []clusters.Drift
 		yielded          []clusters.Trace
 		op               *v1alpha1.OperationState
+		dropped          bool
 		want             string
 	}{
 		"applied from the present render":  {present: []clusters.Drift{edited}, want: "new as 3"},
@@ -50,11 +51,17 @@ func TestWhichRenderAnObjectIsRepairedTo(t *testing.T) {
 		"the same in both":                 {present: []clusters.Drift{edited}, earlier: []clusters.Drift{edited}, want: "new as 3"},
 		"applied again since":              {earlier: []clusters.Drift{edited}, yielded: []clusters.Trace{{Ref: web, Operation: 4}}},
 		"another hub is at work":           {present: []clusters.Drift{edited}, yielded: []clusters.Trace{{Hub: "other"}}},
+		"replaced":                         {earlier: []clusters.Drift{{Ref: web, Replaced: true}}, want: "old as 5"},
+		"edited, and to be pruned":         {earlier: []clusters.Drift{edited}, dropped: true, want: "old as 5"},
+		"replaced, and to be pruned":       {earlier: []clusters.Drift{{Ref: web, Replaced: true}}, dropped: true},
 		"scaled by a hook":                 {earlier: []clusters.Drift{scaled}, op: hookRuns},
 		"edited while a hook runs":         {earlier: []clusters.Drift{edited}, op: hookRuns, want: "old as 5"},
 	} {
 		s := newState()
 		s.Sources.Render, s.Comparison = renderOf("new", "new"), &clusters.Comparison{Drifted: c.present}
+		if !c.dropped {
+			s.Comparison.Refs = []v1alpha1.ObjectRef{web}
+		}
 		s.Progress = v1alpha1.FleetAppStatus{OperationState: c.op, Ledger: v1alpha1.Ledger{Deployed: "old", Operation: 5}, Inventory: []v1alpha1.InventoryEntry{{ObjectRef: web, Operation: 3}}}
 		got := ""
 		for _, d := range Drifted(s, []RenderComparison{{renderOf("old", "old"), clusters.Comparison{Drifted: c.earlier, Yielded: c.yielded}}}) {
