@@ -108,14 +108,19 @@ func Drifted(s *State, earlier []RenderComparison) (drifted []Drift) {
 			return nil
 		}
 		for _, d := range c.Drifted {
-			// A repair would make someone else's object the app's, and the prune would then delete it.
-			takenOver := d.Replaced && s.Comparison != nil && !slices.Contains(s.Comparison.Refs, d.Ref)
-			if !takenOver && !slices.ContainsFunc(c.Yielded, func(trace clusters.Trace) bool { return trace.Ref == d.Ref }) {
+			if !leftToPrune(s, d) && !slices.ContainsFunc(c.Yielded, func(trace clusters.Trace) bool { return trace.Ref == d.Ref }) {
 				add(c.Render, d)
 			}
 		}
 	}
 	return drifted
+}
+
+// leftToPrune reports whether an object has left the source and must not be repaired. A replacement is
+// someone else's, and would be pruned once adopted. A deletion may be the operation's own prune, which
+// a crash has kept off the record.
+func leftToPrune(s *State, d clusters.Drift) bool {
+	return (d.Replaced || d.Deleted && s.Operating()) && s.Comparison != nil && !slices.Contains(s.Comparison.Refs, d.Ref)
 }
 
 func entriesByRef(inventory []v1alpha1.InventoryEntry) map[v1alpha1.ObjectRef]v1alpha1.InventoryEntry {

@@ -46,16 +46,18 @@ func TestWhichRenderAnObjectIsRepairedTo(t *testing.T) {
 		dropped          bool
 		want             string
 	}{
-		"applied from the present render":  {present: []clusters.Drift{edited}, want: "new as 3"},
-		"applied from the deployed render": {earlier: []clusters.Drift{edited}, want: "old as 5"},
-		"the same in both":                 {present: []clusters.Drift{edited}, earlier: []clusters.Drift{edited}, want: "new as 3"},
-		"applied again since":              {earlier: []clusters.Drift{edited}, yielded: []clusters.Trace{{Ref: web, Operation: 4}}},
-		"another hub is at work":           {present: []clusters.Drift{edited}, yielded: []clusters.Trace{{Hub: "other"}}},
-		"replaced":                         {earlier: []clusters.Drift{{Ref: web, Replaced: true}}, want: "old as 5"},
-		"edited, and to be pruned":         {earlier: []clusters.Drift{edited}, dropped: true, want: "old as 5"},
-		"replaced, and to be pruned":       {earlier: []clusters.Drift{{Ref: web, Replaced: true}}, dropped: true},
-		"scaled by a hook":                 {earlier: []clusters.Drift{scaled}, op: hookRuns},
-		"edited while a hook runs":         {earlier: []clusters.Drift{edited}, op: hookRuns, want: "old as 5"},
+		"applied from the present render":           {present: []clusters.Drift{edited}, want: "new as 3"},
+		"applied from the deployed render":          {earlier: []clusters.Drift{edited}, want: "old as 5"},
+		"the same in both":                          {present: []clusters.Drift{edited}, earlier: []clusters.Drift{edited}, want: "new as 3"},
+		"applied again since":                       {earlier: []clusters.Drift{edited}, yielded: []clusters.Trace{{Ref: web, Operation: 4}}},
+		"another hub is at work":                    {present: []clusters.Drift{edited}, yielded: []clusters.Trace{{Hub: "other"}}},
+		"replaced":                                  {earlier: []clusters.Drift{{Ref: web, Replaced: true}}, want: "old as 5"},
+		"edited, and to be pruned":                  {earlier: []clusters.Drift{edited}, dropped: true, want: "old as 5"},
+		"replaced, and to be pruned":                {earlier: []clusters.Drift{{Ref: web, Replaced: true}}, dropped: true},
+		"deleted after a failure, and to be pruned": {earlier: []clusters.Drift{{Ref: web, Deleted: true}}, dropped: true, want: "old as 5"},
+		"pruned by a former owner":                  {earlier: []clusters.Drift{{Ref: web, Deleted: true}}, dropped: true, op: &v1alpha1.OperationState{Phase: v1alpha1.OperationRunning}},
+		"scaled by a hook":                          {earlier: []clusters.Drift{scaled}, op: hookRuns},
+		"edited while a hook runs":                  {earlier: []clusters.Drift{edited}, op: hookRuns, want: "old as 5"},
 	} {
 		s := newState()
 		s.Sources.Render, s.Comparison = renderOf("new", "new"), &clusters.Comparison{Drifted: c.present}
