@@ -35,7 +35,7 @@ var exposures = []exposure{
 	{mutant.NoPatience, strike(rollOutWhileDevThrottles), []string{"succeeded"}},
 	{mutant.LastingApproval, (*chaos.Fleet).ChangeEveryStep, []string{"approval"}},
 	{mutant.FleetingApproval, (*chaos.Fleet).ChangeDevAfterApproval, []string{"standing"}},
-	{mutant.NoSoak, (*chaos.Fleet).RollBackAndRetry, []string{"soak"}},
+	{mutant.NoSoak, (*chaos.Fleet).ChangeEveryStep, []string{"soak"}},
 	{mutant.LastingSkip, (*chaos.Fleet).SkipDev, []string{"waiver"}},
 	{mutant.NoPin, (*chaos.Fleet).PinACluster, []string{"pin"}},
 	{mutant.FleetingRollback, (*chaos.Fleet).RollBackProd, []string{"rollback"}},
