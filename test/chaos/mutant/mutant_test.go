@@ -41,7 +41,7 @@ var exposures = []exposure{
 	{mutant.FleetingRollback, (*chaos.Fleet).RollBackProd, []string{"rollback"}},
 	{mutant.BareJoin, (*chaos.Fleet).JoinACluster, []string{"join"}},
 	{mutant.NoDataGuard, (*chaos.Fleet).DropTheClaim, []string{"data"}},
-	{mutant.NoRecall, (*chaos.Fleet).ForgetASeparator, []string{"password"}},
+	{mutant.NoRecall, changeAndMoveTheChart, []string{"password"}},
 }
 
 func TestEachPromiseHasAMutantThatFitsTheSource(t *testing.T) {

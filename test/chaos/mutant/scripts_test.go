@@ -21,6 +21,14 @@ func strike(fault func(context.Context, *chaos.Fleet) error) chaos.Script {
 	return func(f *chaos.Fleet, ctx context.Context) error { return fault(ctx, f) }
 }
 
+// changeAndMoveTheChart ends with a move, for which even a sound build writes the Secret.
+func changeAndMoveTheChart(f *chaos.Fleet, ctx context.Context) error {
+	if err := play(ctx, f, (*chaos.Fleet).ForgetASeparator); err != nil {
+		return err
+	}
+	return f.MoveTheChart(ctx)
+}
+
 func rollOutWhileDevIsCutOff(ctx context.Context, f *chaos.Fleet) error {
 	return rollOutUnder(ctx, f, chaos.Fault{Kind: chaos.MemberLink, Target: "dev", Way: "cut"})
 }
