@@ -75,7 +75,7 @@ func BenchmarkAgentFleet(b *testing.B) {
 	for i, cluster := range f.clusters {
 		f.names = append(f.names, cluster.Name)
 		invitations.Go(func() error {
-			return f.startAgent(cluster, stepOf(i), gateway.URL(), agentLog{slog.DiscardHandler, seen, cluster.Name})
+			return f.startAgent(cluster, labelsOf(i), gateway.URL(), agentLog{slog.DiscardHandler, seen, cluster.Name})
 		})
 	}
 	e2e.Must(b, invitations.Wait())
@@ -100,14 +100,14 @@ func BenchmarkAgentFleet(b *testing.B) {
 	p.report("all-connected-s", slices.Max(waits).Seconds())
 	p.report("dials/agent", float64(len(arrivals))/float64(len(waits)))
 	p.report("peak-dials/s", float64(slices.Max(slices.Collect(maps.Values(perSecond)))))
-	f.deliver("rollout", func(set string) { f.RefreshSet(set) })
+	f.deliver("rollout", f.refresh)
 }
 
 // startAgent applies only the invitation's Secret, since a virtual cluster has one namespace and no RBAC.
-func (f *fleet) startAgent(cluster *virtual.Cluster, step int, url string, log slog.Handler) error {
+func (f *fleet) startAgent(cluster *virtual.Cluster, labels map[string]string, url string, log slog.Handler) error {
 	ctx := f.T.Context()
 	invited, err := flotilla.InviteCluster(ctx, f.Hub.Client, f.Namespace, flotilla.ClusterInvitation{
-		Name: cluster.Name, URL: url, Image: "flotilla", AgentNamespace: cluster.Name, ValidFor: time.Hour, Labels: map[string]string{"step": fmt.Sprint("s", step)},
+		Name: cluster.Name, URL: url, Image: "flotilla", AgentNamespace: cluster.Name, ValidFor: time.Hour, Labels: labels,
 	})
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 )
 
 // fleetPatience bounds one wait for a whole fleet.
-const fleetPatience = 30 * time.Minute
+const fleetPatience = 2 * time.Hour
 
 // awaitAll waits until the named objects on the hub are all as wanted at once. It watches, since
 // polling a large fleet would load the hub that is being measured.

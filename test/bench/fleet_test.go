@@ -15,7 +15,6 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/test/e2e"
 	"flotilla.dev/flotilla/test/sandbox"
-	"flotilla.dev/flotilla/test/sandbox/gitserver"
 )
 
 // calm is longer than any pause within a rollout or a handover.
@@ -42,7 +41,9 @@ func (s fleetSize) String() string {
 }
 
 var fleetPhases = map[string]func(*fleet){
+	"floor":   (*fleet).measureFloor,
 	"rollout": (*fleet).rollOut,
+	"few":     (*fleet).changeFew,
 	"idle":    (*fleet).idle,
 	"restart": func(f *fleet) { f.restart("restart", func(r *sandbox.Replica) error { r.Kill(); return nil }) },
 	"sigterm": func(f *fleet) { f.restart("sigterm", (*sandbox.Replica).Stop) },
@@ -54,12 +55,12 @@ var largeFleet = fleetSize{1000, 3, 10}
 // BenchmarkFleet registers virtual clusters, deploys apps of one ConfigMap to each, and then runs
 // the phases. The smaller fleets show growth with the apps, and the share of each of more replicas.
 func BenchmarkFleet(b *testing.B) {
-	sizes := sizesOr(b, []fleetSize{{10, 3, 10}, {100, 3, 10}, largeFleet, {300, 1, 10}, {300, 3, 10}, {300, 6, 10}}...)
+	sizes := sizesOr(b, []fleetSize{{10, 3, 10}, {100, 3, 10}, largeFleet, {300, 1, 10}, {300, 3, 10}, {300, 6, 10}, {300, 12, 10}}...)
 	for _, size := range sizes {
 		b.Run(size.String(), func(b *testing.B) {
-			usual := "rollout"
+			usual := "floor,rollout"
 			if size == largeFleet || len(sizes) == 1 {
-				usual = "rollout,idle,restart,sigterm,kill"
+				usual = "floor,rollout,few,idle,restart,sigterm,kill"
 			}
 			phases := phasesOr(b, usual)
 			f := newFleet(b, size)
@@ -92,37 +93,6 @@ func (f *fleet) appNames() (names []string) {
 
 func configMap(name, value string) string {
 	return fmt.Sprintf(`{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": %q}, "data": {"value": %q}}`, name, value)
-}
-
-// deliver commits a new value for every app, has each set announce it, and returns the time to the last write to a member.
-func (f *fleet) deliver(name string, announce func(set string)) (*phase, time.Duration) {
-	value, files := time.Now().Format(time.RFC3339Nano), gitserver.Files{}
-	for _, app := range f.appNames() {
-		files[app+"/settings.yaml"] = configMap(app, value)
-	}
-	commit := f.Commit(files)
-	p := f.begin(name)
-	for _, set := range f.appNames() {
-		announce(set)
-	}
-	awaitAll(f.Env, &v1alpha1.FleetSetList{}, f.appNames(), "every set has rolled out", func(set *v1alpha1.FleetSet) bool {
-		return sandbox.HasRead(set, commit) && set.Status.Phase == v1alpha1.RolloutCompleted
-	})
-	took := p.reportDelivery(f.size.apps * len(f.clusters))
-	f.checkMembers(f.size.apps, func(string) string { return value })
-	return p, took
-}
-
-func (f *fleet) deploy() {
-	f.deliver("deploy", func(set string) {
-		f.Apply(fmt.Sprintf(fleetSet, set, `{repoURL: "${REPO}", targetRevision: main, path: `+set+`}`))
-	})
-}
-
-func (f *fleet) rollOut() {
-	floor := f.floor()
-	p, took := f.deliver("rollout", func(set string) { f.RefreshSet(set) })
-	p.report("x-floor", took.Seconds()/floor.Seconds())
 }
 
 func (f *fleet) idle() {

@@ -31,8 +31,8 @@ type bareFleet struct {
 	apps chan *v1alpha1.FleetApp
 }
 
-// floor returns the time to the last write to a member, with every connection open beforehand.
-func (f *fleet) floor() time.Duration {
+// measureFloor times to the last write to a member, with every connection open beforehand.
+func (f *fleet) measureFloor() {
 	bare := newBareFleet(f)
 	bare.inSteps(func(ctx context.Context, cluster int, app string) error {
 		return bare.apply(ctx, cluster, app, "first")
@@ -46,7 +46,8 @@ func (f *fleet) floor() time.Duration {
 		bare.members[i].CloseIdleConnections()
 	}
 	p.report("s", last.Seconds())
-	return last
+	p.report("deploy-x-floor", f.deployTook.Seconds()/last.Seconds())
+	f.floorTook = last
 }
 
 func newBareFleet(f *fleet) *bareFleet {

@@ -23,6 +23,7 @@ type phase struct {
 	// These are set by end.
 	took    time.Duration
 	cpu     float64
+	hubCPU  float64
 	hub     sandbox.Requests
 	members []virtual.Traffic
 }
@@ -40,6 +41,7 @@ func (f *fleet) begin(name string) *phase {
 func (p *phase) end() {
 	p.took = time.Since(p.began)
 	used, foreign := p.meter.finish()
+	p.hubCPU = used[partyHub].cpu
 	requests := map[string]int{}
 	for _, cluster := range p.clusters {
 		traffic := cluster.TakeTraffic(p.User)
@@ -51,8 +53,8 @@ func (p *phase) end() {
 	p.saveProfile()
 	p.hub = p.HubRequests().Since(p.began).Where(func(r sandbox.Request) bool { return r.Received.Sub(p.began) < p.took })
 
-	p.printf("lasted %.1f s; CPU of the hub %.1f s, members %.1f s, etcd %.1f s, endpoints and harness %.1f s, all else on the machine %.1f s",
-		p.took.Seconds(), used[partyHub].cpu, used[partyMembers].cpu, used[partyEtcd].cpu, used[partyHarness].cpu, foreign)
+	p.printf("lasted %.1f s; CPU of the hub %.1f s (%.0f MiB), members %.1f s, etcd %.1f s, endpoints and harness %.1f s, all else on the machine %.1f s",
+		p.took.Seconds(), p.hubCPU, used[partyHub].peak, used[partyMembers].cpu, used[partyEtcd].cpu, used[partyHarness].cpu, foreign)
 	owned, peak := p.owned(), 0.0
 	for _, replica := range p.Replicas {
 		own, workers := used[replica.ID], used[replica.ID+partyWorkers]

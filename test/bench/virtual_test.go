@@ -29,10 +29,16 @@ type fleet struct {
 	hosts    []*sandbox.Cluster
 	clusters []*virtual.Cluster
 	names    []string
+	// deployTook and floorTook are zero until their phases have run.
+	deployTook, floorTook time.Duration
 }
 
 // stepOf puts a tenth of the clusters in the first step, three tenths in the second, and the rest in the third.
 func stepOf(cluster int) int { return [...]int{0, 1, 1, 1, 2, 2, 2, 2, 2, 2}[cluster%10] }
+
+func labelsOf(cluster int) map[string]string {
+	return map[string]string{"step": fmt.Sprint("s", stepOf(cluster)), "dir": dirOf(cluster)}
+}
 
 // fleetSet has one app on each cluster. Its arguments are its name and the app's source.
 const fleetSet = `
@@ -96,7 +102,7 @@ func (f *fleet) register() {
 	group.SetLimit(4)
 	for i, cluster := range f.clusters {
 		f.names = append(f.names, cluster.Name)
-		secret := sandbox.ClusterSecret(f.Namespace, cluster.Name, cluster.ConfigFor(f.User), map[string]string{"step": fmt.Sprint("s", stepOf(i))})
+		secret := sandbox.ClusterSecret(f.Namespace, cluster.Name, cluster.ConfigFor(f.User), labelsOf(i))
 		group.Go(func() error { return f.Hub.Client.Create(f.T.Context(), secret) })
 	}
 	e2e.Must(f.T, group.Wait())
@@ -153,8 +159,8 @@ func exceptLeases(requests sandbox.Requests) sandbox.Requests {
 	return requests.Where(func(r sandbox.Request) bool { return r.Resource != "leases" })
 }
 
-// checkMembers asks the real servers whether every cluster has so many of flotilla's ConfigMaps, each with the wanted value.
-func (f *fleet) checkMembers(each int, wanted func(cluster string) string) {
+// countValues asks the real servers how many of flotilla's ConfigMaps have the wanted value, on each cluster that has any.
+func (f *fleet) countValues(wanted func(cluster string) string) map[string]int {
 	right := map[string]int{}
 	for _, host := range f.hosts {
 		var list corev1.ConfigMapList
@@ -165,6 +171,12 @@ func (f *fleet) checkMembers(each int, wanted func(cluster string) string) {
 			}
 		}
 	}
+	return right
+}
+
+// checkMembers fails unless every cluster has so many ConfigMaps with the wanted value.
+func (f *fleet) checkMembers(each int, wanted func(cluster string) string) {
+	right := f.countValues(wanted)
 	for _, name := range f.names {
 		if right[name] != each {
 			f.T.Fatalf("%s has %d ConfigMaps with the value %q, not %d", name, right[name], wanted(name), each)
@@ -189,6 +201,9 @@ func (p *phase) reportDelivery(apps int) time.Duration {
 	p.report("s", last.Seconds())
 	p.report("complete-s", complete.Seconds())
 	p.report("hub-requests/app", float64(len(exceptLeases(p.hub)))/float64(apps))
+	p.report("hub-writes/app", float64(len(exceptLeases(p.hub.Writes())))/float64(apps))
 	p.report("member-requests/app", float64(requests)/float64(apps))
+	p.report("cpu-ms/app", 1000*p.cpu/float64(apps))
+	p.report("hub-cpu-ms/app", 1000*p.hubCPU/float64(apps))
 	return last
 }
