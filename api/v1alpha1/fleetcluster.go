@@ -96,6 +96,8 @@ type FleetClusterStatus struct {
 	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
 	// APIs lists each API version that the cluster serves, followed by its kinds. flotilla plan shows them to charts.
 	APIs ServedAPIs `json:"apis,omitempty"`
+	// DiscoveryDigest stands for the cluster's last description of its APIs. A new owner that knows the same description does not read it again.
+	DiscoveryDigest string `json:"discoveryDigest,omitempty"`
 	// Agent is absent until an agent has joined.
 	Agent *AgentStatus `json:"agent,omitempty"`
 	// Scope is the part of the cluster that this registration holds, or waits for.

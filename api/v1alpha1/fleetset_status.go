@@ -66,6 +66,8 @@ type FleetSetStatus struct {
 	// Proved counts the apps that prove the release now.
 	// +optional
 	Proved int32 `json:"proved"`
+	// Weight is the cost of the set's apps, in coarse buckets. Sets are shared among replicas by it.
+	Weight int32 `json:"weight,omitempty"`
 	// Steps is the progress of each step, in order.
 	Steps []StepStatus `json:"steps,omitempty"`
 	// Diffs says what the steps would get that have yet to take the release. It is worked out when the rollout stands still.

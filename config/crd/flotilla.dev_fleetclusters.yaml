@@ -280,6 +280,11 @@ spec:
                     description: State is Connected, Disconnected or Unknown.
                     type: string
                 type: object
+              discoveryDigest:
+                description: DiscoveryDigest stands for the cluster's last description
+                  of its APIs. A new owner that knows the same description does not
+                  read it again.
+                type: string
               epoch:
                 description: Epoch grows by one with every claim.
                 format: int64

@@ -6178,6 +6178,11 @@ spec:
                 - reason
                 - since
                 type: object
+              weight:
+                description: Weight is the cost of the set's apps, in coarse buckets.
+                  Sets are shared among replicas by it.
+                format: int32
+                type: integer
             type: object
         required:
         - spec
