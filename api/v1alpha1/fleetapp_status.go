@@ -86,6 +86,9 @@ type Ledger struct {
 	RenderedFrom string `json:"renderedFrom,omitempty"`
 	// Operation is the highest number that a mark of the app may have. A higher one stops its writes.
 	Operation int64 `json:"operation,omitempty"`
+	// ComparedGeneration is the last generation of a set's app whose marks have all been seen and explained. An operation
+	// for a later one may be missing from this record. If it is zero, none may.
+	ComparedGeneration int64 `json:"comparedGeneration,omitempty"`
 	// FormerHubs are the hubs whose objects the app may take, until a whole sync has succeeded.
 	FormerHubs []string `json:"formerHubs,omitempty"`
 	// Kept covers the inputs that the app was told not to sync, in favour of what its cluster has.

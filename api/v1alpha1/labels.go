@@ -24,6 +24,8 @@ const (
 	LabelManaged = "flotilla.dev/managed"
 	// AnnotationMark records the hub, the app and the operation that applied an object.
 	AnnotationMark = "flotilla.dev/mark"
+	// AnnotationBasis names the spec that an operation applied before the app's status held that operation.
+	AnnotationBasis = "flotilla.dev/basis"
 )
 
 // FieldManager is flotilla's one field manager for server-side apply.

@@ -1618,6 +1618,12 @@ spec:
                     description: Attempted covers the inputs of the last whole sync
                       that began.
                     type: string
+                  comparedGeneration:
+                    description: |-
+                      ComparedGeneration is the last generation of a set's app whose marks have all been seen and explained. An operation
+                      for a later one may be missing from this record. If it is zero, none may.
+                    format: int64
+                    type: integer
                   deleteHooks:
                     description: DeleteHooks says that they hold delete hooks, so
                       the app's deletion cannot do without them.
