@@ -61,7 +61,7 @@ type FleetAppSpec struct {
 	// RevisionHistoryLimit bounds status.history. The default is 10.
 	// +kubebuilder:validation:Minimum=0
 	RevisionHistoryLimit *int64 `json:"revisionHistoryLimit,omitempty"`
-	// Release is written by the app's set when the app's step opens.
+	// Release is written by the app's set when the app's step opens for a release that changes the app.
 	Release *AppRelease `json:"release,omitempty"`
 	// SourceHydrator is Argo CD's, and is refused.
 	SourceHydrator *Unsupported `json:"sourceHydrator,omitempty"`

@@ -34,7 +34,7 @@ const (
 	RolloutError RolloutPhase = "Error"
 )
 
-// FleetSetStatus is written by the set's owner. Its size does not grow with the number of apps.
+// FleetSetStatus is written by the set's owner. Only UnchangedApps grows with the number of apps, by at most half a byte each.
 type FleetSetStatus struct {
 	Ownership `json:",inline"`
 	// ControllerNamespace is where the replicas that serve the set have their Leases. It is set only for a set of another namespace.
@@ -68,6 +68,8 @@ type FleetSetStatus struct {
 	Proved int32 `json:"proved"`
 	// Weight is the cost of the set's apps, in coarse buckets. Sets are shared among replicas by it.
 	Weight int32 `json:"weight,omitempty"`
+	// UnchangedApps tells which apps name another release, and have all that Release gives them. It is a cascade of Bloom filters over their names.
+	UnchangedApps [][]byte `json:"unchangedApps,omitempty"`
 	// Steps is the progress of each step, in order.
 	Steps []StepStatus `json:"steps,omitempty"`
 	// Diffs says what the steps would get that have yet to take the release. It is worked out when the rollout stands still.
@@ -140,7 +142,7 @@ type StepStatus struct {
 	Phase StepPhase `json:"phase"`
 	// Apps counts the apps that the step selects.
 	Apps int32 `json:"apps"`
-	// Updated counts the apps that have been given the release.
+	// Updated counts the apps that have what the release gives them.
 	Updated int32 `json:"updated"`
 	// Proved counts the apps that prove the release now.
 	Proved int32 `json:"proved"`

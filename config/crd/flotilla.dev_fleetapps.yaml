@@ -316,7 +316,7 @@ spec:
                 type: string
               release:
                 description: Release is written by the app's set when the app's step
-                  opens.
+                  opens for a release that changes the app.
                 properties:
                   digest:
                     description: |-

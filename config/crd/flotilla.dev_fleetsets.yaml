@@ -4061,7 +4061,7 @@ spec:
                         type: string
                       release:
                         description: Release is written by the app's set when the
-                          app's step opens.
+                          app's step opens for a release that changes the app.
                         properties:
                           digest:
                             description: |-
@@ -6054,8 +6054,8 @@ spec:
                         content before the release began.
                       type: boolean
                     updated:
-                      description: Updated counts the apps that have been given the
-                        release.
+                      description: Updated counts the apps that have what the release
+                        gives them.
                       format: int32
                       type: integer
                     verified:
@@ -6131,6 +6131,14 @@ spec:
                   - at
                   - uid
                   type: object
+                type: array
+              unchangedApps:
+                description: UnchangedApps tells which apps name another release,
+                  and have all that Release gives them. It is a cascade of Bloom filters
+                  over their names.
+                items:
+                  format: byte
+                  type: string
                 type: array
               waitingFor:
                 description: WaitingFor is the one thing that the rollout waits for.

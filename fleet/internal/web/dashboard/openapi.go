@@ -90,6 +90,9 @@ func (s schemas) of(t reflect.Type) node {
 	case reflect.Int, reflect.Int32, reflect.Int64:
 		return node{"type": "integer"}
 	case reflect.Slice:
+		if t.Elem().Kind() == reflect.Uint8 {
+			return node{"type": "string", "format": "byte"}
+		}
 		return node{"type": "array", "items": s.of(t.Elem())}
 	case reflect.Map:
 		return node{"type": "object", "additionalProperties": s.of(t.Elem())}
