@@ -32,6 +32,8 @@ type Options struct {
 	ClusterResources bool
 	// Fence, if set, is the last thing that every request passes.
 	Fence func(http.RoundTripper) http.RoundTripper
+	// Discovery is the State.Discovery of an earlier connection to the cluster, or empty. It only saves requests.
+	Discovery string
 	// HubID goes into the mark of every applied object.
 	HubID string
 	// DigestKey keys the digests of secret values, and the encryption of CacheFile.
@@ -76,7 +78,7 @@ func Open(ctx context.Context, o Options) (c *Cluster, err error) {
 	attempted := make(chan struct{})
 	noteAttempt := sync.OnceFunc(func() { close(attempted) })
 	if c.conn, err = connect.New(connect.Options{
-		Name: o.Name, Config: o.Config, Namespaces: o.Namespaces, ClusterResources: o.ClusterResources, Fence: o.Fence,
+		Name: o.Name, Config: o.Config, Namespaces: o.Namespaces, ClusterResources: o.ClusterResources, Fence: o.Fence, Discovery: o.Discovery,
 		Changed: func() {
 			c.cache.DropUnserved()
 			noteAttempt()
@@ -150,7 +152,7 @@ func (c *Cluster) publish(app string) {
 }
 
 // APIVersions returns each served "group/version" and "group/version/Kind", sorted. The caller must not change it.
-func (c *Cluster) APIVersions() []string { return c.conn.APIVersions() }
+func (c *Cluster) APIVersions() []string { return c.conn.APIs.Names() }
 
 // NamespaceUID asks the cluster for a namespace's UID. It is "" for one that is absent or may not be read.
 func (c *Cluster) NamespaceUID(ctx context.Context, name string) (string, error) {

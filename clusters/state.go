@@ -20,12 +20,14 @@ type State struct {
 	Identity string
 	// Version is the API server's.
 	Version string
+	// Discovery is a digest of what the server has said of its APIs, or empty.
+	Discovery string
 }
 
 // State returns the connection's state now.
 func (c *Cluster) State() State {
 	now := c.conn.State()
-	state := State{Connected: now.Problem == nil, Connections: now.Links, Identity: now.Identity, Version: now.Version}
+	state := State{Connected: now.Problem == nil, Connections: now.Links, Identity: now.Identity, Version: now.Version, Discovery: c.conn.APIs.Digest()}
 	if now.Problem != nil {
 		state.Message, state.Replaced = now.Problem.Error(), errors.Is(now.Problem, connect.ErrReplaced)
 	}

@@ -190,7 +190,7 @@ func TestAnotherClusterBehindTheAddressGetsNoWriteAndSharesNoObject(t *testing.T
 		return nil
 	})
 	r.awaitUnknown(configMaps, "first", "another cluster")
-	resource, err := r.Conn.Lookup(configMaps)
+	resource, err := r.Conn.APIs.Lookup(configMaps)
 	e2e.Must(t, err)
 	if _, err := r.Conn.Client(resource, r.namespace).Create(t.Context(), r.blank(configMaps, "misdirected"), metav1.CreateOptions{}); !errors.Is(err, connect.ErrReplaced) {
 		t.Errorf("a write gave %v, want it held back", err)
@@ -240,7 +240,7 @@ spec:
 	crd.SetName("widgets." + group)
 	e2e.Must(t, r.cluster.Client.Delete(t.Context(), crd))
 	e2e.Eventually(t, "the kind is no longer served", func() error {
-		if _, err := r.Conn.Lookup(v1); !errors.Is(err, connect.ErrNotServed) || len(r.watches()) > 0 {
+		if _, err := r.Conn.APIs.Lookup(v1); !errors.Is(err, connect.ErrNotServed) || len(r.watches()) > 0 {
 			return fmt.Errorf("Lookup gives %w, with %d watches", err, len(r.watches()))
 		}
 		return nil

@@ -117,7 +117,7 @@ func (c *Cache) Expect(ctx context.Context, ref v1alpha1.ObjectRef, version stri
 
 // Wrote records the server's unredacted response to a real write, so that Get sees it at once.
 func (c *Cache) Wrote(obj *unstructured.Unstructured) {
-	resource, err := c.Conn.Lookup(obj.GroupVersionKind())
+	resource, err := c.Conn.APIs.Lookup(obj.GroupVersionKind())
 	if err != nil {
 		return
 	}
@@ -151,7 +151,7 @@ func (c *Cache) Wrote(obj *unstructured.Unstructured) {
 // Deleted records an accepted deletion. Get then gives the object with a deletionTimestamp until
 // the watch says that it is gone.
 func (c *Cache) Deleted(ref v1alpha1.ObjectRef, uid types.UID) {
-	for _, resource := range c.Conn.Versions(schema.GroupKind{Group: ref.Group, Kind: ref.Kind}) {
+	for _, resource := range c.Conn.APIs.Versions(schema.GroupKind{Group: ref.Group, Kind: ref.Kind}) {
 		ref := scoped(ref, resource)
 		for _, t := range []target{c.targetOf(resource, ref.Namespace), {resource, ref.Namespace, ref.Name}} {
 			if w := c.watch(t, false); w != nil {
@@ -165,16 +165,16 @@ func (c *Cache) Deleted(ref v1alpha1.ObjectRef, uid types.UID) {
 func (c *Cache) resourceFor(ref v1alpha1.ObjectRef, version string) (connect.Resource, error) {
 	kind := schema.GroupKind{Group: ref.Group, Kind: ref.Kind}
 	if version != "" {
-		if resource, err := c.Conn.Lookup(kind.WithVersion(version)); !errors.Is(err, connect.ErrNotServed) {
+		if resource, err := c.Conn.APIs.Lookup(kind.WithVersion(version)); !errors.Is(err, connect.ErrNotServed) {
 			return resource, err
 		}
 	}
-	for _, resource := range c.Conn.Versions(kind) {
+	for _, resource := range c.Conn.APIs.Versions(kind) {
 		if c.watch(c.targetOf(resource, ref.Namespace), false) != nil {
 			return resource, nil
 		}
 	}
-	return c.Conn.Lookup(kind.WithVersion(""))
+	return c.Conn.APIs.Lookup(kind.WithVersion(""))
 }
 
 func (c *Cache) watch(t target, start bool) *watch {

@@ -29,7 +29,7 @@ func (c *Cache) targetOf(r connect.Resource, namespace string) target {
 
 // wanted reports whether the cluster serves the target, and the registration has a use for it.
 func (c *Cache) wanted(t target) bool {
-	if !slices.Contains(c.Conn.Versions(t.Resource.GroupVersionKind().GroupKind()), t.Resource) {
+	if !slices.Contains(c.Conn.APIs.Versions(t.Resource.GroupVersionKind().GroupKind()), t.Resource) {
 		return false
 	}
 	if t.Name == "" && t.Resource.Namespaced && (t.Namespace != "") != c.Conn.Confined() {

@@ -3,6 +3,7 @@ package connect
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -26,10 +27,10 @@ type listing struct {
 	whole bool
 }
 
-func (c *Conn) readListing(ctx context.Context, path, etag string) (listing, error) {
+func (c *Catalog) readListing(ctx context.Context, path, etag string) (listing, error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	response, err := c.send(ctx, Request{Path: path, Accept: discovery.AcceptV2 + "," + discovery.AcceptV1, etag: etag})
+	response, err := c.conn.send(ctx, Request{Path: path, Accept: discovery.AcceptV2 + "," + discovery.AcceptV1, etag: etag})
 	if err != nil {
 		return listing{}, err
 	}
@@ -43,15 +44,16 @@ func (c *Conn) readListing(ctx context.Context, path, etag string) (listing, err
 	return l, Plain(err)
 }
 
-// shared holds the latest catalogs, since the clusters of a fleet mostly serve the same APIs. They
+// shared holds the latest snapshots, since the clusters of a fleet mostly serve the same APIs. They
 // go by digests of the answers, not by ETags, which one cluster could claim for another's.
 var shared = lru.New(32)
 
-// sharedCatalog parses two whole listings, unless some cluster has given the same before.
-func sharedCatalog(core, groups listing, last *catalog) (*catalog, error) {
-	key := [...][sha256.Size]byte{sha256.Sum256(core.body), sha256.Sum256(groups.body)}
+// sharedSnapshot parses two whole listings, unless some cluster has given the same before.
+func sharedSnapshot(core, groups listing, last *snapshot) (*snapshot, error) {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%x %x %s", sha256.Sum256(core.body), sha256.Sum256(groups.body), groups.etag))
+	key := hex.EncodeToString(sum[:16])
 	if known, ok := shared.Get(key); ok {
-		return known.(*catalog), nil
+		return known.(*snapshot), nil
 	}
 	var (
 		all    []*metav1.APIGroup
@@ -70,14 +72,15 @@ func sharedCatalog(core, groups listing, last *catalog) (*catalog, error) {
 		lists = slices.AppendSeq(lists, maps.Values(resources))
 		maps.Copy(failed, stale)
 	}
-	next := newCatalog(all, lists, failed, last)
+	next := newSnapshot(all, lists, failed, last)
 	if len(failed) > 0 {
 		return next, nil // It holds what this one cluster served before.
 	}
 	// Clusters connect in crowds, so another may have been faster.
 	if known, ok := shared.Get(key); ok {
-		return known.(*catalog), nil
+		return known.(*snapshot), nil
 	}
+	next.digest, next.etag = key, groups.etag
 	shared.Add(key, next)
 	return next, nil
 }

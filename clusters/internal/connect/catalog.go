@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -43,97 +43,29 @@ func (r Resource) Path(namespace, name string) string {
 // version that the cluster is known not to serve. Any other error means that it is not known.
 var ErrNotServed = errors.New("not served")
 
-// catalog is one discovery's result. It is never changed, and clusters may share it.
-type catalog struct {
-	// kinds holds each kind's resources, the preferred version first. It is nil before the first discovery.
-	kinds map[schema.GroupKind][]Resource
-	// statuses and scales hold the resources that have a subresource of that name.
-	statuses, scales map[schema.GroupVersionResource]bool
-	// failed holds the API versions that the server names but could not describe.
-	failed      map[schema.GroupVersion]error
-	apiVersions []string
+// Catalog knows the APIs that one cluster serves.
+type Catalog struct {
+	conn    *Conn
+	current atomic.Pointer[snapshot]
+
+	discovering lock
+	// These are of the last good discovery, and guarded by discovering. tag changes with the server's
+	// list of APIs, and etag is empty without aggregated discovery.
+	discovered time.Time
+	tag, etag  string
 }
 
-// newCatalog keeps what last knew of a version that has failed: its kinds have not gone away, and
-// a chart that found them missing would drop their objects.
-func newCatalog(groups []*metav1.APIGroup, lists []*metav1.APIResourceList, failed map[schema.GroupVersion]error, last *catalog) *catalog {
-	next := &catalog{
-		kinds: map[schema.GroupKind][]Resource{}, failed: failed,
-		statuses: map[schema.GroupVersionResource]bool{}, scales: map[schema.GroupVersionResource]bool{},
-	}
-	names := map[string]bool{}
-	add := func(r Resource) {
-		kind := r.GroupVersionKind().GroupKind()
-		next.kinds[kind] = append(next.kinds[kind], r)
-		names[r.GroupVersion().String()] = true
-		names[r.GroupVersion().String()+"/"+r.Kind] = true
-	}
-	for _, list := range lists {
-		version, err := schema.ParseGroupVersion(list.GroupVersion)
-		if err != nil || failed[version] != nil {
-			continue
-		}
-		for _, r := range list.APIResources {
-			if parent, ok := strings.CutSuffix(r.Name, "/status"); ok {
-				next.statuses[version.WithResource(parent)] = true
-			} else if parent, ok := strings.CutSuffix(r.Name, "/scale"); ok {
-				next.scales[version.WithResource(parent)] = true
-			} else if !strings.Contains(r.Name, "/") {
-				watchable := slices.Contains(r.Verbs, "list") && slices.Contains(r.Verbs, "watch")
-				add(Resource{version.WithResource(r.Name), r.Kind, r.Namespaced, watchable})
-			}
-		}
-	}
-	for _, resources := range last.kinds {
-		for _, r := range resources {
-			if failed[r.GroupVersion()] != nil {
-				add(r)
-			}
-		}
-	}
-	for version := range failed {
-		names[version.String()] = true
-	}
-	next.apiVersions = slices.Sorted(maps.Keys(names))
-	next.order(groups)
-	return next
-}
-
-func (c *catalog) order(groups []*metav1.APIGroup) {
-	rank := map[string]int{}
-	for _, group := range groups {
-		for i, version := range group.Versions {
-			rank[version.GroupVersion] = i - len(group.Versions)
-		}
-		rank[group.PreferredVersion.GroupVersion] = -len(group.Versions) - 1
-	}
-	for _, resources := range c.kinds {
-		slices.SortFunc(resources, func(a, b Resource) int {
-			return cmp.Or(cmp.Compare(rank[a.GroupVersion().String()], rank[b.GroupVersion().String()]), cmp.Compare(a.String(), b.String()))
-		})
-	}
-}
-
-func (c *catalog) equal(other *catalog) bool {
-	return slices.Equal(c.apiVersions, other.apiVersions) && maps.EqualFunc(c.kinds, other.kinds, slices.Equal) &&
-		maps.EqualFunc(c.failed, other.failed, func(error, error) bool { return true })
-}
-
-// lacks reports whether other has a kind that c has not.
-func (c *catalog) lacks(other *catalog) bool {
-	for kind := range other.kinds {
-		if c.kinds[kind] == nil {
-			return true
-		}
-	}
-	return false
+func newCatalog(conn *Conn) *Catalog {
+	c := &Catalog{conn: conn, discovering: make(lock, 1)}
+	c.current.Store(&snapshot{})
+	return c
 }
 
 // Lookup answers from the last discovery, and sends nothing. An empty version is the preferred one.
-func (c *Conn) Lookup(kind schema.GroupVersionKind) (Resource, error) {
-	known := c.catalog.Load()
+func (c *Catalog) Lookup(kind schema.GroupVersionKind) (Resource, error) {
+	known := c.current.Load()
 	if known.kinds == nil {
-		return Resource{}, cmp.Or(c.State().Problem, fmt.Errorf("the APIs of cluster %s are not known yet", c.Name))
+		return Resource{}, cmp.Or(c.conn.State().Problem, fmt.Errorf("the APIs of cluster %s are not known yet", c.conn.Name))
 	}
 	var others []string
 	for _, r := range known.kinds[kind.GroupKind()] {
@@ -144,45 +76,39 @@ func (c *Conn) Lookup(kind schema.GroupVersionKind) (Resource, error) {
 	}
 	for version, err := range known.failed {
 		if version.Group == kind.Group && (kind.Version == "" || kind.Version == version.Version) {
-			return Resource{}, fmt.Errorf("cluster %s cannot say whether it serves %s: %w", c.Name, kind.GroupKind(), err)
+			return Resource{}, fmt.Errorf("cluster %s cannot say whether it serves %s: %w", c.conn.Name, kind.GroupKind(), err)
 		}
 	}
 	if others != nil {
 		return Resource{}, fmt.Errorf("version %s of kind %s is %w by cluster %s, which has %s",
-			kind.Version, kind.GroupKind(), ErrNotServed, c.Name, strings.Join(others, ", "))
+			kind.Version, kind.GroupKind(), ErrNotServed, c.conn.Name, strings.Join(others, ", "))
 	}
 	name := kind.GroupKind().String()
 	if kind.Version != "" {
 		name = fmt.Sprintf("%s (%s)", kind.Kind, kind.GroupVersion())
 	}
-	return Resource{}, fmt.Errorf("kind %s is %w by cluster %s: install its CustomResourceDefinition first", name, ErrNotServed, c.Name)
+	return Resource{}, fmt.Errorf("kind %s is %w by cluster %s: install its CustomResourceDefinition first", name, ErrNotServed, c.conn.Name)
 }
 
 // HasStatus reports whether a kind is known to be served with a status subresource.
-func (c *Conn) HasStatus(kind schema.GroupVersionKind) bool {
-	known := c.catalog.Load()
+func (c *Catalog) HasStatus(kind schema.GroupVersionKind) bool {
+	known := c.current.Load()
 	return known.among(known.statuses, kind)
 }
 
 // HasScale reports whether a kind is known to be served with a scale subresource.
-func (c *Conn) HasScale(kind schema.GroupVersionKind) bool {
-	known := c.catalog.Load()
+func (c *Catalog) HasScale(kind schema.GroupVersionKind) bool {
+	known := c.current.Load()
 	return known.among(known.scales, kind)
 }
 
-func (c *catalog) among(resources map[schema.GroupVersionResource]bool, kind schema.GroupVersionKind) bool {
-	return slices.ContainsFunc(c.kinds[kind.GroupKind()], func(r Resource) bool {
-		return r.Version == kind.Version && resources[r.GroupVersionResource]
-	})
-}
-
 // Versions returns a kind's resources, the preferred version first. The caller must not change them.
-func (c *Conn) Versions(kind schema.GroupKind) []Resource { return c.catalog.Load().kinds[kind] }
+func (c *Catalog) Versions(kind schema.GroupKind) []Resource { return c.current.Load().kinds[kind] }
 
 // Resources returns each kind that can be listed, at its preferred version.
-func (c *Conn) Resources() []Resource {
+func (c *Catalog) Resources() []Resource {
 	var all []Resource
-	for _, resources := range c.catalog.Load().kinds {
+	for _, resources := range c.current.Load().kinds {
 		if resources[0].Watchable {
 			all = append(all, resources[0])
 		}
@@ -191,5 +117,8 @@ func (c *Conn) Resources() []Resource {
 	return all
 }
 
-// APIVersions returns each served "group/version" and "group/version/Kind", sorted. The caller must not change it.
-func (c *Conn) APIVersions() []string { return c.catalog.Load().apiVersions }
+// Names returns each served "group/version" and "group/version/Kind", sorted. The caller must not change it.
+func (c *Catalog) Names() []string { return c.current.Load().apiVersions }
+
+// Digest is for the Options.Discovery of a later connection to the cluster. It may be empty.
+func (c *Catalog) Digest() string { return c.current.Load().digest }

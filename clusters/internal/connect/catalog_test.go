@@ -20,19 +20,19 @@ func TestAGroupThatFailsIsNeverTakenAsGone(t *testing.T) {
 	down := map[schema.GroupVersion]error{{Group: "example.com", Version: "v2"}: errors.New("the service is down")}
 	widget := schema.GroupKind{Group: "example.com", Kind: "Widget"}
 
-	c := &Conn{Name: "dev"}
-	healthy := newCatalog(groups, lists, nil, &catalog{})
-	for _, known := range []*catalog{healthy, newCatalog(groups, lists[:1], down, healthy)} {
-		c.catalog.Store(known)
+	c := newCatalog(&Conn{Name: "dev"})
+	healthy := newSnapshot(groups, lists, nil, &snapshot{})
+	for _, known := range []*snapshot{healthy, newSnapshot(groups, lists[:1], down, healthy)} {
+		c.current.Store(known)
 		if r, err := c.Lookup(widget.WithVersion("")); err != nil || r.Version != "v2" || !r.Watchable {
 			t.Errorf("Lookup = %v, %v, want the preferred version v2", r, err)
 		}
-		if want := []string{"example.com/v1", "example.com/v1/Widget", "example.com/v2", "example.com/v2/Widget"}; !slices.Equal(c.APIVersions(), want) {
-			t.Errorf("APIVersions = %q, want %q", c.APIVersions(), want)
+		if want := []string{"example.com/v1", "example.com/v1/Widget", "example.com/v2", "example.com/v2/Widget"}; !slices.Equal(c.Names(), want) {
+			t.Errorf("Names = %q, want %q", c.Names(), want)
 		}
 	}
 
-	c.catalog.Store(newCatalog(groups, lists[:1], down, &catalog{}))
+	c.current.Store(newSnapshot(groups, lists[:1], down, &snapshot{}))
 	if _, err := c.Lookup(widget.WithVersion("v2")); err == nil || errors.Is(err, ErrNotServed) {
 		t.Errorf("a version that never answered gave %v, want it unknown", err)
 	}

@@ -13,7 +13,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
@@ -30,6 +29,8 @@ type Options struct {
 	ClusterResources bool
 	// Fence, if set, is the last thing that a request passes before the network.
 	Fence func(http.RoundTripper) http.RoundTripper
+	// Discovery is the Catalog.Digest of an earlier connection to the cluster, or empty. It only saves requests.
+	Discovery string
 	// Changed is called when the State or the served APIs have changed. It must not block.
 	Changed func()
 }
@@ -43,22 +44,14 @@ type Conn struct {
 	Dynamic dynamic.Interface
 	// Acting is Dynamic as the user that As has put in a request's context.
 	Acting dynamic.Interface
+	// APIs are those that the cluster serves.
+	APIs *Catalog
 
-	options   Options
-	base      *url.URL
-	http      *http.Client
-	discovery *discovery.DiscoveryClient
-	sockets   *sockets
-	poke      wake.Signal
-	// tunnelChanged is never raised for a cluster that is dialled.
-	tunnelChanged wake.Signal
-
-	catalog     atomic.Pointer[catalog]
-	discovering lock
-	// These are of the last good discovery, and guarded by discovering. tag changes with the server's
-	// list of APIs, and etag is empty without aggregated discovery.
-	discovered time.Time
-	tag, etag  string
+	options Options
+	base    *url.URL
+	http    *http.Client
+	sockets *sockets
+	poke    wake.Signal
 
 	confirming lock
 	confirmed  atomic.Uint64 // Breaks at the last check of the identity
@@ -79,11 +72,10 @@ func New(o Options) (*Conn, error) {
 	config.QPS, config.RateLimiter, config.Timeout = -1, nil, 0
 	config.UserAgent = cmp.Or(config.UserAgent, v1alpha1.FieldManager)
 	config.WarningHandlerWithContext = rest.NoWarnings{}
-	o.Namespaces = slices.Sorted(slices.Values(o.Namespaces))
+	o.Config, o.Namespaces = config, slices.Sorted(slices.Values(o.Namespaces))
 
 	c := &Conn{
-		Name: o.Name, options: o, poke: wake.New(), tunnelChanged: wake.New(),
-		discovering: make(lock, 1), confirming: make(lock, 1),
+		Name: o.Name, options: o, poke: wake.New(), confirming: make(lock, 1),
 		state: State{Problem: fmt.Errorf("cluster %s has not answered yet", o.Name)},
 	}
 	c.sockets = newSockets(config.Dial, func() {
@@ -92,7 +84,7 @@ func New(o Options) (*Conn, error) {
 			c.Poke()
 		}
 	})
-	c.catalog.Store(&catalog{})
+	c.APIs = newCatalog(c)
 	if err := c.makeClients(config); err != nil {
 		return nil, fmt.Errorf("prepare a connection to cluster %s: %w", o.Name, err)
 	}
@@ -115,10 +107,7 @@ func (c *Conn) makeClients(config *rest.Config) (err error) {
 	if c.Dynamic, err = dynamic.NewForConfigAndClient(config, c.http); err != nil {
 		return err
 	}
-	if c.Acting, err = newActing(config, c.base, c.http); err != nil {
-		return err
-	}
-	c.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(config, c.http)
+	c.Acting, err = newActing(config, c.base, c.http)
 	return err
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"flotilla.dev/flotilla/clusters/internal/pace"
 	"flotilla.dev/flotilla/internal/backoff"
+	"flotilla.dev/flotilla/internal/wake"
 )
 
 const answerTimeout = 10 * time.Second
@@ -38,6 +39,15 @@ func (c *Conn) State() State {
 	return c.state
 }
 
+// keeper connects, probes and reconnects. It belongs to the goroutine of Run.
+type keeper struct {
+	*Conn
+	// tunnelChanged is never raised for a cluster that is dialled.
+	tunnelChanged wake.Signal
+	// discovery is Options.Discovery until the first attempt. A link that has broken may be of a server that restarts.
+	discovery string
+}
+
 // Run keeps the cluster connected until ctx ends or another cluster answers in its place.
 //
 // A link is an unbroken time of being connected. up is called as each begins, before State tells
@@ -45,23 +55,24 @@ func (c *Conn) State() State {
 func (c *Conn) Run(ctx context.Context, up func(link context.Context, identity string) (down func())) {
 	defer pace.Join()()
 	defer c.sockets.closeAll()
-	c.followTunnel(ctx)
+	k := &keeper{Conn: c, tunnelChanged: wake.New(), discovery: c.options.Discovery}
+	k.followTunnel(ctx)
 	for retry := reconnects.First; ; retry = reconnects.Next(retry) {
-		serverVersion, err := c.connect(ctx)
+		serverVersion, err := k.connect(ctx)
 		if err == nil {
 			retry = reconnects.First
 			link, cancel := context.WithCancel(ctx)
 			down := up(link, c.State().Identity)
-			c.update(func(s *State) { s.Problem, s.Version, s.Links = nil, serverVersion, s.Links+1 })
-			err = c.hold(link)
-			c.disconnect(ctx, err)
+			k.update(func(s *State) { s.Problem, s.Version, s.Links = nil, serverVersion, s.Links+1 })
+			err = k.hold(link)
+			k.disconnect(ctx, err)
 			cancel()
 			down()
 		} else {
-			c.disconnect(ctx, err)
+			k.disconnect(ctx, err)
 		}
 		c.sockets.closeAll()
-		if errors.Is(err, ErrReplaced) || !c.awaitRetry(ctx, wait.Jitter(retry, 0.2)) {
+		if errors.Is(err, ErrReplaced) || !k.awaitRetry(ctx, wait.Jitter(retry, 0.2)) {
 			return
 		}
 	}
@@ -70,20 +81,26 @@ func (c *Conn) Run(ctx context.Context, up func(link context.Context, identity s
 // Poke asks for a probe now: a stream broke, or the served APIs are about to change.
 func (c *Conn) Poke() { c.poke.Raise() }
 
-func (c *Conn) connect(ctx context.Context) (serverVersion string, err error) {
-	if err := c.ready(ctx); err != nil {
-		return "", err
+func (k *keeper) connect(ctx context.Context) (serverVersion string, err error) {
+	resumed, err := k.APIs.resume(ctx, k.discovery)
+	k.discovery = ""
+	// A server that shows the APIs which it had before has its CRDs and its roles. But a confined
+	// connection would take one refusal too many for a reason to know the cluster by another namespace.
+	if err == nil && (!resumed || k.Confined()) {
+		err = k.ready(ctx)
 	}
-	if err := c.Confirm(ctx); err != nil {
+	if err != nil {
 		return "", err
 	}
 	var beside errgroup.Group
 	beside.Go(func() (err error) {
-		serverVersion, err = c.version(ctx)
+		serverVersion, err = k.version(ctx)
 		return err
 	})
-	discoveryErr := c.discover(ctx, false)
-	err = cmp.Or(beside.Wait(), discoveryErr)
+	if err = k.Confirm(ctx); err == nil && !resumed {
+		err = k.APIs.discover(ctx, false)
+	}
+	err = cmp.Or(err, beside.Wait())
 	return serverVersion, err
 }
 
@@ -96,8 +113,8 @@ func (c *Conn) ready(ctx context.Context) error {
 	return err
 }
 
-func (c *Conn) version(ctx context.Context) (string, error) {
-	data, err := c.Read(ctx, Request{Path: "/version"})
+func (k *keeper) version(ctx context.Context) (string, error) {
+	data, err := k.Read(ctx, Request{Path: "/version"})
 	var info version.Info
 	if err == nil {
 		err = json.Unmarshal(data, &info)
@@ -109,27 +126,27 @@ func (c *Conn) version(ctx context.Context) (string, error) {
 }
 
 // hold probes the cluster, and returns why the link has ended.
-func (c *Conn) hold(link context.Context) error {
-	next, breaks := c.untilProbe(), c.Breaks()
+func (k *keeper) hold(link context.Context) error {
+	next, breaks := k.untilProbe(), k.Breaks()
 	for {
 		poked := false
 		select {
 		case <-link.Done():
 			return link.Err()
 		case <-time.After(next):
-		case <-c.poke:
+		case <-k.poke:
 			poked = true
 		}
-		err := c.probe(link, &breaks)
+		err := k.probe(link, &breaks)
 		if err != nil && !errors.Is(err, errNoAnswer) {
 			// A closed socket or a token that has just expired is worth one more try.
-			err = c.probe(link, &breaks)
+			err = k.probe(link, &breaks)
 		}
 		// A server that throttles is there, and its watches go on.
 		if err != nil && !apierrors.IsTooManyRequests(err) {
 			return err
 		}
-		if next = c.untilProbe(); poked {
+		if next = k.untilProbe(); poked {
 			// Pokes come in bursts, and discovery follows a CRD by a moment.
 			backoff.Sleep(link, reconnects.First)
 			next = time.Second
@@ -137,40 +154,40 @@ func (c *Conn) hold(link context.Context) error {
 	}
 }
 
-func (c *Conn) probe(ctx context.Context, breaks *uint64) error {
-	if err := c.Confirm(ctx); err != nil {
+func (k *keeper) probe(ctx context.Context, breaks *uint64) error {
+	if err := k.Confirm(ctx); err != nil {
 		return err
 	}
 	// Behind a load balancer, an upgrade shows only as a new socket.
-	if now := c.Breaks(); now != *breaks {
-		serverVersion, err := c.version(ctx)
+	if now := k.Breaks(); now != *breaks {
+		serverVersion, err := k.version(ctx)
 		if err != nil {
 			return err
 		}
 		*breaks = now
-		c.update(func(s *State) { s.Version = serverVersion })
+		k.update(func(s *State) { s.Version = serverVersion })
 	}
-	return c.discover(ctx, false)
+	return k.APIs.discover(ctx, false)
 }
 
-func (c *Conn) disconnect(ctx context.Context, cause error) {
-	problem := fmt.Errorf("cluster %s at %s is not connected: %w", c.Name, c.base.Redacted(), Plain(cause))
+func (k *keeper) disconnect(ctx context.Context, cause error) {
+	problem := fmt.Errorf("cluster %s at %s is not connected: %w", k.Name, k.base.Redacted(), Plain(cause))
 	switch {
 	case ctx.Err() != nil:
-		problem = fmt.Errorf("the connection to cluster %s is closed", c.Name)
+		problem = fmt.Errorf("the connection to cluster %s is closed", k.Name)
 	case apierrors.IsUnauthorized(cause):
-		problem = fmt.Errorf("cluster %s at %s refuses its credentials; renew them in its Secret: %w", c.Name, c.base.Redacted(), cause)
+		problem = fmt.Errorf("cluster %s at %s refuses its credentials; renew them in its Secret: %w", k.Name, k.base.Redacted(), cause)
 	}
-	c.update(func(s *State) { s.Problem = problem })
+	k.update(func(s *State) { s.Problem = problem })
 }
 
-func (c *Conn) update(change func(*State)) {
-	c.mu.Lock()
-	before := fmt.Sprint(c.state)
-	change(&c.state)
-	changed := fmt.Sprint(c.state) != before
-	c.mu.Unlock()
+func (k *keeper) update(change func(*State)) {
+	k.mu.Lock()
+	before := fmt.Sprint(k.state)
+	change(&k.state)
+	changed := fmt.Sprint(k.state) != before
+	k.mu.Unlock()
 	if changed {
-		c.options.Changed()
+		k.options.Changed()
 	}
 }

@@ -17,32 +17,32 @@ type Tunnel interface {
 }
 
 // followTunnel counts a tunnel's changes as the breaks of sockets.
-func (c *Conn) followTunnel(ctx context.Context) {
-	if tunnel, ok := c.options.Config.Transport.(Tunnel); ok {
+func (k *keeper) followTunnel(ctx context.Context) {
+	if tunnel, ok := k.options.Config.Transport.(Tunnel); ok {
 		tunnel.Follow(ctx, func() {
-			c.sockets.breaks.Add(1)
-			c.Poke()
-			c.tunnelChanged.Raise()
+			k.sockets.breaks.Add(1)
+			k.Poke()
+			k.tunnelChanged.Raise()
 		})
 	}
 }
 
 // awaitRetry reports false if ctx has ended. A tunnel that has come needs no waiting for.
-func (c *Conn) awaitRetry(ctx context.Context, pause time.Duration) bool {
+func (k *keeper) awaitRetry(ctx context.Context, pause time.Duration) bool {
 	select {
 	case <-ctx.Done():
-	case <-c.tunnelChanged:
+	case <-k.tunnelChanged:
 	case <-time.After(pause):
 	}
 	return ctx.Err() == nil
 }
 
 // untilProbe is short where only a probe would find the link dead, and long where it has only new APIs to find.
-func (c *Conn) untilProbe() time.Duration {
-	switch _, tunnelled := c.options.Config.Transport.(Tunnel); {
+func (k *keeper) untilProbe() time.Duration {
+	switch _, tunnelled := k.options.Config.Transport.(Tunnel); {
 	case tunnelled:
 		return pace.Longest
-	case c.Pinged():
+	case k.Pinged():
 		return pace.Next()
 	}
 	return pace.Shortest

@@ -89,7 +89,7 @@ func (p *pruner) setRemovedBy(ctx context.Context, child *unstructured.Unstructu
 
 // appsOf says whether a set still has apps. Their data is confirmed app by app, so the loss lists no objects.
 func appsOf(ctx context.Context, client *kube.Client, set *unstructured.Unstructured) (decide.Loss, error) {
-	resource, err := client.Conn.Lookup(v1alpha1.GroupVersion.WithKind("FleetApp"))
+	resource, err := client.Conn.APIs.Lookup(v1alpha1.GroupVersion.WithKind("FleetApp"))
 	var lost decide.Loss
 	if err == nil {
 		err = client.Pages(ctx, resource, set.GetNamespace(), v1alpha1.LabelSet+"="+set.GetName(), func(page *unstructured.UnstructuredList) bool {

@@ -19,7 +19,7 @@ import (
 // Compare tells an app's state from the cache.
 func (e *Engine) Compare(ctx context.Context, app model.App) (model.Comparison, error) {
 	ctx = connect.As(ctx, app.User)
-	target, err := e.target(&app, nil, e.client.Conn.Lookup)
+	target, err := e.target(&app, nil, e.client.Conn.APIs.Lookup)
 	if syncerr.IsRefusal(err) {
 		return model.Comparison{}, err
 	}

@@ -67,7 +67,7 @@ func (e *Engine) Lookup(ctx context.Context, app model.App, ref v1alpha1.ObjectR
 }
 
 func lookUp(ctx context.Context, client *kube.Client, owner decide.Owner, ref v1alpha1.ObjectRef, version string) ([]byte, error) {
-	resource, err := client.Conn.Resolve(ctx, plan.Kind(ref).WithVersion(version))
+	resource, err := client.Conn.APIs.Resolve(ctx, plan.Kind(ref).WithVersion(version))
 	if err != nil {
 		return nil, err
 	}

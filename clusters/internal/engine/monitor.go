@@ -51,7 +51,7 @@ func newMonitor(conn *connect.Conn, rules func() *health.Assessor) *monitor {
 
 func (m *monitor) observe(ctx context.Context, live *unstructured.Unstructured) health.Observation {
 	kind, uid := live.GroupVersionKind(), live.GetUID()
-	declared := m.conn.HasStatus(kind)
+	declared := m.conn.APIs.HasStatus(kind)
 	m.mu.Lock()
 	known := health.Circumstances{Now: m.conn.Now(), KindHasStatus: declared || m.reporting[kind.GroupKind()], Before: m.sightings[uid]}
 	m.mu.Unlock()

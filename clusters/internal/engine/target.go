@@ -24,7 +24,9 @@ type discovery func(schema.GroupVersionKind) (connect.Resource, error)
 
 // resolving reads discovery again on a miss.
 func (e *Engine) resolving(ctx context.Context) discovery {
-	return func(kind schema.GroupVersionKind) (connect.Resource, error) { return e.client.Conn.Resolve(ctx, kind) }
+	return func(kind schema.GroupVersionKind) (connect.Resource, error) {
+		return e.client.Conn.APIs.Resolve(ctx, kind)
+	}
 }
 
 // target fails with a refusal for an invalid spec, and otherwise when the served APIs are not known.
@@ -41,7 +43,7 @@ func (e *Engine) target(app *model.App, request *v1alpha1.SyncOperation, find di
 	for _, rendered := range app.Objects {
 		manifests = append(manifests, e.manifestOf(rendered))
 	}
-	namespaced, err := scopes(manifests, e.client.Conn.Lookup, find)
+	namespaced, err := scopes(manifests, e.client.Conn.APIs.Lookup, find)
 	if err != nil {
 		return nil, err
 	}

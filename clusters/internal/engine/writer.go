@@ -141,7 +141,7 @@ func (w *writer) deferEntry(ctx context.Context, write decide.Write, method deci
 		return false, nil
 	}
 	entry := w.journal.Entry(t.Ref)
-	if method == decide.Recreate && w.client.Conn.HasScale(t.Body.GroupVersionKind()) {
+	if method == decide.Recreate && w.client.Conn.APIs.HasScale(t.Body.GroupVersionKind()) {
 		body, err := w.body(ctx, write)
 		if err != nil {
 			return false, err
@@ -199,7 +199,7 @@ func (w *writer) send(ctx context.Context, write decide.Write, dry bool) (_ *uns
 	if request.Body, err = w.body(ctx, write); err != nil {
 		return nil, err
 	}
-	request.Policy.Scalable, request.Policy.KeepIgnored = w.client.Conn.HasScale(t.Body.GroupVersionKind()), write.Respect() == directive.RespectAll
+	request.Policy.Scalable, request.Policy.KeepIgnored = w.client.Conn.APIs.HasScale(t.Body.GroupVersionKind()), write.Respect() == directive.RespectAll
 	if write.Replaces() && dry {
 		// A replacement must name a version, and a dry run has no retry for a stale one.
 		if request.Live, err = w.client.Get(ctx, t.Ref, t.Version()); err != nil {

@@ -88,7 +88,7 @@ func (c *Claims) ownersOf(ctx context.Context, namespace string, owner metav1.Ow
 	}
 	kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
 	ref := v1alpha1.ObjectRef{Group: kind.Group, Kind: kind.Kind, Name: owner.Name}
-	if resource, err := c.client.Conn.Lookup(kind.WithVersion("")); err == nil && resource.Namespaced {
+	if resource, err := c.client.Conn.APIs.Lookup(kind.WithVersion("")); err == nil && resource.Namespaced {
 		ref.Namespace = namespace
 	}
 	live, err := c.client.Fresh(connect.As(ctx, ""), ref, "")

@@ -42,7 +42,7 @@ func (c *Client) Resource(ctx context.Context, ref v1alpha1.ObjectRef, version s
 	if err := c.Conn.Allows(ref); err != nil {
 		return nil, syncerr.Refuse("%w", err)
 	}
-	resource, err := c.Conn.Resolve(ctx, plan.Kind(ref).WithVersion(version))
+	resource, err := c.Conn.APIs.Resolve(ctx, plan.Kind(ref).WithVersion(version))
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func (c *Client) Pages(ctx context.Context, resource connect.Resource, namespace
 
 // List returns the objects of a kind that keep accepts.
 func (c *Client) List(ctx context.Context, kind schema.GroupKind, namespace, selector string, keep func(*unstructured.Unstructured) bool) ([]*unstructured.Unstructured, error) {
-	resource, err := c.Conn.Lookup(kind.WithVersion(""))
+	resource, err := c.Conn.APIs.Lookup(kind.WithVersion(""))
 	if err != nil {
 		return nil, err
 	}
@@ -152,11 +152,11 @@ func (c *Client) Contents(ctx context.Context, container *unstructured.Unstructu
 	if plan.IsNamespace(mark.Ref(container)) {
 		namespace = container.GetName()
 	}
-	resources := c.Conn.Resources()
+	resources := c.Conn.APIs.Resources()
 	if len(resources) == 0 {
 		return nil, errors.New("its contents are not known")
 	}
-	if namespace == "" && len(c.Conn.Versions(defined)) == 0 {
+	if namespace == "" && len(c.Conn.APIs.Versions(defined)) == 0 {
 		// Objects stay stored while no version of their kind is served.
 		return nil, errors.New("its kind is not served, so that its objects cannot be listed")
 	}
@@ -177,7 +177,7 @@ func (c *Client) Contents(ctx context.Context, container *unstructured.Unstructu
 func (c *Client) OwnedWithin(obj *unstructured.Unstructured) bool {
 	owners := obj.GetOwnerReferences()
 	return len(owners) > 0 && !slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool {
-		resource, err := c.Conn.Lookup(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind().WithVersion(""))
+		resource, err := c.Conn.APIs.Lookup(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind().WithVersion(""))
 		return err != nil || !resource.Namespaced
 	})
 }
