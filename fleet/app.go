@@ -21,6 +21,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/filestore"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/render"
+	"flotilla.dev/flotilla/fleet/internal/review"
 	"flotilla.dev/flotilla/fleet/internal/source"
 )
 
@@ -40,7 +41,7 @@ func DiffApp(ctx context.Context, hubConfig *rest.Config, namespace string, a *v
 	if err != nil {
 		return nil, err
 	}
-	_, key, err := hub.ReadIdentity(ctx, c, namespace)
+	id, key, err := hub.ReadIdentity(ctx, c, namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -83,5 +84,5 @@ func DiffApp(ctx context.Context, hubConfig *rest.Config, namespace string, a *v
 		return nil, err
 	}
 	defer renderer.Close()
-	return app.Diff(ctx, c, key, renderer, cluster, a, revisions)
+	return app.Diff(ctx, review.Ancestry{Live: c, Sets: c, HubID: id, Key: key, Renderer: renderer}, cluster, a, revisions)
 }

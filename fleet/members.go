@@ -70,8 +70,8 @@ func (t toOwner) RoundTrip(r *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-func (m replicaMembers) Access(_ context.Context, app *v1alpha1.FleetApp, _ *v1alpha1.FleetCluster) (*workload.Access, error) {
-	return m.apps.Access(app)
+func (m replicaMembers) Access(ctx context.Context, app *v1alpha1.FleetApp, _ *v1alpha1.FleetCluster) (*workload.Access, error) {
+	return m.apps.Access(ctx, app)
 }
 
 func (m replicaMembers) FailedHooks(ctx context.Context, app *v1alpha1.FleetApp) (*workload.FailedHooks, error) {

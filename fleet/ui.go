@@ -14,8 +14,10 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
+	appcontroller "flotilla.dev/flotilla/fleet/internal/controller/app"
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/fleet/internal/review"
 	"flotilla.dev/flotilla/fleet/internal/web/dashboard"
 	"flotilla.dev/flotilla/fleet/internal/web/dashboard/signin"
 	"flotilla.dev/flotilla/fleet/internal/web/dashboard/usercache"
@@ -102,7 +104,17 @@ func (m userMembers) Access(ctx context.Context, app *v1alpha1.FleetApp, cluster
 	if err != nil {
 		return nil, err
 	}
-	return workload.New(app, config)
+	access, err := workload.New(app, config)
+	if err != nil {
+		return nil, err
+	}
+	c := m.replicas.Client
+	id, key, err := hub.ReadIdentity(ctx, c, m.options.Namespace)
+	if err != nil {
+		// This user has the cluster's credentials, so the masks only spare the screen.
+		return access, nil
+	}
+	return access, appcontroller.Conceal(ctx, access, review.Ancestry{Live: c, Sets: c, HubID: id, Key: key}, app)
 }
 
 func (m userMembers) Diff(ctx context.Context, app *v1alpha1.FleetApp, _ *v1alpha1.FleetCluster, waiting bool) (_ []clusters.ObjectDiff, err error) {

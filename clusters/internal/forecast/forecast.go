@@ -29,8 +29,8 @@ type Transition struct {
 	Before, After Deployment
 	// Resyncs says that an operation starts even if the objects are equal, and Rollback that it is one of a rollback.
 	Resyncs, Rollback bool
-	// Emptied names a source that has come to hold no objects.
-	Emptied string
+	// Emptied names a source that has come to hold no objects, and Blanked a file that has come to hold nothing.
+	Emptied, Blanked string
 	// Orphans says that an app which is deleted leaves its objects, and ByHand that a person deletes it.
 	Orphans, ByHand bool
 	// Elsewhere names another app that now renders an object, and HasApps says whether a set that

@@ -44,7 +44,7 @@ func makesClaims(obj *unstructured.Unstructured) bool {
 func (f *forecast) prune() {
 	automation := f.After.Spec.SyncPolicy.Automation()
 	op := &model.Operation{Request: v1alpha1.SyncOperation{Prune: automation != nil && automation.Prune}}
-	app := &model.App{Spec: f.After.Spec, Emptied: f.Emptied, Elsewhere: f.Elsewhere}
+	app := &model.App{Spec: f.After.Spec, Emptied: f.Emptied, Blanked: f.Blanked, Elsewhere: f.Elsewhere}
 	removal := f.removal(app, op, f.after, deletion.Prune)
 	if refused := removal.RefuseEmptying(); refused != nil && decide.MayEmpty(app, f.after, op) {
 		for _, left := range removal.Doomed {

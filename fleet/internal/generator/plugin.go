@@ -93,3 +93,23 @@ func PluginToken(reference string) (secret, key string, ok bool) {
 	}
 	return "argocd-secret", reference, ok
 }
+
+// AsksPlugin reports whether a set has a plugin generator, at any depth and even if the set does not compile.
+func AsksPlugin(set *v1alpha1.FleetSet) bool {
+	return slices.ContainsFunc(set.Spec.Generators, func(g v1alpha1.Generator) bool {
+		if g.Matrix == nil && g.Merge == nil {
+			return g.Plugin != nil
+		}
+		written, _ := toObject(g)
+		return holdsPlugin(written)
+	})
+}
+
+func holdsPlugin(generator any) bool {
+	kinds, _ := generator.(map[string]any)
+	return kinds["plugin"] != nil || slices.ContainsFunc([]string{"matrix", "merge"}, func(kind string) bool {
+		body, _ := kinds[kind].(map[string]any)
+		children, _ := body["generators"].([]any)
+		return slices.ContainsFunc(children, holdsPlugin)
+	})
+}

@@ -141,6 +141,7 @@ func (r *Renderer) renderApp(ctx context.Context, app *v1alpha1.FleetApp, revisi
 	var renderings []*rendering
 	var used []renderKey
 	var failure error
+	var blank []string
 	for _, p := range plans {
 		rendered, keys, err := r.render(ctx, app, p.Plan, caps)
 		if err != nil {
@@ -149,6 +150,10 @@ func (r *Renderer) renderApp(ctx context.Context, app *v1alpha1.FleetApp, revisi
 		if rendered.Failure != "" && failure == nil {
 			failure = inSource(app, p.index, errors.New(excerpt.Ends(rendered.Failure, maxMessage)))
 		}
+		// Nobody can mend a chart from a repository, and its makers have seen their files.
+		if app.Spec.AllSources()[p.index].Chart == "" {
+			blank = append(blank, rendered.Blank...)
+		}
 		renderings, used = append(renderings, rendered), append(used, keys...)
 	}
 	uses(app, used)
@@ -156,12 +161,12 @@ func (r *Renderer) renderApp(ctx context.Context, app *v1alpha1.FleetApp, revisi
 	if err != nil {
 		return nil, err
 	}
-	result.Inputs, result.LacksPlugin = inputs, len(plans) < all
+	result.Inputs, result.LacksPlugin, result.BlankFiles = inputs, len(plans) < all, blank
 	for i, at := range result.EmptySources {
 		result.EmptySources[i] = plans[at].index
 	}
 	if failure != nil {
-		return nil, &LookupError{&Result{Inputs: result.Inputs, LooksUp: true, LacksPlugin: result.LacksPlugin, EmptySources: result.EmptySources, secrets: result.secrets}, failure}
+		return nil, &LookupError{&Result{Inputs: result.Inputs, LooksUp: true, LacksPlugin: result.LacksPlugin, EmptySources: result.EmptySources, BlankFiles: blank, secrets: result.secrets}, failure}
 	}
 	return result, nil
 }

@@ -30,6 +30,8 @@ type Result struct {
 	LacksPlugin bool
 	// EmptySources holds the indexes of the sources that were rendered and gave no objects but hooks.
 	EmptySources []int
+	// BlankFiles names the files of manifests that hold nothing, not even a comment.
+	BlankFiles []string
 	// Warnings tell of input that was passed over.
 	Warnings []string
 	// Adapter is what the objects have gone through. Ignored and Notes are as in convert.Adapted.
@@ -43,8 +45,8 @@ type Result struct {
 // Redact masks the render's decrypted values in a text, such as a server's answer about an object.
 func (r *Result) Redact(text string) string { return build.Redact(text, r.secrets) }
 
-// Decrypted reports whether the render has read decrypted values.
-func (r *Result) Decrypted() bool { return len(r.secrets) > 0 }
+// Decrypted returns the values that the render has decrypted.
+func (r *Result) Decrypted() []string { return r.secrets }
 
 type identity struct{ group, kind, namespace, name string }
 

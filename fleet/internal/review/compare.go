@@ -31,7 +31,7 @@ type Side struct {
 	// Err is why the app cannot be rendered, if that is known already.
 	Err error
 
-	lineage lineage
+	lineage Lineage
 }
 
 // Pair is an app before and after a change. One side is nil if the app comes or goes.
@@ -236,7 +236,7 @@ func (c *comparer) inherit(ctx context.Context, before *rendered, after *Side, g
 func (c *comparer) describe(ctx context.Context, p *Pair, before, after *rendered, out *outcome) error {
 	t := clusters.Transition{
 		Before: clusters.Deployment{Spec: before.spec, Objects: before.objects}, After: clusters.Deployment{Spec: after.spec, Objects: after.objects},
-		Rollback: p.Rollback, ByHand: p.ByHand, Emptied: emptied(before, after), HasApps: c.HasApps,
+		Rollback: p.Rollback, ByHand: p.ByHand, Emptied: emptied(before, after), Blanked: blanked(p, before, after), HasApps: c.HasApps,
 		// Objects that vary stand for the inputs that made them.
 		Resyncs: before.Side != nil && after.Side != nil && after.varies() && before.offline.Inputs != after.offline.Inputs,
 		Orphans: p.Orphans || p.After == nil && !slices.ContainsFunc(p.Before.App.Finalizers, v1alpha1.IsResourcesFinalizer),

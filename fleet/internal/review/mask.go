@@ -59,7 +59,7 @@ func newWordsCache() *memo.Cache[string, words] {
 // The same rule keeps generated values out.
 type masker struct {
 	sides []*rendered
-	// opaque says that a side, or an app above it, decrypts files or runs a plugin.
+	// opaque says that a side decrypts files, runs a plugin or has a lineage.
 	opaque bool
 	known  func() []words
 	copies *strings.Replacer
@@ -112,7 +112,7 @@ func secretValues(objects []*unstructured.Unstructured) (values []string) {
 // redact hides the decrypted values in a name or a message.
 func (m *masker) redact(text string) string {
 	for _, side := range m.sides {
-		text = side.lineage.redact(side.offline.Redact(text))
+		text = side.lineage.Redact(side.offline.Redact(text))
 	}
 	return text
 }
@@ -203,7 +203,7 @@ func (m *masker) isNoise(ref v1alpha1.ObjectRef, f diff.Field) bool {
 	return n > 2 && f.Path[n-3].Key == "metadata" && f.Before != nil && f.After != nil && !checksum.MatchString(value) && m.varies(ref, f.Path)
 }
 
-// InClear returns the masker's rule for one app alone: whether each word of a text stands in its spec or in the files that it reads.
-func InClear(ctx context.Context, app *v1alpha1.FleetApp, reads render.Inspection) func(text string) bool {
-	return newComparer(Options{}, nil).newMasker(ctx, &rendered{Side: &Side{App: app}, reads: reads}).inClear
+// InClear returns the masker's rule for one app alone: whether each word of a text stands in the clear in its spec or its files, or above it.
+func InClear(ctx context.Context, app *v1alpha1.FleetApp, reads render.Inspection, above Lineage) func(text string) bool {
+	return newComparer(Options{}, nil).newMasker(ctx, &rendered{Side: &Side{App: app, lineage: above}, reads: reads}).inClear
 }

@@ -150,7 +150,7 @@ func NewPlan(ctx context.Context, w *walk.Walker, base, head *walk.Fleet) (*Plan
 	for _, set := range head.Sets {
 		if set.Err != nil {
 			cause := set.Err.Error()
-			if above := lineageOf(set.Parent); above != nil {
+			if above := lineageOf(nil, set.Parent); above != nil {
 				cause = teller.hideInherited(ctx, above, wordsOfSpec(&set.Spec), cause)
 			}
 			p.Failures = append(p.Failures, v1alpha1.Danger{Kind: v1alpha1.DangerRenderFails, Object: "set " + set.Name, Message: set.File + ": " + cause})
@@ -165,7 +165,7 @@ func NewPlan(ctx context.Context, w *walk.Walker, base, head *walk.Fleet) (*Plan
 		if pair != nil {
 			pairs = append(pairs, *pair)
 		} else if notes[i] != "" {
-			side := &Side{App: head.Apps[i].FleetApp, lineage: lineageOf(head.Apps[i].Holder())}
+			side := &Side{App: head.Apps[i].FleetApp, lineage: lineageOf(head.Apps[i].Set, head.Apps[i].Holder())}
 			// Without a network each chart has a cause of its own, and the first tells enough.
 			if notes[i] = teller.tell(ctx, side, notes[i]); errors.Is(head.Apps[i].Err, render.ErrUnavailable) {
 				unreachable = cmp.Or(unreachable, "a source cannot be read, so any apps that it holds are not planned; for "+head.Apps[i].Name+": "+teller.tell(ctx, side, head.Apps[i].Err.Error()))
@@ -207,7 +207,7 @@ func (p *planner) overrides() map[*walk.Set]decide.Overrides {
 
 func (p *planner) side(ctx context.Context, app *walk.App) (_ *Side, inputs string) {
 	pinned, err := p.walker.Pin(ctx, app)
-	return &Side{App: app.FleetApp, Revisions: pinned.Revisions, Cluster: clusterName(app.Spec.Destination, app.Cluster), Err: cmp.Or(err, app.Err), lineage: lineageOf(app.Holder())}, pinned.Inputs
+	return &Side{App: app.FleetApp, Revisions: pinned.Revisions, Cluster: clusterName(app.Spec.Destination, app.Cluster), Err: cmp.Or(err, app.Err), lineage: lineageOf(app.Set, app.Holder())}, pinned.Inputs
 }
 
 // place fills in what only an app that changes needs.

@@ -110,3 +110,16 @@ func emptied(before, after *rendered) string {
 	}
 	return ""
 }
+
+// blanked names a file of manifests that has come to be blank, or is empty.
+func blanked(p *Pair, before, after *rendered) string {
+	if before.Side == nil || after.Side == nil || p.Rollback {
+		return ""
+	}
+	for _, name := range after.offline.BlankFiles {
+		if !slices.Contains(before.offline.BlankFiles, name) {
+			return name
+		}
+	}
+	return ""
+}

@@ -86,9 +86,17 @@ func guarded(set string, count int) *v1alpha1.Danger {
 }
 
 // StepDiff returns what a step would get, in about limit bytes of JSON. again says that a source could not be reached.
-func (r Rollout) StepDiff(ctx context.Context, renderer *render.Renderer, index, limit int) (d v1alpha1.Diff, again bool, err error) {
+func (r Rollout) StepDiff(ctx context.Context, ancestry Ancestry, index, limit int) (d v1alpha1.Diff, again bool, err error) {
+	pairs, above := r.waiting(index), ancestry.Of(ctx, r.Set)
+	for _, pair := range pairs {
+		for _, side := range []*Side{pair.Before, pair.After} {
+			if side != nil {
+				side.lineage = above
+			}
+		}
+	}
 	// One app at a time leaves the other workers to the syncs.
-	apps, err := Compare(ctx, Options{Renderer: renderer, Parallel: 1}, r.waiting(index))
+	apps, err := Compare(ctx, Options{Renderer: ancestry.Renderer, Parallel: 1}, pairs)
 	d = diff.Fit(diff.Group(apps), func(less v1alpha1.Diff) bool {
 		data, _ := json.Marshal(less)
 		return len(data) <= limit

@@ -41,6 +41,8 @@ type Set struct {
 	// File is the one that holds it or its first ancestor.
 	File   string
 	Parent *App
+	// AsksPlugin says that it has a plugin generator.
+	AsksPlugin bool
 	// Err is why it gives no apps.
 	Err error
 }
@@ -295,6 +297,7 @@ func (w *walk) generate(ctx context.Context, sets []*Set) {
 	shared, generated := w.hub.Inputs(w.web), make([][]generator.App, len(sets))
 	InParallel(sets, func(i int, set *Set) {
 		in := shared
+		set.AsksPlugin = generator.AsksPlugin(set.FleetSet)
 		in.Tree = func(ctx context.Context, repoURL, revision string) (fs.FS, error) {
 			ref := source.Ref{RepoURL: repoURL, Revision: revision, Project: generator.Project(set.FleetSet)}
 			pinned, err := w.resolver(w.commit)(ctx, ref)

@@ -24,6 +24,8 @@ type Access struct {
 	// Permit returns why the app's project refuses an object, and Mask hides the app's secret values in a text.
 	Permit func(v1alpha1.ObjectRef) error
 	Mask   func(string) string
+	// MaskName, if set, takes the place of Mask for the names and images of a manifest, which Mask would hide on suspicion.
+	MaskName func(string) string
 	// HideValues, if set, says why Mask is not enough for a manifest, which then shows no free text.
 	HideValues string
 

@@ -50,6 +50,8 @@ func (a *Access) Manifest(ctx context.Context, ref v1alpha1.ObjectRef) (Manifest
 	rewrite(shown, nil, func(path []string, text string) string {
 		if a.HideValues != "" && isFreeText(path) {
 			return hidden
+		} else if a.MaskName != nil && path[0] != "status" {
+			return a.MaskName(text)
 		}
 		return a.Mask(text)
 	})

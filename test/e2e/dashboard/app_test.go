@@ -129,7 +129,7 @@ func TestAnAppIsOperatedInTheBrowser(t *testing.T) {
 	b.click("#compare")
 	b.see("#diff", "would change nothing")
 	e.Commit(hook("migrate:crash"))
-	e.Commit(gitserver.Files{"web/guarded.yaml": "", "web/web.yaml": deployment("web", "web:crash")})
+	e.Commit(gitserver.Files{"web/guarded.yaml": "# gone", "web/web.yaml": deployment("web", "web:crash")})
 	b.click("[data-action=Refresh]")
 	b.see("#diff", "image: web:crash", "guarded is deleted")
 	b.click("#compare")

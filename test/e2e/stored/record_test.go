@@ -140,7 +140,7 @@ func TestRecord(t *testing.T) {
 	for _, next := range []string{"v2", "v3"} {
 		f.CLI("rollout", "approve", "shop", "--step", "prod", "--reason", "dev looks well")
 		f.AwaitRollout("shop", commit)
-		commit = f.Commit(gitserver.Files{"chart/values.yaml": "version: " + next, "data/claim.yaml": ""})
+		commit = f.Commit(gitserver.Files{"chart/values.yaml": "version: " + next, "data/claim.yaml": "# gone"})
 		f.RefreshSet("shop")
 		f.awaitApproval()
 	}

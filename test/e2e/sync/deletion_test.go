@@ -321,7 +321,7 @@ func TestASetIsBlockedWhileAnOperationWaitsForAPruneToBeConfirmed(t *testing.T) 
 	e.Apply(directorySet)
 	e.AwaitRollout("apps", commit)
 
-	commit = e.Commit(gitserver.Files{"apps/x/guarded.yaml": ""})
+	commit = e.Commit(gitserver.Files{"apps/x/guarded.yaml": "# gone"})
 	e.RefreshSet("apps")
 	e.AwaitSet("apps", "is blocked", func(set *v1alpha1.FleetSet) bool {
 		return set.Status.Phase == v1alpha1.RolloutBlocked && mentions(set.Status.WaitingFor.Message, "/guarded", "flotilla app confirm")

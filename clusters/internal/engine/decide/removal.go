@@ -392,11 +392,11 @@ func (r *Removal) AwaitsHealth() bool {
 	return slices.ContainsFunc(r.Doomed, func(left *Leftover) bool { return left.facts.Options.PruneLast && !deletion.Terminating(left.Live) })
 }
 
-// MayEmpty reports whether a sync would prune because a source holds no objects, and has no word that it may.
+// MayEmpty reports whether a sync would prune because a source or a file holds no objects, and has no word that it may.
 func MayEmpty(app *model.App, target *desired.Target, op *model.Operation) bool {
 	policy := app.Spec.SyncPolicy
 	allowed := policy != nil && policy.Automated != nil && policy.Automated.AllowEmpty
-	return (target.Empty || app.Emptied != "") && !op.Heal && op.Request.Prune && len(op.Request.Resources) == 0 && !allowed
+	return (target.Empty || app.Emptied != "" || app.Blanked != "") && !op.Heal && op.Request.Prune && len(op.Request.Resources) == 0 && !allowed
 }
 
 // RefuseEmptying refuses such a prune, which is more often a mistake than a wish, unless it deletes nothing new.
@@ -408,6 +408,9 @@ func (r *Removal) RefuseEmptying() error {
 	case app.Doubt != "":
 		// All of them may have moved.
 		return syncerr.WaitFor(syncerr.Seldom, "%s", awaiting(deletion.Verdict{Action: deletion.AwaitEvidence, Reason: app.Doubt}))
+	case app.Blanked != "" && app.Emptied == "" && !r.target.Empty:
+		return syncerr.Refuse("%s is empty, so nothing was applied and %s was not pruned: restore the file, or if that is meant, delete it or put a comment in it",
+			app.Blanked, doomed[0].Ref)
 	default:
 		return syncerr.Refuse("%s holds no objects, so nothing was pruned: to prune all %d, set spec.syncPolicy.automated.allowEmpty or sync them by name",
 			cmp.Or(app.Emptied, "the source"), len(doomed))

@@ -35,6 +35,8 @@ type App struct {
 	Abandoned func(otherApp string, ref v1alpha1.ObjectRef) bool
 	// Emptied names a source that has come to hold no objects, although others hold some.
 	Emptied string
+	// Blanked names a file of manifests that has come to hold nothing.
+	Blanked string
 	// Removed says that the app's deletion is its set's or its parent's doing, and no person's word.
 	Removed bool
 	// Ancestors names the app itself, and the sets and apps above it. Their health depends on the app's, so it does not count.

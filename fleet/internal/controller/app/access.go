@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,6 +17,9 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/controller/app/index"
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster"
 	"flotilla.dev/flotilla/fleet/internal/controller/event"
+	"flotilla.dev/flotilla/fleet/internal/render/build"
+	"flotilla.dev/flotilla/fleet/internal/review"
+	"flotilla.dev/flotilla/fleet/internal/sensitive"
 	"flotilla.dev/flotilla/fleet/internal/workload"
 )
 
@@ -27,9 +31,32 @@ const (
 )
 
 // Access returns an app's way into a cluster that this replica owns: by the owner's connection, and within the app's project.
-func (c *Controller) Access(app *v1alpha1.FleetApp) (*workload.Access, error) {
+func (c *Controller) Access(ctx context.Context, app *v1alpha1.FleetApp) (*workload.Access, error) {
 	_, access, err := c.access(app)
-	return access, err
+	if err != nil {
+		return nil, err
+	}
+	return access, Conceal(ctx, access, review.AncestryOn(c.options.Hub, c.options.Renderer), app)
+}
+
+const hiddenAnywhere = "the app decrypts files, or a plugin renders it"
+
+// Conceal has an Access also mask the secrets that an app has deployed earlier, and those that it has got from above.
+func Conceal(ctx context.Context, access *workload.Access, ancestry review.Ancestry, app *v1alpha1.FleetApp) error {
+	known, err := sensitive.Load(ctx, ancestry.Live, ancestry.Key, app)
+	if known.Anywhere {
+		access.HideValues = cmp.Or(access.HideValues, hiddenAnywhere)
+	}
+	present, earlier, above := access.Mask, build.Redactor(known.Values), ancestry.Of(ctx, app)
+	mask := func(text string) string { return above.Redact(present(earlier(text))) }
+	if access.Mask = mask; above != nil {
+		access.HideValues = cmp.Or(access.HideValues, "the app's parent or generator may have put a secret into its spec")
+	}
+	if above != nil && ancestry.Renderer != nil {
+		inherited := above.Mask(ctx, app)
+		access.MaskName, access.Mask = mask, func(text string) string { return inherited(mask(text)) }
+	}
+	return err
 }
 
 func (c *Controller) access(app *v1alpha1.FleetApp) (*session, *workload.Access, error) {
@@ -53,30 +80,39 @@ func (c *Controller) access(app *v1alpha1.FleetApp) (*session, *workload.Access,
 	if err != nil {
 		return nil, nil, err
 	}
-	var secrets *knownSecrets
-	if w := s.worker(index.Key(app)); w != nil {
-		secrets = w.secrets.Load()
-	}
-	if secrets == nil {
+	w := s.worker(index.Key(app))
+	if w == nil || w.secrets.Load() == nil {
 		access.HideValues = "the app has not been rendered since this replica took it up, so its secrets are not known"
-	} else if access.Mask = secrets.mask; secrets.anywhere {
-		access.HideValues = "the app decrypts files, or a plugin renders it"
+	} else if w.secrets.Load().anywhere {
+		access.HideValues = hiddenAnywhere
+	}
+	if w != nil {
+		// A log that is followed outlasts renders.
+		access.Mask = func(text string) string { return w.secrets.Load().mask(text) }
 	}
 	return s, access, nil
 }
 
 // knownSecrets is what a worker's renders tell of an app's secrets.
 type knownSecrets struct {
-	// mask knows those of the last render alone, whereas the cluster may still hold earlier ones.
-	mask func(string) string
-	// anywhere stays set after such a render, for the same reason.
+	// earlier hides the values of all renders. last also knows what a plugin has put outside Secrets.
+	earlier  func() func(string) string
+	last     func(string) string
 	anywhere bool
+}
+
+// mask takes a k that may be nil.
+func (k *knownSecrets) mask(text string) string {
+	if k == nil {
+		return text
+	}
+	return k.last(k.earlier()(text))
 }
 
 func (w *worker) noteSecrets() {
 	if t := w.sources.LastGood(); t != nil && t.Mask != nil {
-		last := w.secrets.Load()
-		w.secrets.Store(&knownSecrets{t.Mask, t.SecretsAnywhere() || last != nil && last.anywhere})
+		seen := w.sources.Secrets()
+		w.secrets.Store(&knownSecrets{sync.OnceValue(func() func(string) string { return build.Redactor(seen.Values) }), t.Mask, seen.Anywhere})
 	}
 }
 
@@ -145,6 +181,9 @@ func (k *hookKeeper) keep(ctx context.Context, s *decide.State, r *decide.Render
 	access, err := newAccess(cluster.member, app, new(cluster.describe(s, nil, nil)))
 	if err == nil {
 		access.Mask = cmp.Or(r, s.Sources.Render).Redact
+		err = Conceal(ctx, access, review.AncestryOn(cluster.hub, nil), s.App)
+	}
+	if err == nil {
 		// A kubelet that does not answer must leave time to store the rest.
 		reading, stop := context.WithTimeout(ctx, keepTimeout/2)
 		defer stop()

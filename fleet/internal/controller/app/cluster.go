@@ -69,7 +69,7 @@ func (c *clusterClient) describe(s *decide.State, r *decide.Render, successors *
 	var own refs.Set
 	if r != nil {
 		r.Describe(&app)
-		app.Emptied, own = decide.EmptiedSource(r, &s.Progress.Ledger), r.Refs
+		app.Emptied, app.Blanked, own = decide.EmptiedSource(r, &s.Progress.Ledger), decide.BlankedFile(r, &s.Progress.Ledger), r.Refs
 	}
 	if app.Elsewhere = c.index.Elsewhere(c.key, own, successors); successors != nil {
 		app.Doubt = successors.Doubt

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
 	"flotilla.dev/flotilla/fleet/internal/controller/app/decide"
@@ -14,18 +12,20 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/controller/app/index"
 	"flotilla.dev/flotilla/fleet/internal/project"
 	"flotilla.dev/flotilla/fleet/internal/render"
+	"flotilla.dev/flotilla/fleet/internal/render/build"
 	"flotilla.dev/flotilla/fleet/internal/review"
+	"flotilla.dev/flotilla/fleet/internal/sensitive"
 	"flotilla.dev/flotilla/fleet/internal/workload"
 )
 
 // Diff returns what a sync would change. revisions is empty, or has one entry a source; without
 // them it is the app's release, or else its sources as they are now.
-func Diff(ctx context.Context, hubReader client.Reader, key []byte, r *render.Renderer, cluster *clusters.Cluster, app *v1alpha1.FleetApp, revisions []string) ([]clusters.ObjectDiff, error) {
-	work := desired.Completion{Hub: hubReader, Key: key, Renderer: r, Cluster: cluster, App: app}
+func Diff(ctx context.Context, ancestry review.Ancestry, cluster *clusters.Cluster, app *v1alpha1.FleetApp, revisions []string) ([]clusters.ObjectDiff, error) {
+	work := desired.Completion{Hub: ancestry.Live, Key: ancestry.Key, Renderer: ancestry.Renderer, Cluster: cluster, App: app}
 	if err := work.RefuseDiscovered(ctx); err != nil {
 		return nil, err
 	}
-	return diff(ctx, work, revisions)
+	return diff(ctx, work, ancestry, revisions)
 }
 
 // Diff is for a user who lacks the cluster's credentials: it reads no more than the app's project allows.
@@ -33,10 +33,10 @@ func (c *Controller) Diff(ctx context.Context, cluster *clusters.Cluster, grant 
 	o := c.options
 	work := desired.Completion{Hub: o.Hub.Live, Key: o.Hub.DigestKey, Renderer: o.Renderer, Cluster: cluster, App: app}
 	c.placement.Confine(&work.Subject, grant)
-	return diff(ctx, work, nil)
+	return diff(ctx, work, review.AncestryOn(o.Hub, o.Renderer), nil)
 }
 
-func diff(ctx context.Context, work desired.Completion, revisions []string) ([]clusters.ObjectDiff, error) {
+func diff(ctx context.Context, work desired.Completion, ancestry review.Ancestry, revisions []string) ([]clusters.ObjectDiff, error) {
 	app, subject := work.App, &work.Subject
 	err := decide.CheckRevisionCount(&app.Spec, revisions)
 	if err != nil {
@@ -62,10 +62,20 @@ func diff(ctx context.Context, work desired.Completion, revisions []string) ([]c
 	if err != nil {
 		return nil, err
 	}
-	inClear := review.InClear(ctx, app, reads)
+	earlier, err := sensitive.Load(ctx, work.Hub, work.Key, app)
+	if err != nil {
+		return nil, err
+	}
+	above, redactEarlier := ancestry.Of(ctx, app), build.Redactor(earlier.Values)
+	inClear, inherited := review.InClear(ctx, app, reads, above), above.Redact
+	if above != nil {
+		inherited = above.Mask(ctx, app)
+	}
+	mask := func(text string) string { return above.Redact(t.Redact(redactEarlier(text))) }
 	for i := range diffs {
-		if diffs[i].Problem = t.Redact(diffs[i].Problem); reads.Decrypts || reads.Runs {
-			workload.MaskDiff(&diffs[i], t.Redact, inClear)
+		// The cluster may still hold what an earlier render decrypted.
+		if diffs[i].Problem = inherited(mask(diffs[i].Problem)); reads.Decrypts || reads.Runs || earlier.Anywhere || above != nil {
+			workload.MaskDiff(&diffs[i], mask, inClear)
 		}
 	}
 	return diffs, nil

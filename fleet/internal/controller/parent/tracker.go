@@ -41,9 +41,9 @@ type Child struct {
 }
 
 // markOf returns the mark by which an app of this hub has applied a set or an app, and that app.
-func (t *Tracker) markOf(child metav1.Object) (mark clusters.Mark, parent types.NamespacedName, ok bool) {
+func markOf(hubID string, child metav1.Object) (mark clusters.Mark, parent types.NamespacedName, ok bool) {
 	mark, ok = clusters.ParseMark(child.GetAnnotations()[v1alpha1.AnnotationMark])
-	if !ok || mark.Hub != t.Hub.ID || mark.Object.Namespace != child.GetNamespace() || mark.Object.Name != child.GetName() {
+	if !ok || mark.Hub != hubID || mark.Object.Namespace != child.GetNamespace() || mark.Object.Name != child.GetName() {
 		return mark, parent, false
 	}
 	parent.Namespace, parent.Name, ok = strings.Cut(mark.App, "/")
@@ -51,14 +51,17 @@ func (t *Tracker) markOf(child metav1.Object) (mark clusters.Mark, parent types.
 }
 
 // Of names the app that has applied a child. The name is empty if there is none.
-func (t *Tracker) Of(child metav1.Object) types.NamespacedName {
-	_, parent, _ := t.markOf(child)
+func Of(hubID string, child metav1.Object) types.NamespacedName {
+	_, parent, _ := markOf(hubID, child)
 	return parent
 }
 
+// Of is the function Of on the tracker's hub.
+func (t *Tracker) Of(child metav1.Object) types.NamespacedName { return Of(t.Hub.ID, child) }
+
 // gather reports false for a child that has no parent, or is its own ancestor.
 func (t *Tracker) gather(ctx context.Context, child Child) (facts, bool) {
-	mark, key, ok := t.markOf(child)
+	mark, key, ok := markOf(t.Hub.ID, child)
 	if !ok {
 		return facts{}, false
 	}

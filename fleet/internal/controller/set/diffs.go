@@ -9,7 +9,6 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/controller/set/decide"
-	"flotilla.dev/flotilla/fleet/internal/render"
 	"flotilla.dev/flotilla/fleet/internal/review"
 	"flotilla.dev/flotilla/rollout"
 )
@@ -25,7 +24,7 @@ const (
 // diffs works out what the steps would get, one at a time and in the background. It takes two renders of
 // each app, so a rollout that moves by itself is spared it.
 type diffs struct {
-	renderer *render.Renderer
+	ancestry review.Ancestry
 	trigger  *trigger
 
 	// done is keyed by step. retryAt is set for a result in which a source could not be reached.
@@ -99,7 +98,7 @@ func (d *diffs) start(ctx context.Context, state *decide.State, status *v1alpha1
 	d.running, d.cancel = result, cancel
 	d.trigger.spawn(ctx, func() func() {
 		defer cancel()
-		found, again, err := subject.StepDiff(working, d.renderer, index, limit)
+		found, again, err := subject.StepDiff(working, d.ancestry, index, limit)
 		return func() {
 			if d.cancel = nil; err != nil {
 				return

@@ -19,6 +19,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/controller/suspension"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/release"
+	"flotilla.dev/flotilla/fleet/internal/review"
 	"flotilla.dev/flotilla/internal/backoff"
 	"flotilla.dev/flotilla/shard"
 )
@@ -285,7 +286,7 @@ func newReconciler(ctx context.Context, c *Controller, claim *shard.Claim, id st
 		},
 		handover: &handover{summaries: c.Hub.Summaries, apps: apps, inventories: map[types.UID]decide.Inventory{}},
 		analyses: &analyses{secrets: c.Hub.Live, scope: c.builder.Scope, trigger: t, running: map[[2]string]bool{}},
-		diffs:    &diffs{renderer: c.Renderer, trigger: t, done: map[string]v1alpha1.StepDiff{}, retryAt: map[string]time.Time{}},
+		diffs:    &diffs{ancestry: review.AncestryOn(c.Hub, c.Renderer), trigger: t, done: map[string]v1alpha1.StepDiff{}, retryAt: map[string]time.Time{}},
 		hinted:   map[[3]string]decide.Hint{},
 	}, fenced.CatchUpOnSet(ctx, t.set)
 }

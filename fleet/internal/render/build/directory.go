@@ -47,6 +47,9 @@ func mayHaveAliases(data []byte) bool {
 func RunDirectory(job *Job) (*Output, error) {
 	out := &Output{}
 	for _, name := range job.Directory.Manifests {
+		if isBlank(name, job.Files[name]) {
+			out.Blank = append(out.Blank, name)
+		}
 		objects, err := fileObjects(job, name, out)
 		if err != nil {
 			return nil, err

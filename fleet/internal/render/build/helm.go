@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,12 +56,17 @@ func (b *Builder) helm(job *Job) (*Output, error) {
 		if values.masked != nil {
 			err = h.withoutSecrets(err, values.masked)
 		}
-		if h.offline.lookedUp {
-			return &Output{LooksUp: true, Failure: h.shown(err.Error()), Secrets: values.secrets, ReadsAppName: true, ReadsCapabilities: true}, nil
+		if !h.offline.lookedUp {
+			return nil, errors.New(h.shown(err.Error()))
 		}
-		return nil, errors.New(h.shown(err.Error()))
+		out = &Output{Failure: h.shown(err.Error()), ReadsAppName: true, ReadsCapabilities: true}
 	}
 	out.LooksUp, out.Secrets = h.offline.lookedUp, values.secrets
+	for _, file := range h.chart.Raw {
+		if (strings.HasPrefix(file.Name, "templates/") || strings.HasPrefix(file.Name, "crds/")) && isBlank(file.Name, file.Data) {
+			out.Blank = append(out.Blank, path.Join(job.Dir, file.Name))
+		}
+	}
 	return out, nil
 }
 

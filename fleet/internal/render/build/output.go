@@ -28,6 +28,8 @@ type Output struct {
 	// Varying holds, by an object's index, the paths of its fields that another render would change.
 	Varying  map[int][][]string
 	Warnings []string
+	// Blank names the files of manifests that hold nothing, not even a comment.
+	Blank []string
 	// Places holds the file of each of Argo CD's objects, by its kind and name, where that is known.
 	Places map[string]string
 	// Secrets holds the values that were decrypted.
@@ -41,6 +43,11 @@ type Output struct {
 	Generated generated.Outcome
 	// SchemaURLs is all that is set for a job with FindSchemas.
 	SchemaURLs []string
+}
+
+// isBlank reports whether a file is named like a manifest and holds only white space.
+func isBlank(name string, data []byte) bool {
+	return manifest.IntendedName(name) == name && len(bytes.TrimSpace(manifest.Clean(data))) == 0
 }
 
 // prints reports whether an object holds a text.

@@ -12,7 +12,10 @@ import (
 const minSecret = 4
 
 // Redact masks each secret in a text: as it is, quoted, in base64, and line by line.
-func Redact(text string, secrets []string) string {
+func Redact(text string, secrets []string) string { return Redactor(secrets)(text) }
+
+// Redactor is Redact for many texts.
+func Redactor(secrets []string) func(text string) string {
 	var forms []string
 	for _, secret := range secrets {
 		if len(secret) < minSecret {
@@ -27,8 +30,10 @@ func Redact(text string, secrets []string) string {
 		}
 	}
 	slices.SortFunc(forms, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	for _, form := range forms {
-		text = strings.ReplaceAll(text, form, "***")
+	return func(text string) string {
+		for _, form := range forms {
+			text = strings.ReplaceAll(text, form, "***")
+		}
+		return text
 	}
-	return text
 }

@@ -182,13 +182,29 @@ func EmptiedSource(r *Render, ledger *v1alpha1.Ledger) string {
 	return ""
 }
 
-// NoteEmptySources records which sources of a deployed target are empty, unless their objects still await a prune.
+func blankID(file string) string { return v1alpha1.DeletionID("file", file) }
+
+// BlankedFile names a file of manifests that holds nothing, and was not already so when the app was last deployed.
+// That is what a failed command leaves of the file that it was to write. A rollback restores what has run before.
+func BlankedFile(r *Render, ledger *v1alpha1.Ledger) string {
+	for _, name := range r.BlankFiles {
+		if !slices.Contains(ledger.EmptySources, blankID(name)) && (r.Spec.Release == nil || !r.Spec.Release.Rollback) {
+			return name
+		}
+	}
+	return ""
+}
+
+// NoteEmptySources records which sources and files of a deployed target are empty, unless their objects still await a prune.
 func NoteEmptySources(s *State) {
 	t, ledger := s.Target(), &s.Progress.Ledger
-	if ledger.Deployed != t.Output || EmptiedSource(t, ledger) != "" && !prunes(t.Spec) && pruneDue(s.Comparison) {
+	if ledger.Deployed != t.Output || EmptiedSource(t, ledger)+BlankedFile(t, ledger) != "" && !prunes(t.Spec) && pruneDue(s.Comparison) {
 		return
 	}
 	ledger.EmptySources = nil
+	for _, name := range t.BlankFiles {
+		ledger.EmptySources = append(ledger.EmptySources, blankID(name))
+	}
 	for _, i := range t.EmptySources {
 		if sources := t.Spec.AllSources(); len(sources) > 1 {
 			ledger.EmptySources = append(ledger.EmptySources, sourceID(sources[i]))

@@ -114,7 +114,9 @@ type Render struct {
 	Refs    refs.Set
 	// EmptySources holds the indexes of the sources that give no objects.
 	EmptySources []int
-	Warning      string
+	// BlankFiles names the files of manifests that hold nothing.
+	BlankFiles []string
+	Warning    string
 	// PinsOf covers Spec's sources. SealedSpec is Spec, encrypted for the ledger of an app that heals itself.
 	PinsOf, SealedSpec string
 	// Mask hides the render's secret values in a text. It may be nil.

@@ -104,7 +104,7 @@ func (t *Target) use(k *keptRender, from origin) {
 	t.Ignored = t.Adapter.Ignored(t.Spec, t.Objects)
 	t.Refs, t.origin = refs.Of(t.Objects, namespace), from
 	t.Mask = func(text string) string { return build.Redact(mask(text), secrets) }
-	if k.Plugin != nil {
+	if t.secrets = slices.Concat(t.secrets, secrets); k.Plugin != nil {
 		t.usePlugin(k)
 	}
 }

@@ -49,6 +49,7 @@ func (k *keptPlugin) outdated(app *v1alpha1.FleetApp) bool {
 func (t *Target) usePlugin(k *keptRender) {
 	mask, hide := t.Mask, plugin.Mask(k.Objects)
 	t.Mask = func(text string) string { return hide(mask(text)) }
+	t.secrets = append(t.secrets, plugin.Secrets(k.Objects)...)
 	t.Output, t.EmptySources = fmt.Sprintf("%.12x", sha256.Sum256([]byte(t.Output+k.Plugin.Digest))), k.Plugin.EmptySources
 }
 

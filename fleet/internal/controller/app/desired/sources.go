@@ -44,6 +44,7 @@ type Sources struct {
 	broken *decide.Problem
 	// empty stands in for a render while the app is deleted.
 	empty *Target
+	seen  seenSecrets
 }
 
 // NewSources takes a function that gives the app's rights and inventory, for reads of its cluster.
@@ -160,6 +161,9 @@ func (src *Sources) Load(s *decide.State) {
 		found.Stale = sourceProblem(src.resolver.err)
 	}
 	if err == nil {
+		if target != src.good {
+			src.seen.note(target)
+		}
 		src.good, src.broken, found.Freshness = target, nil, decide.Unchecked
 		src.synced.Reset()
 		if found.Refreshed && found.Stale == nil {
@@ -183,6 +187,7 @@ func (src *Sources) fallBack(s *decide.State) {
 	}
 	if t, err := src.renders.get(s, &src.synced, ledger.SyncedPins, src.good); err == nil && t.Output == ledger.Deployed {
 		src.good = t
+		src.seen.note(t)
 	}
 }
 
@@ -298,6 +303,8 @@ func (src *Sources) Keep(ctx context.Context, s *decide.State, t *Target) error 
 	err := t.keep(ctx, c.fenced, c.hub.DigestKey, s.App)
 	if err == nil {
 		src.renders.keptKey = t.varyingKey
+		src.seen.note(t)
+		src.seen.save(ctx, c, s.App)
 	}
 	return err
 }

@@ -21,6 +21,8 @@ import (
 // Target is a render, and what it takes to complete, keep and store its objects.
 type Target struct {
 	decide.Render
+	// secrets holds what the render has decrypted or made up, and the values of a plugin's Secrets.
+	secrets   []string
 	decrypted bool
 	// varying holds the indexes of the objects that no second render would repeat, and looksUp says that
 	// a chart calls lookup. Both describe the render with no cluster, which a Completion makes whole.
@@ -68,9 +70,9 @@ func renderTarget(ctx context.Context, r *render.Renderer, key []byte, app *v1al
 	t := &Target{varying: result.Varying, varyingFields: result.VaryingFields, looksUp: result.LooksUp, hasPlugin: result.LacksPlugin, Render: decide.Render{
 		Spec: app.Spec.DeepCopy(), Pins: pins, Objects: result.Objects, Refs: refs.Of(result.Objects, app.Spec.Destination.Namespace),
 		Warning: result.Redact(strings.Join(result.Warnings, "; ")), Mask: masks.Redact, EmptySources: result.EmptySources,
-		Adapter: result.Adapter, Ignored: result.Ignored,
+		BlankFiles: result.BlankFiles, Adapter: result.Adapter, Ignored: result.Ignored,
 	}}
-	t.decrypted = result.Decrypted()
+	t.secrets, t.decrypted = slices.Clip(result.Decrypted()), len(result.Decrypted()) > 0
 	if err := t.identify(key, result.Inputs, app.Annotations[v1alpha1.AnnotationRotate]); err != nil {
 		return nil, fmt.Errorf("digest the render: %w", err)
 	}
@@ -85,10 +87,6 @@ func (t *Target) Plain() *decide.Render {
 	return &t.Render
 }
 
-// SecretsAnywhere reports whether any field of any object may hold a secret. A template can put a decrypted
-// value anywhere, in any encoding, and a plugin does not tell what it injects.
-func (t *Target) SecretsAnywhere() bool { return t.decrypted || t.hasPlugin }
-
 // of reports whether t, which may be nil, is a render of this very spec.
 func (t *Target) of(spec *v1alpha1.FleetAppSpec) bool { return t != nil && t.Spec == spec }
 
@@ -100,7 +98,7 @@ func (t *Target) reuse(last *Target) {
 	}
 	t.Objects, t.Refs, t.stored = last.Objects, last.Refs, last.stored
 	if t.varies() {
-		t.origin, t.Mask, t.readFor = keptOnHub, last.Mask, last.readFor
+		t.origin, t.Mask, t.secrets, t.readFor = keptOnHub, last.Mask, last.secrets, last.readFor
 	}
 }
 
