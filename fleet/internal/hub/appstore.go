@@ -3,7 +3,6 @@ package hub
 import (
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -25,7 +24,7 @@ type cachedApp struct {
 	*v1alpha1.AppSummary
 	// whole is nil for an app on another replica's cluster. A cluster without an owner may be this
 	// one's next, as after a restart, and reading its apps one by one would then be slow.
-	whole atomic.Pointer[v1alpha1.FleetApp]
+	whole wholeApp
 }
 
 func newCachedApp(app *v1alpha1.FleetApp, keepWhole bool) *cachedApp {

@@ -110,7 +110,7 @@ func (s Summaries) Watch(ctx context.Context, changed func(old, current *v1alpha
 // holds only the summary.
 func (s Summaries) Held(app *v1alpha1.AppSummary) *v1alpha1.FleetApp {
 	if cached := s.get(keyOf(app)); cached != nil && cached.UID == app.UID {
-		return cached.whole.Load()
+		return cached.whole.load(cached.AppSummary)
 	}
 	return nil
 }

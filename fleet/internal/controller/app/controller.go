@@ -91,15 +91,15 @@ func (c *Controller) Run(ctx context.Context, ring hub.Ring) error {
 	if err := r.start(ctx); err != nil {
 		return err
 	}
-	if err := c.options.Hub.WatchSettings(ctx, func() { c.wake(func(*v1alpha1.FleetApp) bool { return true }) }); err != nil {
+	if err := c.options.Hub.WatchSettings(ctx, func() { c.wake(func(*v1alpha1.AppSummary) bool { return true }) }); err != nil {
 		return err
 	}
 	// A project's sourceNamespaces decide where a parent's children go.
-	c.options.Projects.Subscribe(func(string) { c.wake(func(app *v1alpha1.FleetApp) bool { return app.Status.Applied != nil }) })
+	c.options.Projects.Subscribe(func(string) { c.wake(func(app *v1alpha1.AppSummary) bool { return app.Status.Applied != nil }) })
 	go c.retainSources(ctx)
 	for backoff.Sleep(ctx, c.options.Poll) {
 		c.desired.Poll()
-		c.wake(func(app *v1alpha1.FleetApp) bool { return app.Spec.Release == nil })
+		c.wake(func(app *v1alpha1.AppSummary) bool { return app.Spec.Release == nil })
 	}
 	return nil
 }
@@ -109,10 +109,10 @@ func (c *Controller) Run(ctx context.Context, ring hub.Ring) error {
 func (c *Controller) retainSources(ctx context.Context) {
 	for backoff.Sleep(ctx, 12*time.Hour) {
 		for _, s := range c.served() {
-			for _, entry := range s.index.All() {
-				if entry.Pins != nil {
+			for key, entry := range s.index.All() {
+				if app := s.hub.Summaries.Get(key); app != nil && entry.Pins != nil {
 					// The app's own reconciles report a source that fails.
-					_, _ = c.options.Renderer.Inputs(ctx, entry.App, entry.Pins)
+					_, _ = c.options.Renderer.Inputs(ctx, app.WithoutStatus(), entry.Pins)
 				}
 			}
 		}
@@ -139,7 +139,7 @@ func (c *Controller) Serve(ctx context.Context, m cluster.Session) {
 func (c *Controller) Hint(repoURL string) {
 	repo := source.Normalize(repoURL)
 	c.desired.Hint(repo)
-	c.wake(func(app *v1alpha1.FleetApp) bool {
+	c.wake(func(app *v1alpha1.AppSummary) bool {
 		return app.Spec.Release == nil && slices.ContainsFunc(app.Spec.AllSources(), func(s v1alpha1.Source) bool { return source.Normalize(s.RepoURL) == repo })
 	})
 }
@@ -151,10 +151,10 @@ func (c *Controller) served() []*session {
 }
 
 // wake queues the served apps that match.
-func (c *Controller) wake(matches func(*v1alpha1.FleetApp) bool) {
+func (c *Controller) wake(matches func(*v1alpha1.AppSummary) bool) {
 	for _, s := range c.served() {
-		for key, entry := range s.index.All() {
-			if matches(entry.App) {
+		for _, key := range s.index.Keys() {
+			if app := s.hub.Summaries.Get(key); app != nil && matches(app) {
 				s.queue.Add(key)
 			}
 		}

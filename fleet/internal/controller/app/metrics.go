@@ -95,7 +95,7 @@ func (m *metrics) Collect(ch chan<- prometheus.Metric) {
 	for _, s := range m.sessions() {
 		ch <- prometheus.MustNewConstMetric(m.queued, prometheus.GaugeValue, float64(s.queue.Len()), s.Name)
 		counts, held := map[[2]string]int{}, map[string]int{}
-		for key := range s.index.All() {
+		for _, key := range s.index.Keys() {
 			app := s.hub.Summaries.Get(key)
 			if app == nil {
 				continue

@@ -68,7 +68,7 @@ func (m *argoMetrics) Collect(ch chan<- prometheus.Metric) {
 		if cluster := s.hub.Cluster(s.Name); cluster != nil {
 			server = cluster.Spec.Server
 		}
-		for key := range s.index.All() {
+		for _, key := range s.index.Keys() {
 			// An app that changes its destination is in two sessions for a moment.
 			if app := s.hub.Summaries.Get(key); app != nil && !served[app.UID] {
 				served[app.UID] = true

@@ -44,10 +44,10 @@ func newRecord(sc *scope, fenced *hub.Fenced, events *event.Recorder, served *at
 	return r
 }
 
-// refresh brings the app up to the version of its summary.
+// refresh brings the app up to the version of its summary, or back after a rest.
 func (r *record) refresh(ctx context.Context, cached *v1alpha1.AppSummary) error {
 	// The cache's copy is taken even at the same version, so that the answer to a write is not a second one.
-	if cached.ResourceVersion == r.App.ResourceVersion && r.hub.Summaries.Held(cached) == nil {
+	if r.App != nil && cached.ResourceVersion == r.App.ResourceVersion && r.hub.Summaries.Held(cached) == nil {
 		return nil
 	}
 	whole, err := r.fenced.WholeApp(ctx, cached)

@@ -46,14 +46,14 @@ func (r *router) start(ctx context.Context) error {
 	r.ring.Subscribe(ctx, func() { r.changed.Add(everyApp) })
 	c.options.Projects.Subscribe(func(name string) {
 		r.changed.Add(everyApp)
-		c.wake(func(app *v1alpha1.FleetApp) bool { return project.Of(&app.Spec) == name })
+		c.wake(func(app *v1alpha1.AppSummary) bool { return project.Of(&app.Spec) == name })
 	})
-	wakeAll := func() { c.wake(func(*v1alpha1.FleetApp) bool { return true }) }
+	wakeAll := func() { c.wake(func(*v1alpha1.AppSummary) bool { return true }) }
 	return errors.Join(
 		r.hub.WatchObserved(ctx, wakeAll),
 		suspension.Watch(ctx, r.hub, wakeAll),
 		parents.Watch(ctx, func(parent types.NamespacedName) {
-			c.wake(func(app *v1alpha1.FleetApp) bool { return parents.Of(app) == parent })
+			c.wake(func(app *v1alpha1.AppSummary) bool { return parents.Of(app) == parent })
 		}),
 		r.hub.Summaries.Watch(ctx, r.appChanged),
 		r.hub.Watch(ctx, &v1alpha1.FleetCluster{}, r.clusterChanged),
@@ -87,7 +87,7 @@ func (r *router) secretChanged(old, current client.Object) {
 	}
 	r.clusterChanged(old, current)
 	r.controller.desired.SecretChanged()
-	r.controller.wake(func(app *v1alpha1.FleetApp) bool { return decide.SourcesFailed(app.Status.Conditions) })
+	r.controller.wake(func(app *v1alpha1.AppSummary) bool { return decide.SourcesFailed(app.Status.Conditions) })
 }
 
 func (r *router) route(ctx context.Context, key types.NamespacedName) error {

@@ -79,7 +79,7 @@ func (s *session) run(ctx context.Context) {
 }
 
 // process takes one app from the queue.
-func (s *session) process(ctx context.Context, key types.NamespacedName) error {
+func (s *session) process(ctx context.Context, key types.NamespacedName) (err error) {
 	// Each write to the cluster fails unsent while the app is suspended, which stops an operation midway.
 	ctx = cluster.WithWriteCheck(ctx, func() error {
 		app := cmp.Or(s.hub.Summaries.Get(key), &v1alpha1.AppSummary{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}})
@@ -96,9 +96,13 @@ func (s *session) process(ctx context.Context, key types.NamespacedName) error {
 		s.checked(key)
 		return nil
 	}
-	defer func() { s.index.Update(w.record.App, w.sources.LastGood().Plain()) }()
+	defer func() {
+		if s.index.Update(w.record.App, w.sources.LastGood().Plain()); err == nil {
+			w.restWhenIdle()
+		}
+	}()
 	if w.version == w.record.App.ResourceVersion && w.generation == w.record.App.Generation && s.queue.onlyMentioned(key) {
-		// The event was that of the last reconcile's own write.
+		// The event was that of the last reconcile's own write, or it is time to rest.
 		return nil
 	}
 	member := s.describe()
@@ -118,7 +122,7 @@ func (s *session) process(ctx context.Context, key types.NamespacedName) error {
 // workerFor returns the app's worker, with the app brought up to date, or nil if the app is not this session's.
 func (s *session) workerFor(ctx context.Context, key types.NamespacedName) (*worker, error) {
 	app, w := s.hub.Summaries.Get(key), s.worker(key)
-	if w != nil && (app == nil || app.UID != w.record.App.UID) {
+	if w != nil && (app == nil || app.UID != w.uid) {
 		s.dismiss(ctx, w)
 		w = nil
 	}
@@ -198,7 +202,7 @@ func (s *session) clusterChanged(app string) {
 		}
 		return
 	}
-	for key := range s.index.All() {
+	for _, key := range s.index.Keys() {
 		s.queue.Add(key)
 	}
 }

@@ -23,10 +23,12 @@ import (
 // worker serves one app. The queue gives it to one goroutine at a time.
 type worker struct {
 	*scope
+	uid        types.UID
 	cancelJobs context.CancelFunc
 	// The last reconcile began with this generation of the app, and ended with this version.
 	generation int64
 	version    string
+	idle       idleness
 
 	record     *record
 	sources    *desired.Sources
@@ -51,7 +53,7 @@ func newWorker(ctx context.Context, s *session, app *v1alpha1.FleetApp) *worker 
 	sources := desired.NewSources(s.desired, jobs, func(s *decide.State) clusters.App { return cluster.describe(s, nil, nil) })
 	successors.capabilities = sources.Capabilities
 	return &worker{
-		scope: sc, cancelJobs: cancel, record: record, sources: sources, cluster: cluster,
+		scope: sc, uid: app.UID, cancelJobs: cancel, record: record, sources: sources, cluster: cluster,
 		dryRun:   &dryRun{scope: sc, cluster: cluster, sources: sources},
 		operator: operator{scope: sc, record: record, cluster: cluster, sources: sources, successors: successors},
 		healer:   healer{scope: sc, record: record, cluster: cluster, earlier: desired.NewEarlier(sources)},
@@ -74,7 +76,7 @@ func (w *worker) process(ctx context.Context, s *decide.State) (reliable bool, e
 	w.noteSecrets()
 	w.operator.started = s.Progress.OperationState
 	reliable, reportErr := w.record.report(ctx, s)
-	w.version = s.App.ResourceVersion
+	w.version, w.idle.since = s.App.ResourceVersion, time.Now()
 	return reliable, errors.Join(err, reportErr)
 }
 

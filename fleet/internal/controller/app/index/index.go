@@ -7,6 +7,7 @@
 package index
 
 import (
+	"hash/maphash"
 	"maps"
 	"slices"
 	"sync"
@@ -22,14 +23,26 @@ import (
 
 // Entry is what the other apps of a cluster may know of one. Nothing in it is ever changed.
 type Entry struct {
-	App *v1alpha1.FleetApp
-	// noStatus says that App lacks its status, as it does until its first reconcile.
+	// project is empty in the Entry of an app that the Index does not hold.
+	project                 string
+	deleting, sourcesFailed bool
+	// noStatus says that the app's status has not been read, as it is not until its first reconcile.
 	noStatus bool
+	// inventory holds a hash of each object in it, which takes a thirtieth of the memory.
+	inventory []uint64
 	// refs are of its last good render, which was of spec at Pins. spec is nil if there is none.
 	refs refs.Set
 	spec *v1alpha1.FleetAppSpec
 	Pins []string
 }
+
+var hashSeed = maphash.MakeSeed()
+
+func entryOf(meta *metav1.ObjectMeta, spec *v1alpha1.FleetAppSpec) Entry {
+	return Entry{project: project.Of(spec), deleting: meta.DeletionTimestamp != nil}
+}
+
+func (e Entry) exists() bool { return e.project != "" }
 
 // Index holds the apps of one cluster. It is safe for concurrent use.
 type Index struct {
@@ -70,38 +83,52 @@ func (x *Index) All() map[types.NamespacedName]Entry {
 	return maps.Clone(x.apps)
 }
 
+// Keys returns the apps.
+func (x *Index) Keys() []types.NamespacedName {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return slices.Collect(maps.Keys(x.apps))
+}
+
 // Update publishes an app and its last good render, which may be nil.
 func (x *Index) Update(app *v1alpha1.FleetApp, r *decide.Render) {
-	next := Entry{App: app}
+	next, waits := entryOf(&app.ObjectMeta, &app.Spec), false
+	next.sourcesFailed, next.inventory = decide.SourcesFailed(app.Status.Conditions), make([]uint64, len(app.Status.Inventory))
+	for i, entry := range app.Status.Inventory {
+		next.inventory[i], waits = maphash.Comparable(hashSeed, entry.ObjectRef), waits || entry.Pending.Waits()
+	}
 	if r != nil && app.DeletionTimestamp == nil {
 		next.refs, next.spec, next.Pins = r.Refs, r.Spec, r.Pins
 	}
-	x.put(Key(app), next)
+	x.put(Key(app), next, waits)
 }
 
 // Expect publishes an app that is yet to be reconciled.
 func (x *Index) Expect(app *v1alpha1.AppSummary) {
-	x.put(Key(app), Entry{App: app.WithoutStatus(), noStatus: true})
+	next := entryOf(&app.ObjectMeta, &app.Spec)
+	next.noStatus = true
+	x.put(Key(app), next, false)
 }
 
 // Remove takes an app out.
-func (x *Index) Remove(key types.NamespacedName) { x.put(key, Entry{}) }
+func (x *Index) Remove(key types.NamespacedName) { x.put(key, Entry{}, false) }
 
 // Key identifies an app, its summary or a set.
 func Key(object metav1.Object) types.NamespacedName {
 	return types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}
 }
 
-func (x *Index) put(key types.NamespacedName, next Entry) {
+// put takes whether one of the app's deletions waits.
+func (x *Index) put(key types.NamespacedName, next Entry, waits bool) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	before := x.apps[key]
 	moved := !slices.Equal(before.refs, next.refs)
-	if moved || before.App != nil && (next.App == nil || decide.SourcesFailed(before.App.Status.Conditions) && !decide.SourcesFailed(next.App.Status.Conditions)) {
+	if moved || before.exists() && !next.exists() || before.sourcesFailed && !next.sourcesFailed {
 		x.changes++
 		x.wakeConcerned(key, before.refs, next.refs)
 	}
-	if delete(x.waiting, key); next.App != nil && slices.ContainsFunc(next.App.Status.Inventory, func(e v1alpha1.InventoryEntry) bool { return e.Pending.Waits() }) {
+	if delete(x.waiting, key); waits {
 		x.waiting[key] = true
 	}
 	if moved {
@@ -115,7 +142,7 @@ func (x *Index) put(key types.NamespacedName, next Entry) {
 			x.named[ref.Name] = append(x.named[ref.Name], shared)
 		}
 	}
-	if x.apps[key] = next; next.App == nil {
+	if x.apps[key] = next; !next.exists() {
 		delete(x.apps, key)
 	}
 }
@@ -155,7 +182,7 @@ func (x *Index) Elsewhere(self types.NamespacedName, own refs.Set, successors *S
 		consider := func(key types.NamespacedName) {
 			other := x.apps[key]
 			next, foreseen := future[key]
-			if key == self && !foreseen || key != self && other.App != nil && other.App.DeletionTimestamp != nil {
+			if key == self && !foreseen || key != self && other.deleting {
 				return
 			}
 			renders := other.refs.Has(ref)
@@ -164,7 +191,7 @@ func (x *Index) Elsewhere(self types.NamespacedName, own refs.Set, successors *S
 				// safe for as long as either of the other app's renders holds it.
 				renders = next.Has(ref) || (renders && !own.Has(ref))
 			}
-			if renders && mayHold(x.apps[self].App, other, ref) && (first == "" || key.String() < first) {
+			if renders && mayHold(x.apps[self], other, ref) && (first == "" || key.String() < first) {
 				first = key.String()
 			}
 		}
@@ -189,7 +216,7 @@ func (x *Index) Shares(self types.NamespacedName, own refs.Set) bool {
 }
 
 // mayHold keeps an app from staking a claim to another project's object by merely rendering it.
-func mayHold(self *v1alpha1.FleetApp, other Entry, ref v1alpha1.ObjectRef) bool {
-	return self == nil || other.App == nil || other.noStatus || project.Of(&self.Spec) == project.Of(&other.App.Spec) ||
-		slices.ContainsFunc(other.App.Status.Inventory, func(e v1alpha1.InventoryEntry) bool { return e.ObjectRef == ref })
+func mayHold(self, other Entry, ref v1alpha1.ObjectRef) bool {
+	return !self.exists() || !other.exists() || other.noStatus || self.project == other.project ||
+		slices.Contains(other.inventory, maphash.Comparable(hashSeed, ref))
 }
