@@ -1,6 +1,7 @@
 package bench_test
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"os"
@@ -19,38 +20,71 @@ import (
 	"flotilla.dev/flotilla/test/e2e"
 	"flotilla.dev/flotilla/test/sandbox"
 	"flotilla.dev/flotilla/test/sandbox/gitserver"
+	"flotilla.dev/flotilla/test/sandbox/process"
 )
 
 const cacheObjectsPerApp = 100
 
 // BenchmarkReplicaCache measures a whole controller process. Its apps have 100 ConfigMaps each.
-// FLOTILLA_BENCH_OBJECTS changes the size.
+// FLOTILLA_BENCH_OBJECTS lists the sizes, as in 10000,100000.
 func BenchmarkReplicaCache(b *testing.B) {
-	objects, err := strconv.Atoi(os.Getenv("FLOTILLA_BENCH_OBJECTS"))
-	if err != nil {
-		objects = 10_000
+	for _, objects := range objectCounts(b, "10000") {
+		b.Run(fmt.Sprint("objects=", objects), func(b *testing.B) { measureReplicaCache(b, objects) })
 	}
+}
+
+func objectCounts(b *testing.B, usual string) (counts []int) {
+	for text := range strings.SplitSeq(cmp.Or(os.Getenv("FLOTILLA_BENCH_OBJECTS"), usual), ",") {
+		count, err := strconv.Atoi(text)
+		e2e.Must(b, err)
+		counts = append(counts, count)
+	}
+	return counts
+}
+
+// gauges reads the metrics of one replica, which serves profiles so that it can be made to collect.
+type gauges struct {
+	*e2e.Env
+	b       *testing.B
+	replica *sandbox.Replica
+}
+
+func startGauged(b *testing.B, e *e2e.Env, args ...string) gauges {
+	address, err := process.Address()
+	e2e.Must(b, err)
+	return gauges{e, b, e.Start(1, append(args, pprofFlag, address)...)[0]}
+}
+
+func (g gauges) read(name string) float64 {
+	value, err := g.replica.Metric(g.b.Context(), name)
+	e2e.Must(g.b, err)
+	return value
+}
+
+func (g gauges) cpu() float64 { return g.read("process_cpu_seconds_total") }
+
+func (g gauges) reportMemory(when string) {
+	g.b.ReportMetric(g.read("process_resident_memory_bytes")/(1<<20), when+"-resident-MiB")
+	g.b.ReportMetric(g.read("go_memstats_next_gc_bytes")/(1<<20), when+"-heap-goal-MiB")
+	// The first collection runs the cleanups, and the second frees what they have let go of.
+	for range 2 {
+		e2e.Must(g.b, saveProfile(askProfile(g.Env, g.replica, "heap?gc=1"), os.DevNull))
+	}
+	g.b.ReportMetric(g.read("go_memstats_heap_alloc_bytes")/(1<<20), when+"-live-heap-MiB")
+}
+
+func measureReplicaCache(b *testing.B, objects int) {
 	e := e2e.New(b)
 	dev := e2e.Own(b, "large", sandbox.ClusterOptions{OwnEtcd: true, BriefAudit: true})
 	e.Register("dev", dev, "", nil)
-	replica := e.Start(1)[0]
+	g := startGauged(b, e)
+	saveProfiles := profile(e, "synced")
 	cacheDeploy(e, objects/cacheObjectsPerApp)
-
-	metric := func(name string) float64 {
-		value, err := replica.Metric(b.Context(), name)
-		e2e.Must(b, err)
-		return value
-	}
-	memory := func(when string) {
-		b.ReportMetric(metric("go_memstats_heap_alloc_bytes")/(1<<20), when+"-heap-MiB")
-		// The collector's next goal lies that many percent above what it last found live.
-		live := metric("go_memstats_next_gc_bytes") * 100 / (100 + metric("go_gc_gogc_percent"))
-		b.ReportMetric(live/(1<<20), when+"-live-heap-MiB")
-		b.ReportMetric(metric("process_resident_memory_bytes")/(1<<20), when+"-resident-MiB")
-	}
-	memory("synced")
-	b.ReportMetric(metric("flotilla_cache_file_bytes")/(1<<20), "file-MiB")
-	b.ReportMetric(metric("flotilla_cache_bytes")/metric("flotilla_cache_objects"), "B/object")
+	b.ReportMetric(g.cpu(), "synced-cpu-s")
+	g.reportMemory("synced")
+	saveProfiles()
+	b.ReportMetric(g.read("flotilla_cache_file_bytes")/(1<<20), "file-MiB")
+	b.ReportMetric(g.read("flotilla_cache_bytes")/g.read("flotilla_cache_objects"), "B/object")
 
 	var repairs []time.Duration
 	for i := range min(21, objects/cacheObjectsPerApp) {
@@ -60,24 +94,28 @@ func BenchmarkReplicaCache(b *testing.B) {
 	b.ReportMetric(repairs[len(repairs)/2].Seconds(), "drift-median-s")
 	b.ReportMetric(repairs[len(repairs)-1].Seconds(), "drift-max-s")
 
-	// restart reports the time until an edit of the last app is repaired, and until every app is checked.
+	// restart reports the time until an edit of the last app is repaired, and the time and the CPU until every app is checked.
 	restart := func(when string, object int, prepare func()) {
 		epoch := e.AwaitCluster("dev", "is checked", cacheChecked).Status.Epoch
-		replica.Kill()
+		g.replica.Kill()
 		prepare()
 		var began time.Time
 		repair := cacheRepair(e, cacheObjectName(objects/cacheObjectsPerApp-1, object), func() {
 			began = time.Now()
-			e2e.Must(b, replica.Launch())
+			e2e.Must(b, g.replica.Launch())
+			saveProfiles = profile(e, when)
 		})
-		e.AwaitCluster("dev", "is checked again", func(c *v1alpha1.FleetCluster) bool { return c.Status.Epoch > epoch && cacheChecked(c) })
+		awaitAll(e, &v1alpha1.FleetClusterList{}, []string{"dev"}, "the cluster is checked again", func(c *v1alpha1.FleetCluster) bool { return c.Status.Epoch > epoch && cacheChecked(c) })
 		b.ReportMetric(time.Since(began).Seconds(), when+"-checked-s")
+		b.ReportMetric(g.cpu(), when+"-checked-cpu-s")
+		b.ReportMetric(g.cpu()*1e6/float64(objects), when+"-checked-cpu-µs/object")
 		b.ReportMetric(repair.Seconds(), when+"-repair-s")
 		b.ReportMetric(float64(len(e.Requests("dev").Since(began).Where(sandbox.Request.IsList))), when+"-lists")
+		g.reportMemory(when)
+		saveProfiles()
 	}
 	restart("warm", 1, func() {})
-	memory("warm")
-	restart("cold", 2, func() { e2e.Must(b, os.RemoveAll(replica.DataDir+"/clusters")) })
+	restart("cold", 2, func() { e2e.Must(b, os.RemoveAll(g.replica.DataDir+"/clusters")) })
 	b.ReportMetric(0, "ns/op")
 }
 

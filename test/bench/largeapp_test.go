@@ -2,6 +2,7 @@ package bench_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,49 +16,65 @@ import (
 	"flotilla.dev/flotilla/test/sandbox/gitserver"
 )
 
-// BenchmarkLargeApp deploys one app of many ConfigMaps. Then a new process changes them all, and prunes a tenth.
+// BenchmarkLargeApp deploys one app of many ConfigMaps. Then a commit changes one of them, and one is edited
+// by hand. At last a new process changes them all, and prunes a tenth. FLOTILLA_BENCH_OBJECTS lists the sizes.
 func BenchmarkLargeApp(b *testing.B) {
-	for _, objects := range []int{1000, 10_000} {
+	for _, objects := range objectCounts(b, "1000,10000") {
 		b.Run(fmt.Sprint("objects=", objects), func(b *testing.B) {
 			e := e2e.New(b)
 			dev := e2e.Own(b, "large", sandbox.ClusterOptions{OwnEtcd: true, BriefAudit: true})
 			e.Register("dev", dev, "", nil)
-			replica := e.Start(1, "--poll-interval=1s")[0]
+			g := startGauged(b, e, "--poll-interval=1h")
 			e.Commit(gitserver.Files{"README": ""})
-			e.Apply(strings.Replace(fmt.Sprintf(selfHealApp, "large"), "selfHeal", "prune", 1))
-			deploy := func(phase string, count int) {
-				var file strings.Builder
-				for i := range count {
-					file.WriteString("---\n" + configMap(fmt.Sprint("settings-", i), phase) + "\n")
-				}
-				commit, began := e.Commit(gitserver.Files{"large/all.yaml": file.String()}), time.Now()
-				awaitAll(e, &v1alpha1.FleetAppList{}, []string{"large"}, "the app is ready", func(app *v1alpha1.FleetApp) bool {
-					return app.Status.Sync.Revision == commit && e2e.ReadyCondition(app.Status.Conditions).Reason == v1alpha1.ReasonAppReady
-				})
+			e.Apply(strings.Replace(fmt.Sprintf(selfHealApp, "large"), "selfHeal: true", "selfHeal: true, prune: true", 1))
+
+			// A phase lasts until the replica is at rest again.
+			measure := func(phase string, work func()) {
+				saveProfiles, cpu, began := profile(e, phase), g.cpu(), time.Now()
+				work()
 				b.ReportMetric(time.Since(began).Seconds(), phase+"-s")
-				for metric, unit := range map[string]string{"process_cpu_seconds_total": "-cpu-s", "process_resident_memory_bytes": "-resident-B"} {
-					value, err := replica.Metric(b.Context(), metric)
-					e2e.Must(b, err)
-					b.ReportMetric(value, phase+unit)
+				for last := cpu - 1; g.cpu()-last > 0.03; time.Sleep(2 * time.Second) {
+					last = g.cpu()
 				}
-				var live corev1.ConfigMapList
-				e2e.Must(b, dev.Client.List(b.Context(), &live, client.InNamespace(e.Namespace)))
-				for _, found := range live.Items {
-					if value := found.Data["value"]; value == phase {
-						count--
-					} else if value != "" {
-						b.Fatalf("%s is still at %s", found.Name, value)
-					}
-				}
-				if count != 0 {
-					b.Fatalf("the cluster lacks %d objects", count)
-				}
+				b.ReportMetric(g.cpu()-cpu, phase+"-cpu-s")
+				g.reportMemory(phase)
+				saveProfiles()
 			}
-			deploy("create", objects)
-			e2e.Must(b, replica.Stop())
-			e2e.Must(b, replica.Start(b.Context()))
-			deploy("change", objects*9/10)
+			values := slices.Repeat([]string{"create"}, objects)
+			measure("create", func() { deployLargeApp(e, values) })
+			values[0] = "one"
+			measure("one", func() { deployLargeApp(e, values) })
+			measure("drift", func() { cacheRepair(e, "settings-1", func() {}) })
+			e2e.Must(b, g.replica.Stop())
+			e2e.Must(b, g.replica.Start(b.Context()))
+			measure("change", func() { deployLargeApp(e, slices.Repeat([]string{"change"}, objects*9/10)) })
 			b.ReportMetric(0, "ns/op")
 		})
+	}
+}
+
+// deployLargeApp commits a ConfigMap for each value, and waits until the cluster has just those.
+func deployLargeApp(e *e2e.Env, values []string) {
+	var file strings.Builder
+	wanted := map[string]string{}
+	for i, value := range values {
+		wanted[fmt.Sprint("settings-", i)] = value
+		file.WriteString("---\n" + configMap(fmt.Sprint("settings-", i), value) + "\n")
+	}
+	commit := e.Commit(gitserver.Files{"large/all.yaml": file.String()})
+	e.Patch(e.Hub, "large", &v1alpha1.FleetApp{}, fmt.Sprintf(`{"metadata": {"annotations": {%q: %q}}}`, v1alpha1.AnnotationRefresh, commit))
+	awaitAll(e, &v1alpha1.FleetAppList{}, []string{"large"}, "the app is ready", func(app *v1alpha1.FleetApp) bool {
+		return app.Status.Sync.Revision == commit && e2e.ReadyCondition(app.Status.Conditions).Reason == v1alpha1.ReasonAppReady
+	})
+	var live corev1.ConfigMapList
+	e2e.Must(e.T, e.Member("dev").Client.List(e.T.Context(), &live, client.InNamespace(e.Namespace)))
+	for _, found := range live.Items {
+		if value := found.Data["value"]; value != wanted[found.Name] {
+			e.T.Fatalf("%s is at %q, not at %q", found.Name, value, wanted[found.Name])
+		}
+		delete(wanted, found.Name)
+	}
+	if len(wanted) != 0 {
+		e.T.Fatalf("the cluster lacks %d objects", len(wanted))
 	}
 }
