@@ -28,9 +28,9 @@ linters:
         api:
           files: ["${base-path}/api/**", "!$test"]
           list-mode: lax
-          allow: [flotilla.dev/flotilla/api]
+          allow: [flotilla.dev/flotilla/api, flotilla.dev/flotilla/internal/pack]
           deny:
-            - {pkg: flotilla.dev/flotilla, desc: api imports nothing else of flotilla}
+            - {pkg: flotilla.dev/flotilla, desc: api imports only internal/pack}
         shard:
           files: ["${base-path}/shard/**", "!$test"]
           list-mode: lax

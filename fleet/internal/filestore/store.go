@@ -4,13 +4,10 @@ package filestore
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"time"
@@ -24,6 +21,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/memo"
 	"flotilla.dev/flotilla/fleet/internal/source"
 	"flotilla.dev/flotilla/fleet/internal/source/outage"
+	"flotilla.dev/flotilla/internal/pack"
 )
 
 // A file is gzipped and cut into Secrets of the controller's namespace.
@@ -76,10 +74,8 @@ func (r Reader) Read(ctx context.Context, name string) ([]byte, error) {
 		parts, _ = strconv.Atoi(string(secret.Data["parts"]))
 		packed = append(packed, secret.Data["data"]...)
 	}
-	if zip, err := gzip.NewReader(bytes.NewReader(packed)); err == nil {
-		if data, err := io.ReadAll(io.LimitReader(zip, source.MaxFile)); err == nil {
-			return data, nil
-		}
+	if data, err := pack.Open(packed, source.MaxFile); err == nil {
+		return data, nil
 	}
 	return nil, nil
 }
@@ -119,12 +115,11 @@ func (s *Store) Keep(ctx context.Context, namespace, name, sum string, read func
 }
 
 func (s *Store) put(ctx context.Context, namespace, name, sum string, data []byte) error {
-	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
-	if _, err := zip.Write(data); errors.Join(err, zip.Close()) != nil || packed.Len() > maxPacked {
+	packed := pack.Bytes(data)
+	if len(packed) > maxPacked {
 		return fmt.Errorf("the file is larger than the limit of %d MiB when compressed; commit a copy", maxPacked>>20)
 	}
-	parts := slices.Collect(slices.Chunk(packed.Bytes(), partSize))
+	parts := slices.Collect(slices.Chunk(packed, partSize))
 	for i, part := range parts {
 		key := s.secret(name, i)
 		secret := &corev1.Secret{

@@ -1,12 +1,8 @@
 package notify
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
 	"crypto/hmac"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
 
@@ -16,6 +12,7 @@ import (
 
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/notify/decide"
+	"flotilla.dev/flotilla/internal/pack"
 )
 
 const (
@@ -43,11 +40,7 @@ func readJournal(ctx context.Context, h *hub.Hub, receiver *corev1.Secret) (*sto
 		return nil, fmt.Errorf("the Secret %s has format %q, and this version reads %q: upgrade flotilla", s.secret.Name, found, journalFormat)
 	}
 	if packed := s.secret.Data["data"]; hmac.Equal(s.secret.Data["seal"], hub.Seal(h.DigestKey, s.secret.Name, packed)) {
-		zip, err := gzip.NewReader(bytes.NewReader(packed))
-		if err == nil {
-			err = json.NewDecoder(zip).Decode(&s.Journal)
-		}
-		return s, err
+		return s, pack.OpenJSON(packed, pack.NoLimit, &s.Journal)
 	}
 	if s.secret.ResourceVersion != "" {
 		// To tell of an outage twice is better than to tell of none.
@@ -60,13 +53,11 @@ func readJournal(ctx context.Context, h *hub.Hub, receiver *corev1.Secret) (*sto
 }
 
 func (s *storedJournal) write(ctx context.Context, h *hub.Hub, journal decide.Journal) error {
-	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
-	err := errors.Join(json.NewEncoder(zip).Encode(journal), zip.Close())
+	packed, err := pack.JSON(journal)
 	if err != nil {
 		return err
 	}
-	s.Journal, s.secret.Data = journal, map[string][]byte{"format": []byte(journalFormat), "data": packed.Bytes(), "seal": hub.Seal(h.DigestKey, s.secret.Name, packed.Bytes())}
+	s.Journal, s.secret.Data = journal, map[string][]byte{"format": []byte(journalFormat), "data": packed, "seal": hub.Seal(h.DigestKey, s.secret.Name, packed)}
 	if s.secret.ResourceVersion == "" {
 		err = h.Client.Create(ctx, &s.secret)
 	} else {

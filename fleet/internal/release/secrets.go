@@ -1,13 +1,9 @@
 package release
 
 import (
-	"bytes"
-	"compress/gzip"
 	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -17,6 +13,7 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/internal/pack"
 )
 
 // A release is stored as gzipped JSON, cut into immutable Secrets. An amendment is a whole new
@@ -42,15 +39,11 @@ type edition struct {
 func (e *edition) whole() bool { return len(e.secrets) == len(e.parts) }
 
 func encode(namespace, set string, r *Release, version int) (*edition, []*corev1.Secret, error) {
-	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
-	if err := json.NewEncoder(zip).Encode(r); err != nil {
+	packed, err := pack.JSON(r)
+	if err != nil {
 		return nil, nil, err
 	}
-	if err := zip.Close(); err != nil {
-		return nil, nil, err
-	}
-	e := &edition{release: r.Name, number: r.Number, version: version, parts: slices.Collect(slices.Chunk(packed.Bytes(), partSize))}
+	e := &edition{release: r.Name, number: r.Number, version: version, parts: slices.Collect(slices.Chunk(packed, partSize))}
 	var secrets []*corev1.Secret
 	for i, part := range e.parts {
 		// The name holds the number and not the digest, so two owners cannot both store release n.
@@ -116,16 +109,8 @@ func gather(secrets []corev1.Secret) ([]*edition, error) {
 }
 
 func (e *edition) decode() (*Release, error) {
-	zip, err := gzip.NewReader(bytes.NewReader(slices.Concat(e.parts...)))
 	r := &Release{}
-	if err == nil {
-		// gzip checks its sum only at the end, to which the decoder does not read.
-		text := io.LimitReader(zip, maxUnpacked)
-		if err = json.NewDecoder(text).Decode(r); err == nil {
-			_, err = io.Copy(io.Discard, text)
-		}
-	}
-	if err != nil {
+	if err := pack.OpenJSON(slices.Concat(e.parts...), maxUnpacked, r); err != nil {
 		return nil, fmt.Errorf("release %s in Secret %s is damaged; restore it from a backup, or delete it: %w", e.release, e.secrets[0], err)
 	}
 	return r.seal(), nil

@@ -3,13 +3,13 @@ package decide
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"encoding/base64"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/internal/pack"
 )
 
 // What an object takes in a status besides its identity twice, as it is and packed. Its UID and digests do not shrink.
@@ -46,7 +46,7 @@ func tooManyAtOnce(s *State, r *Render) *Problem {
 
 // roomFor returns how many of these objects a status holds.
 func roomFor(objects []*unstructured.Unstructured, namespace string, leaving []v1alpha1.ObjectRef) int {
-	var identities, packed bytes.Buffer
+	var identities bytes.Buffer
 	for _, obj := range objects {
 		fmt.Fprintln(&identities, obj.GetAPIVersion(), obj.GetKind(), cmp.Or(obj.GetNamespace(), namespace), obj.GetName())
 	}
@@ -57,9 +57,6 @@ func roomFor(objects []*unstructured.Unstructured, namespace string, leaving []v
 	if count*plainBytes+2*identities.Len() <= v1alpha1.PlainBytes {
 		return count
 	}
-	// A Buffer takes every write.
-	zip := gzip.NewWriter(&packed)
-	_, _ = identities.WriteTo(zip)
-	_ = zip.Close()
-	return min(count, count*v1alpha1.PlainBytes/base64.StdEncoding.EncodedLen(count*packedBytes+2*packed.Len()))
+	packed := pack.Bytes(identities.Bytes())
+	return min(count, count*v1alpha1.PlainBytes/base64.StdEncoding.EncodedLen(count*packedBytes+2*len(packed)))
 }

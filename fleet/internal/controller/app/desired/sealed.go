@@ -1,11 +1,8 @@
 package desired
 
 import (
-	"bytes"
-	"compress/gzip"
 	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -14,6 +11,7 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/internal/pack"
 )
 
 // ErrNotKeepable marks a failure to keep a render that no retry mends.
@@ -21,12 +19,11 @@ var ErrNotKeepable = errors.New("what differs between renders cannot be kept on 
 
 // sealedSecret returns a Secret that holds content, and goes with the app.
 func sealedSecret[T keptRender | generatedValues](app *v1alpha1.FleetApp, name, format string, content *T, key []byte) (*corev1.Secret, error) {
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	if err := errors.Join(json.NewEncoder(w).Encode(content), w.Close()); err != nil {
+	packed, err := pack.JSON(content)
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNotKeepable, err)
 	}
-	if size := packed.Len() + len(format) + sha256.Size; size > corev1.MaxSecretSize {
+	if size := len(packed) + len(format) + sha256.Size; size > corev1.MaxSecretSize {
 		return nil, fmt.Errorf("%w: it takes %d bytes compressed, and a Secret holds %d: split the app, or give the chart fixed values in place of random ones",
 			ErrNotKeepable, size, corev1.MaxSecretSize)
 	}
@@ -35,7 +32,7 @@ func sealedSecret[T keptRender | generatedValues](app *v1alpha1.FleetApp, name, 
 			Namespace: app.Namespace, Name: name,
 			OwnerReferences: []metav1.OwnerReference{{APIVersion: v1alpha1.GroupVersion.String(), Kind: "FleetApp", Name: app.Name, UID: app.UID}},
 		},
-		Data: map[string][]byte{"format": []byte(format), "objects": packed.Bytes(), "seal": hub.Seal(key, name, packed.Bytes())},
+		Data: map[string][]byte{"format": []byte(format), "objects": packed, "seal": hub.Seal(key, name, packed)},
 	}, nil
 }
 
@@ -45,10 +42,8 @@ func unseal[T any](secret *corev1.Secret, format string, key []byte, content *T)
 		return fmt.Errorf("%w: Secret %s/%s has format %q, and this version reads %q: upgrade flotilla", ErrNotKeepable, secret.Namespace, secret.Name, found, format)
 	}
 	packed := secret.Data["objects"]
-	if hmac.Equal(secret.Data["seal"], hub.Seal(key, secret.Name, packed)) {
-		if r, err := gzip.NewReader(bytes.NewReader(packed)); err == nil && json.NewDecoder(r).Decode(content) == nil {
-			return nil
-		}
+	if hmac.Equal(secret.Data["seal"], hub.Seal(key, secret.Name, packed)) && pack.OpenJSON(packed, pack.NoLimit, content) == nil {
+		return nil
 	}
 	// The decoder's error may quote a secret.
 	return fmt.Errorf("%w: Secret %s/%s is damaged, or not flotilla's: delete it, and the values are read from the cluster again", ErrNotKeepable, secret.Namespace, secret.Name)
