@@ -6,7 +6,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// The hub checks the whole status at every write of an app, the spec's too, at a cost for each value that the
+// schema describes. So the large parts have no schema, and their descriptions name their fields.
+
 // FleetAppStatus is written by the owner of the app's cluster.
+//
+// +structType=atomic
 type FleetAppStatus struct {
 	// ObservedGeneration is the metadata.generation that this status describes.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
@@ -32,32 +37,66 @@ type FleetAppStatus struct {
 	// Health is the worst health of the app's objects.
 	Health HealthStatus `json:"health,omitempty,omitzero"`
 	// LastKnown is there while the app's cluster is out of reach or has no owner.
+	// It has the sync, health and resources from before then, and the time in at.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
+	// +kubebuilder:validation:Type=object
 	LastKnown *LastKnown `json:"lastKnown,omitempty"`
 	// OnResume says, while the app is suspended, what it would write to its cluster if it were not.
 	OnResume *AppResumption `json:"onResume,omitempty"`
 	// OperationState is the running operation, or the last one.
+	// Its phase is Running, Terminating, Succeeded, Failed or Error, and message says what it waits for, or why it failed.
+	// It has an id, a number, the request in operation, the exact revisions in pins, startedAt, finishedAt, retryCount and retryAt.
+	// For a sync by hand, requestGeneration is the app's generation that held the request.
+	// syncResult has the revision or revisions, and in resources what was done with each object and hook: its group, version, kind,
+	// namespace and name, a status of Synced, SyncFailed, Pruned or PruneSkipped, a message, syncPhase, hookType and hookPhase.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
+	// +kubebuilder:validation:Type=object
 	OperationState *OperationState `json:"operationState,omitempty"`
 	// Applied says how far an app that holds sets or apps has applied its sources.
 	Applied *AppliedRevisions `json:"applied,omitempty"`
 	// Ledger is flotilla's memory of what it has tried and deployed.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
+	// +kubebuilder:validation:Type=object
 	Ledger Ledger `json:"ledger,omitempty,omitzero"`
 	// Resources is the state of each object. Of more than 1,000, it lists only some that need attention.
+	// Each has its group, version, kind, namespace and name, a status of Synced, OutOfSync or Unknown, and health with a status and a message.
+	// requiresPruning says that it has left the sources and is still in the cluster.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
 	Resources []ObjectStatus `json:"resources,omitempty"`
 	// Inventory lists what the app has applied.
+	// Each entry has the object's group, kind, namespace, name and uid, the operation that last applied it, and digests.
+	// While its deletion is put off, pending says what that awaits, and the loss.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
 	Inventory []InventoryEntry `json:"inventory,omitempty"`
 	// Packed takes the place of the inventory and of most of the operation's results, in an app of more than about 3,000 objects.
 	Packed *PackedObjects `json:"packed,omitempty"`
 	// LeftBehind lists the clusters that the app has left and that still hold its objects, until someone removes or keeps those.
+	// Each has the cluster, the time in since, the count of objects, and the first 1,000 in objects.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
 	LeftBehind []FormerDestination `json:"leftBehind,omitempty"`
 	// History lists the last whole syncs, oldest first.
+	// Each has its operation's number in id, the revision or revisions, the release, deployedAt, and the user who asked for it, if one did.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
 	History []SyncRecord `json:"history,omitempty"`
 	// OtherOperations lists the last 10 operations before OperationState that History does not hold, oldest
 	// first: those that failed or were refused, dry runs, and syncs of some objects or without hooks.
+	// Each has a number, phase, message, revisions, dryRun, partial, user and finishedAt.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
 	OtherOperations []OperationRecord `json:"otherOperations,omitempty"`
 	// Conditions holds Ready, whose message names the cause when it is not True, and any others that apply.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// Unreadable is the text of a status that could not be decoded. It is what the status encodes to, so no write loses any of it.
+	Unreadable string `json:"-"`
 }
 
 // Ledger is what keeps one change to one operation across restarts. Its digests are opaque.

@@ -81,6 +81,8 @@ type SecretRef struct {
 }
 
 // FleetClusterStatus is written by the cluster's owner.
+//
+// +structType=atomic
 type FleetClusterStatus struct {
 	Ownership `json:",inline"`
 	// ObservedGeneration is the metadata.generation that this status describes.

@@ -35,6 +35,8 @@ const (
 )
 
 // FleetSetStatus is written by the set's owner. Only UnchangedApps grows with the number of apps, by at most half a byte each.
+//
+// +structType=atomic
 type FleetSetStatus struct {
 	Ownership `json:",inline"`
 	// ControllerNamespace is where the replicas that serve the set have their Leases. It is set only for a set of another namespace.

@@ -1,12 +1,16 @@
 package v1alpha1
 
 import (
-	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"slices"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"flotilla.dev/flotilla/internal/pack"
 )
 
 const (
@@ -39,60 +43,125 @@ type plainStatus FleetAppStatus
 
 // MarshalJSON packs the lists of objects if they would not fit on the hub otherwise.
 func (s FleetAppStatus) MarshalJSON() ([]byte, error) {
-	lists := objectLists{Inventory: s.Inventory}
-	if op := s.OperationState; op != nil && op.SyncResult != nil {
-		lists.Results = op.SyncResult.Resources
+	if s.Unreadable != "" {
+		return []byte(s.Unreadable), nil
 	}
+	var op OperationState
+	var result SyncResult
+	if s.OperationState != nil && s.OperationState.SyncResult != nil {
+		op, result = *s.OperationState, *s.OperationState.SyncResult
+	}
+	lists := objectLists{s.Inventory, result.Resources}
 	if len(lists.Inventory)+len(lists.Results) <= plainObjects {
 		return json.Marshal(plainStatus(s))
 	}
-	text, err := json.Marshal(lists)
-	if err != nil || len(text) <= PlainBytes {
-		return json.Marshal(plainStatus(s))
-	}
-	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
-	_, err = zip.Write(text)
-	if err = errors.Join(err, zip.Close()); err != nil {
+
+	// The lists are encoded once, and their size decides where that text goes.
+	inventory, inventoryErr := json.Marshal(lists.Inventory)
+	results, resultsErr := json.Marshal(lists.Results)
+	if err := errors.Join(inventoryErr, resultsErr); err != nil {
 		return nil, err
 	}
-	s.Inventory, s.Packed = nil, &PackedObjects{packedFormat, packed.Bytes()}
-	if len(lists.Results) > 0 {
-		op, result := *s.OperationState, *s.OperationState.SyncResult
-		s.OperationState, op.SyncResult, result.Resources = &op, &result, nil
-		for _, r := range lists.Results {
-			if (r.HookType != "" || r.Status == ResultSyncFailed) && len(result.Resources) < shownResults {
-				result.Resources = append(result.Resources, r)
-			}
+	s.Inventory, result.Resources = nil, nil
+	if len(inventory)+len(results) > PlainBytes {
+		s.Packed = &PackedObjects{packedFormat, pack.Bytes(fmt.Appendf(nil, `{"inventory":%s,"results":%s}`, inventory, results))}
+		if op.SyncResult != nil {
+			s.OperationState, op.SyncResult, result.Resources = &op, &result, stayReadable(lists.Results)
 		}
+		return json.Marshal(plainStatus(s))
 	}
-	return json.Marshal(plainStatus(s))
+	var fields []encodedField
+	if len(lists.Inventory) > 0 {
+		fields = append(fields, encodedField{"inventory", inventory})
+	}
+	if len(lists.Results) > 0 {
+		s.OperationState, op.SyncResult = nil, nil
+		text, err := marshalWith(result, encodedField{"resources", results})
+		if err == nil {
+			text, err = marshalWith(op, encodedField{"syncResult", text})
+		}
+		if err != nil {
+			return nil, err
+		}
+		fields = append(fields, encodedField{"operationState", text})
+	}
+	return marshalWith(plainStatus(s), fields...)
 }
 
-// UnmarshalJSON leaves nothing packed.
-func (s *FleetAppStatus) UnmarshalJSON(data []byte) error {
-	if err := json.Unmarshal(data, (*plainStatus)(s)); err != nil {
-		return err
+func stayReadable(results []ObjectResult) (shown []ObjectResult) {
+	for _, r := range results {
+		if (r.HookType != "" || r.Status == ResultSyncFailed) && len(shown) < shownResults {
+			shown = append(shown, r)
+		}
 	}
-	s.Unpack()
+	return shown
+}
+
+type encodedField struct {
+	name  string
+	value []byte
+}
+
+// marshalWith encodes an object, and adds fields that it omits. A RawMessage would be scanned again at each level.
+func marshalWith[T plainStatus | OperationState | SyncResult](object T, fields ...encodedField) ([]byte, error) {
+	text, err := json.Marshal(object)
+	if err != nil {
+		return nil, err
+	}
+	text = text[:len(text)-1]
+	for _, field := range fields {
+		if len(text) > 1 {
+			text = append(text, ',')
+		}
+		text = append(fmt.Appendf(slices.Grow(text, len(field.value)), "%q:", field.name), field.value...)
+	}
+	return append(text, '}'), nil
+}
+
+// decoding is as lenient as client-go.
+var decoding = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// UnmarshalJSON leaves nothing packed. What it cannot read stays in Packed or in Unreadable, so that one app
+// does not fail a list of all, and PackedError says why.
+func (s *FleetAppStatus) UnmarshalJSON(data []byte) error {
+	*s = FleetAppStatus{}
+	if err := jsonv2.Unmarshal(data, (*plainStatus)(s), decoding); err != nil {
+		return s.keepUnreadable(data, err)
+	}
+	if lists, err := s.Packed.lists(); s.Packed != nil && err == nil {
+		s.Inventory, s.Packed = lists.Inventory, nil
+		if op := s.OperationState; op != nil && op.SyncResult != nil {
+			op.SyncResult.Resources = lists.Results
+		}
+	}
 	return nil
 }
 
-// Unpack is for a decoder that passes UnmarshalJSON by. What it cannot read stays in Packed, so that one
-// app does not fail a list of all, and PackedError says why.
-func (s *FleetAppStatus) Unpack() {
-	lists, err := s.Packed.lists()
-	if s.Packed == nil || err != nil {
-		return
+// keepUnreadable makes a status that says where the app is, and that nothing else is known.
+func (s *FleetAppStatus) keepUnreadable(data []byte, cause error) error {
+	var where struct{ Cluster, ClusterName, ClusterIdentity, ControllerNamespace string }
+	if err := json.Unmarshal(data, &where); err != nil {
+		return err
 	}
-	s.Inventory, s.Packed = lists.Inventory, nil
-	if op := s.OperationState; op != nil && op.SyncResult != nil {
-		op.SyncResult.Resources = lists.Results
+	path := "status"
+	if wrong := (*jsonv2.SemanticError)(nil); errors.As(cause, &wrong) {
+		path += string(wrong.JSONPointer)
 	}
+	message := path + " has a value of the wrong type: correct it with kubectl edit --subresource status, or restore the app from a backup"
+	*s = FleetAppStatus{
+		Cluster: where.Cluster, ClusterName: where.ClusterName, ClusterIdentity: where.ClusterIdentity, ControllerNamespace: where.ControllerNamespace,
+		Sync: SyncStatus{Status: SyncUnknown}, Health: HealthStatus{Status: HealthUnknown, Message: message},
+		Conditions: []metav1.Condition{{Type: ConditionReady, Status: metav1.ConditionUnknown, Reason: ReasonStateUnknown, Message: message}},
+		Unreadable: string(data),
+	}
+	return nil
 }
 
 // PackedError says why a status that has been decoded lacks its inventory, or is nil.
 func (s *FleetAppStatus) PackedError() error {
+	if s.Unreadable != "" {
+		return errors.New(s.Health.Message)
+	}
 	_, err := s.Packed.lists()
 	return err
 }
@@ -104,13 +173,9 @@ func (p *PackedObjects) lists() (lists objectLists, err error) {
 	if p.Format != packedFormat {
 		return lists, fmt.Errorf("status.packed has format %d, and this version reads %d: upgrade flotilla", p.Format, packedFormat)
 	}
-	zip, err := gzip.NewReader(bytes.NewReader(p.Data))
-	var text []byte
+	text, err := pack.Open(p.Data, maxUnpacked)
 	if err == nil {
-		text, err = io.ReadAll(io.LimitReader(zip, maxUnpacked))
-	}
-	if err == nil {
-		err = json.Unmarshal(text, &lists)
+		err = jsonv2.Unmarshal(text, &lists, decoding)
 	}
 	if err != nil {
 		return lists, fmt.Errorf("status.packed is damaged (%w): restore the app from a backup, or remove that field", err)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -35,6 +36,43 @@ func TestAStatusIsPackedOnlyIfItMustBeAndComesBackWhole(t *testing.T) {
 		}
 		if bytes.Contains(text, []byte(`"packed"`)) != wantPacked || len(text) > PlainBytes || !bytes.Contains(text, []byte(ResultSyncFailed)) {
 			t.Errorf("%d objects take %d bytes: %.200s", objects, len(text), text)
+		}
+	}
+}
+
+func TestALongStatusThatIsNotPackedEncodesAsAShortOneDoes(t *testing.T) {
+	for name, change := range map[string]func(*FleetAppStatus){
+		"both lists":        func(*FleetAppStatus) {},
+		"with other fields": func(s *FleetAppStatus) { s.Cluster, s.OperationState.SyncResult.Revision = "dev", "abc" },
+		"no inventory":      func(s *FleetAppStatus) { s.Inventory = nil },
+		"no results":        func(s *FleetAppStatus) { s.OperationState.SyncResult.Resources = nil },
+		"no operation":      func(s *FleetAppStatus) { s.OperationState = nil },
+	} {
+		s := statusOf(plainObjects + 1)
+		change(&s)
+		var got, want map[string]any
+		text, err := json.Marshal(s)
+		plain, plainErr := json.Marshal(plainStatus(s))
+		if err := errors.Join(err, plainErr, json.Unmarshal(text, &got), json.Unmarshal(plain, &want)); err != nil || len(text) != len(plain) || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: %v: got %.200s", name, err, text)
+		}
+	}
+}
+
+func TestAStatusWithAWrongTypeReadsUnknownAndIsKept(t *testing.T) {
+	for field, want := range map[string]string{
+		`"history":"none"`: "status/history ", `"inventory":[{"name":7}]`: "status/inventory/0/name ", `"operationState":{"startedAt":"noon"}`: "status/operationState/startedAt ",
+	} {
+		text := `{"health":{"status":"Healthy"},"syncedDigest":"d",` + field + `,"cluster":"dev"}`
+		var s FleetAppStatus
+		if err := json.Unmarshal([]byte(text), &s); err != nil || !strings.Contains(fmt.Sprint(s.PackedError()), want) {
+			t.Errorf("%s: %v, %v", field, err, s.PackedError())
+		}
+		if s.Cluster != "dev" || s.Health.Status != HealthUnknown || s.SyncedDigest != "" || !strings.Contains(Readiness(s.Conditions).Message, want) {
+			t.Errorf("%s reads as %+v", field, s)
+		}
+		if again, _ := json.Marshal(s); string(again) != text {
+			t.Errorf("%s is written as %s", text, again)
 		}
 	}
 }

@@ -37,18 +37,15 @@ func decodeApp(d *jsontext.Decoder) (*v1alpha1.FleetApp, error) {
 		*metav1.ObjectMeta
 		ManagedFields skipped `json:"managedFields"`
 	}
-	type status v1alpha1.FleetAppStatus
 	app := &v1alpha1.FleetApp{}
-	defer app.Status.Unpack()
 	wire := struct {
 		*v1alpha1.FleetApp
 		Metadata metadata `json:"metadata"`
-		Status   *status  `json:"status"`
-	}{app, metadata{ObjectMeta: &app.ObjectMeta}, (*status)(&app.Status)}
+	}{app, metadata{ObjectMeta: &app.ObjectMeta}}
 	return app, json.UnmarshalDecode(d, &wire)
 }
 
-// listedApps keeps a list's statuses from their own UnmarshalJSON, which scans each twice more.
+// listedApps has decodeApp read the items of a list.
 var listedApps = json.WithUnmarshalers(json.UnmarshalFromFunc(func(d *jsontext.Decoder, into *v1alpha1.FleetApp) error {
 	app, err := decodeApp(d)
 	*into = *app

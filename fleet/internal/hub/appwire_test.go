@@ -47,6 +47,7 @@ func TestAppsDecodeAsClientGoDecodesThem(t *testing.T) {
 	sent.Items = make([]v1alpha1.FleetApp, 100)
 	for i := range sent.Items {
 		fill.Fill(&sent.Items[i])
+		sent.Items[i].Status.Unreadable = ""
 	}
 	// So long an inventory is sent packed.
 	sent.Items[0].Status.Inventory = slices.Repeat([]v1alpha1.InventoryEntry{{Sent: strings.Repeat("a", 1000)}}, 1500)
@@ -83,6 +84,7 @@ func TestWhatAWatchOfAppsTells(t *testing.T) {
 		`{"type":"ERROR","object":{"kind":"Status","code":410,"reason":"Expired"}}`:                {"expired"},
 		added + `{"type":"MODIFIED","object":{"metadata":{"resourceVersion":"2"},"status":{"syn`:   {"ADDED 1"},
 		`{"type":"MODIFIED","object":{"metadata":{"resourceVersion":"2"},"status":"a word"}}`:      {"error"},
+		`{"type":"ADDED","object":{"metadata":{"resourceVersion":"2"},"status":{"history":"a"}}}`:  {"ADDED 2"},
 		`{"object":{"metadata":{"resourceVersion":"2"}},"type":"ADDED"}` + "\n" + `{"type":"ADD"}`: {"error"},
 		`{"type":"ADDED"}`: {"error"},
 	} {

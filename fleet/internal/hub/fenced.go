@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/types"
@@ -17,7 +19,15 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 )
 
-const appResource = "fleetapps"
+const (
+	appResource = "fleetapps"
+	// metadataOnly spares the hub encoding, and the replica decoding, what the replica has just sent.
+	metadataOnly = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+	// unchecked spares the hub a search for unknown fields, of which it would only warn.
+	unchecked = metav1.FieldValidationIgnore
+)
+
+var appType = metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "FleetApp"}
 
 // A step may open thousands of apps at once. Sent all together, their requests would delay the
 // renewal of every Lease. Each app that a set writes brings two writes of its status, so with these
@@ -73,21 +83,54 @@ func (f *Fenced) WholeApp(ctx context.Context, app *v1alpha1.AppSummary) (*v1alp
 
 // WriteAppStatus replaces an app's status, and returns the app as it is stored. app is not changed.
 func (f *Fenced) WriteAppStatus(ctx context.Context, app *v1alpha1.FleetApp) (*v1alpha1.FleetApp, error) {
-	return f.send(ctx, f.hub.statusSlots, keyOf(app), f.apps.Put().Name(app.Name).SubResource("status"), app)
+	// The hub takes the spec from what it has stored. It needs the rest to tell that no field has lost its manager.
+	head, err := json.Marshal(struct {
+		metav1.TypeMeta
+		Metadata  *metav1.ObjectMeta  `json:"metadata"`
+		Operation *v1alpha1.Operation `json:"operation,omitempty"`
+	}{appType, &app.ObjectMeta, app.Operation})
+	if err != nil {
+		return nil, err
+	}
+	// Within another value, the status would be scanned once more.
+	status, err := app.Status.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	validation := unchecked
+	// A CRD from before this field would drop it in silence, and the inventory with it.
+	if bytes.Contains(status, []byte(`"packed":{"format":`)) {
+		validation = metav1.FieldValidationStrict
+	}
+	body := slices.Concat(head[:len(head)-1], []byte(`,"status":`), status, []byte("}"))
+	request := withApp(f.apps.Put().Name(app.Name).SubResource("status"), body, validation).SetHeader("Accept", metadataOnly)
+	// The write names a resourceVersion, so the hub has stored what was sent.
+	return f.send(ctx, f.hub.statusSlots, keyOf(app), request, func(stored *v1alpha1.FleetApp) {
+		stored.TypeMeta, stored.Spec, stored.Operation = appType, app.Spec, app.Operation
+		app.Status.DeepCopyInto(&stored.Status)
+	})
 }
 
 // SaveApp creates an app that has no resourceVersion, or replaces all but the status of one that
 // has. app is not changed.
 func (f *Fenced) SaveApp(ctx context.Context, app *v1alpha1.FleetApp) (*v1alpha1.AppSummary, error) {
 	request, sent := f.apps.Post(), *app
-	if sent.Status = (v1alpha1.FleetAppStatus{}); app.ResourceVersion != "" {
+	if sent.TypeMeta, sent.Status = appType, (v1alpha1.FleetAppStatus{}); app.ResourceVersion != "" {
 		request = f.apps.Put().Name(app.Name)
 	}
-	stored, err := f.send(ctx, f.hub.specSlots, keyOf(app), request.Param("fieldManager", v1alpha1.FieldManager), &sent)
+	body, err := json.Marshal(&sent)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := f.send(ctx, f.hub.specSlots, keyOf(app), withApp(request, body, unchecked).Param("fieldManager", v1alpha1.FieldManager), nil)
 	if err != nil {
 		return nil, err
 	}
 	return stored.Summary(), nil
+}
+
+func withApp(request *rest.Request, body []byte, validation string) *rest.Request {
+	return request.SetHeader("Content-Type", runtime.ContentTypeJSON).Param("fieldValidation", validation).Body(body)
 }
 
 // PatchApp sends a JSON merge patch, and returns the app as it is stored.
@@ -119,30 +162,21 @@ func (f *Fenced) CatchUpOnSet(ctx context.Context, set client.ObjectKey) error {
 	}
 }
 
-func (f *Fenced) send(ctx context.Context, slots chan struct{}, key client.ObjectKey, request *rest.Request, app *v1alpha1.FleetApp) (stored *v1alpha1.FleetApp, err error) {
+// send returns the app of the answer. complete, if set, adds what the request did not ask for.
+func (f *Fenced) send(ctx context.Context, slots chan struct{}, key client.ObjectKey, request *rest.Request, complete func(*v1alpha1.FleetApp)) (stored *v1alpha1.FleetApp, err error) {
 	select {
 	case slots <- struct{}{}:
 		defer func() { <-slots }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if app != nil {
-		typed := *app
-		typed.APIVersion, typed.Kind = v1alpha1.GroupVersion.String(), "FleetApp"
-		body, err := json.Marshal(&typed)
-		if err != nil {
-			return nil, err
-		}
-		request.SetHeader("Content-Type", runtime.ContentTypeJSON).Body(body)
-		// A CRD from before this field would drop it in silence, and the inventory with it.
-		if bytes.Contains(body, []byte(`"packed":{"format":`)) {
-			request.Param("fieldValidation", "Strict")
-		}
-	}
 	result := request.Namespace(key.Namespace).Resource(appResource).Do(ctx)
 	if err = result.Error(); err == nil {
 		answer, _ := result.Raw()
 		stored, err = decodeApp(jsontext.NewDecoder(bytes.NewBuffer(answer), decoding))
+	}
+	if err == nil && complete != nil {
+		complete(stored)
 	}
 	f.hub.Summaries.answered(key, stored, err)
 	return stored, err

@@ -161,6 +161,10 @@ func reportUnserved(ctx context.Context, h *hub.Hub, placement *index.Placement,
 	if unknown == nil {
 		return nil
 	}
+	// A status that was written without the inventory would lose it.
+	if err := app.Status.PackedError(); err != nil {
+		return err
+	}
 	updated := app.DeepCopy()
 	s := &decide.State{Record: &decide.Record{App: app, Progress: updated.Status}, Problem: unplaced(unknown), ControllerNamespace: h.Namespace}
 	if count := len(app.Status.Inventory); count > 0 {
