@@ -49,21 +49,33 @@ func (c *Cluster) Apply(ctx context.Context, namespace, manifests string) error 
 	if err != nil {
 		return fmt.Errorf("read the manifests for %s: %w", c.Name, err)
 	}
+	// CRDs that follow each other are waited for together.
+	var pending []*unstructured.Unstructured
+	awaitPending := func() error {
+		for ; len(pending) > 0; pending = pending[1:] {
+			if err := c.awaitServed(ctx, pending[0]); err != nil {
+				return fmt.Errorf("apply CustomResourceDefinition %s to %s: %w", pending[0].GetName(), c.Name, err)
+			}
+		}
+		return nil
+	}
 	for _, object := range objects {
+		if object.GetKind() == "CustomResourceDefinition" {
+			pending = append(pending, object)
+		} else if err := awaitPending(); err != nil {
+			return err
+		}
 		if object.GetNamespace() == "" {
 			if namespaced, _ := c.Client.IsObjectNamespaced(object); namespaced {
 				object.SetNamespace(namespace)
 			}
 		}
 		err := c.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(object), client.FieldOwner("sandbox"), client.ForceOwnership)
-		if err == nil && object.GetKind() == "CustomResourceDefinition" {
-			err = c.awaitServed(ctx, object)
-		}
 		if err != nil {
 			return fmt.Errorf("apply %s %s to %s: %w", object.GetKind(), object.GetName(), c.Name, err)
 		}
 	}
-	return nil
+	return awaitPending()
 }
 
 func (c *Cluster) awaitServed(ctx context.Context, object *unstructured.Unstructured) error {
@@ -91,20 +103,24 @@ func (c *Cluster) InstallCRDs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	files, err := filepath.Glob(filepath.Join(root, "config", "crd", "*.yaml"))
+	return c.ApplyDir(ctx, filepath.Join(root, "config", "crd"))
+}
+
+// ApplyDir applies the YAML files of a directory, in the order of their names.
+func (c *Cluster) ApplyDir(ctx context.Context, dir string) error {
+	files, err := filepath.Glob(filepath.Join(dir, "*.yaml"))
 	if err != nil {
 		return err
 	}
+	var manifests []string
 	for _, file := range files {
 		data, err := os.ReadFile(file)
 		if err != nil {
 			return err
 		}
-		if err := c.Apply(ctx, "", string(data)); err != nil {
-			return err
-		}
+		manifests = append(manifests, string(data))
 	}
-	return nil
+	return c.Apply(ctx, "", strings.Join(manifests, "\n---\n"))
 }
 
 // CreateNamespace makes a namespace, unless it is there.
