@@ -2,6 +2,7 @@ package cache
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,34 +10,39 @@ import (
 	"strconv"
 
 	"github.com/cespare/xxhash/v2"
+	jsonv2 "github.com/go-json-experiment/json"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters/internal/connect"
 	"flotilla.dev/flotilla/clusters/internal/mark"
+	"flotilla.dev/flotilla/internal/jsonobject"
 )
 
 // metadata is the little of an object that the cache itself reads.
 type metadata struct {
-	Name, Namespace, UID, ResourceVersion string
-	Generation                            int64
-	Annotations                           map[string]string
-	Finalizers                            []string
-	ManagedFields                         []struct{ Manager, Time string }
+	Name            string            `json:"name"`
+	Namespace       string            `json:"namespace"`
+	UID             string            `json:"uid"`
+	ResourceVersion string            `json:"resourceVersion"`
+	Generation      int64             `json:"generation"`
+	Annotations     map[string]string `json:"annotations"`
+	Finalizers      []string          `json:"finalizers"`
+	ManagedFields   []struct {
+		Manager string `json:"manager"`
+		Time    string `json:"time"`
+	} `json:"managedFields"`
 }
 
 func readMetadata(raw []byte) (metadata, error) {
 	// Case matters: a custom resource may have a field "Metadata" of its own.
 	var obj struct {
-		Metadata json.RawMessage `json:"metadata"`
+		Metadata *metadata `json:"metadata"`
 	}
-	var m metadata
-	if err := utiljson.Unmarshal(raw, &obj); err != nil {
-		return m, err
+	if err := jsonv2.Unmarshal(raw, &obj, jsonobject.Lenient); err != nil || obj.Metadata == nil {
+		return metadata{}, cmp.Or(err, errors.New("it has no metadata"))
 	}
-	err := json.Unmarshal(obj.Metadata, &m)
-	return m, err
+	return *obj.Metadata, nil
 }
 
 // fingerprint tells two states of an object apart by metadata alone. A restored etcd gives out the
@@ -74,10 +80,11 @@ func (r record) object(resource connect.Resource) (*unstructured.Unstructured, e
 }
 
 func decode(resource connect.Resource, raw []byte) (*unstructured.Unstructured, error) {
-	obj := &unstructured.Unstructured{}
-	if err := utiljson.Unmarshal(raw, &obj.Object); err != nil {
+	fields, err := jsonobject.Decode(raw)
+	if err != nil {
 		return nil, err
 	}
+	obj := &unstructured.Unstructured{Object: fields}
 	// The items of a list come without these.
 	obj.SetGroupVersionKind(resource.GroupVersionKind())
 	return obj, nil

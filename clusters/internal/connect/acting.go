@@ -23,7 +23,7 @@ func As(ctx context.Context, user string) context.Context {
 // Its errors reach the status of a team's app, so they leave out the cluster's address. net/http
 // quotes a request's URL, which therefore has a stand-in for the host until it is sent.
 func newActing(config *rest.Config, base *url.URL, own *http.Client) (dynamic.Interface, error) {
-	client, config := *own, rest.CopyConfig(config)
+	client, config := *own, dynamic.ConfigFor(config)
 	config.Host = base.Scheme + "://cluster" + base.EscapedPath()
 	client.Transport = roundTripFunc(func(r *http.Request) (*http.Response, error) {
 		r = r.Clone(r.Context())
@@ -37,7 +37,9 @@ func newActing(config *rest.Config, base *url.URL, own *http.Client) (dynamic.In
 		}
 		return response, nil
 	})
-	return dynamic.NewForConfigAndClient(config, &client)
+	config.GroupVersion, config.NegotiatedSerializer = nil, objectAnswers{config.NegotiatedSerializer}
+	requests, err := rest.UnversionedRESTClientForConfigAndClient(config, &client)
+	return dynamic.New(requests), err
 }
 
 // plainError reads as Plain has it, and keeps its causes.
