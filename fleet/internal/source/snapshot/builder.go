@@ -107,6 +107,10 @@ func (b *Builder) add(kind plumbing.ObjectType, size int64, content io.Reader) (
 	if err := b.count(size); err != nil {
 		return plumbing.ZeroHash, err
 	}
+	return b.write(kind, size, content)
+}
+
+func (b *Builder) write(kind plumbing.ObjectType, size int64, content io.Reader) (plumbing.Hash, error) {
 	if b.deflater == nil {
 		b.deflater, _ = zlib.NewWriterLevel(nil, zlib.BestSpeed) // Only a wrong level fails.
 	}

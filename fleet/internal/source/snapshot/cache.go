@@ -18,7 +18,7 @@ type objectCache struct {
 }
 
 func newObjectCache() *objectCache {
-	return &objectCache{memo.New[plumbing.Hash](cacheBytes, func(content []byte) int { return len(content) + entryBytes })}
+	return &objectCache{memo.New[plumbing.Hash](cacheBytes, func(content []byte) int { return cap(content) + entryBytes })}
 }
 
 // offer passes over an object that would drive out most others.

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -165,7 +166,28 @@ func (b *Builder) addDelta(e entry, kind plumbing.ObjectType) (plumbing.Hash, er
 		return plumbing.ZeroHash, err
 	}
 	e.Type, e.Size, e.Hash = kind, int64(len(content)), plumbing.ComputeHash(kind, content)
-	b.record(e)
 	b.cache.offer(e.Hash, content)
-	return e.Hash, nil
+	if b.cheapToRead(e) {
+		b.record(e)
+		return e.Hash, nil
+	}
+	if _, err := b.write(kind, e.Size, bytes.NewReader(content)); err != nil {
+		return plumbing.ZeroHash, err
+	}
+	return e.Hash, b.flush()
+}
+
+// cheapToRead reports whether a delta and its bases take at most a few times the work of the object alone.
+// A server chains fifty deltas however large they are, and the cache holds those of only so many files.
+func (b *Builder) cheapToRead(e entry) bool {
+	// The work is in bytes to inflate. To copy a byte is far less.
+	const perDelta, copiesPerByte = 1 << 10, 16
+	for budget := 4*e.Size + 64<<10; budget >= e.Stored; {
+		if e.Base.IsZero() {
+			return true
+		}
+		budget -= e.Stored + perDelta + e.Size/copiesPerByte
+		_, e, _ = b.find(e.Base) // It has just been read.
+	}
+	return false
 }
