@@ -161,33 +161,31 @@ func TestCacheFilesArePrivateAndASecretStillHeals(t *testing.T) {
 func TestARenderThatRestsOnDiskHealsAlsoAfterItsFileIsDeleted(t *testing.T) {
 	r := newRig(t, "dev")
 	dev, replica := r.Member("dev"), r.Start(1)[0]
-	// These apps are never synced, and use up the room for renders in memory.
-	var large strings.Builder
-	for i := range 1000 {
-		large.WriteString(configMap(fmt.Sprint("large-", i), ""))
+	// This app is never synced, and uses up the room for renders in memory whenever it is compared.
+	files := gitserver.Files{"web/padding.yaml": configMap("web-padding", strings.Repeat("a", 2000))}
+	for i := range 10 {
+		files[fmt.Sprintf("large/%d.yaml", i)] = configMap(fmt.Sprint("large-", i), strings.Repeat("a", 900_000))
 	}
-	for i := range 4 {
-		app := fmt.Sprint("large-", i)
-		r.Commit(gitserver.Files{app + "/objects.yaml": large.String()})
-		r.declare(app, "name: dev", "")
-		r.awaitStatus(app, v1alpha1.SyncOutOfSync, v1alpha1.HealthMissing, "")
-	}
+	r.Commit(files)
+	r.declare("large", "name: dev", "")
 	r.deploy("web", "dev", healing)
 
 	renders := filepath.Join(replica.DataDir, "renders")
 	for _, prepare := range []func(string) error{func(string) error { return nil }, os.RemoveAll} {
-		e2e.Eventually(t, "a render is on disk", func() error {
-			if files, _ := os.ReadDir(renders); len(files) == 0 {
+		e2e.Eventually(t, "both renders are on disk", func() error {
+			if files, _ := os.ReadDir(renders); len(files) < 2 {
 				return fs.ErrNotExist
 			}
 			return nil
 		})
+		refresh := r.RefreshApp("large")
+		r.AwaitApp("large", "is compared again", func(app *v1alpha1.FleetApp) bool { return app.Status.ObservedRefresh == refresh })
 		e2e.Must(t, prepare(renders))
 		r.edit(dev, "web-a", "by hand")
 		r.awaitValue(dev, "web-a", "git")
 		r.awaitSynced("web")
 	}
-	if writes := r.Requests("dev").Writes(); len(writes) != 4 {
-		t.Errorf("want two applies and two repairs, got:\n%s", writes)
+	if writes := r.Requests("dev").Writes(); len(writes) != 5 {
+		t.Errorf("want three applies and two repairs, got:\n%s", writes)
 	}
 }
