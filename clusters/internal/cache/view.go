@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
+	"sort"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,6 +21,8 @@ const maxGone = 10_000
 type ownWrites struct {
 	// written lies over the table until the watch has passed each write.
 	written map[string]write
+	// unseen has the keys of written in the order in which the watch will pass them.
+	unseen []unseenWrite
 	// deleting holds the accepted deletions whose objects the table still has.
 	deleting map[string]deletion
 	// gone holds the keys under which there is no object, with or without the label.
@@ -35,6 +39,11 @@ type write struct {
 	at       time.Time
 }
 
+type unseenWrite struct {
+	key      string
+	revision uint64
+}
+
 type deletion struct {
 	uid string
 	at  time.Time
@@ -49,7 +58,21 @@ func set[V any](m *map[string]V, key string, value V) {
 
 func (o *ownWrites) passed(resourceVersion string) {
 	reached := revision(resourceVersion)
-	maps.DeleteFunc(o.written, func(_ string, w write) bool { return w.revision <= reached })
+	for ; len(o.unseen) > 0 && o.unseen[0].revision <= reached; o.unseen = o.unseen[1:] {
+		if key := o.unseen[0].key; o.written[key].revision <= reached {
+			delete(o.written, key)
+		}
+	}
+	if len(o.written) == 0 {
+		// A map keeps the room that it once needed.
+		o.written, o.unseen = nil, nil
+	}
+}
+
+func (o *ownWrites) add(key string, w write) {
+	set(&o.written, key, w)
+	at := sort.Search(len(o.unseen), func(i int) bool { return o.unseen[i].revision > w.revision })
+	o.unseen = slices.Insert(o.unseen, at, unseenWrite{key, w.revision})
 }
 
 func (o *ownWrites) saw(key string, before, after record) {
@@ -144,7 +167,7 @@ func (w *watch) wrote(key string, written record, resourceVersion string) {
 		reached = max(reached, revision(w.table.Version()))
 	}
 	if at := revision(resourceVersion); at > reached {
-		set(&w.own.written, key, write{written, at, time.Now()})
+		w.own.add(key, write{written, at, time.Now()})
 	}
 }
 

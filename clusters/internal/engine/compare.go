@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters/internal/connect"
@@ -30,7 +31,7 @@ func (e *Engine) Compare(ctx context.Context, app model.App) (model.Comparison, 
 	reader, report := cacheReader{e.client, owner, e.monitor.check(app.Name)}, decide.NewReport(owner)
 	reader.prefetch(target.Objects)
 
-	var refs []v1alpha1.ObjectRef
+	refs := slices.Grow([]v1alpha1.ObjectRef(nil), len(target.Objects))
 	for _, obj := range target.Objects {
 		if obj.Ref.Name != "" {
 			refs = append(refs, obj.Ref)
@@ -39,7 +40,7 @@ func (e *Engine) Compare(ctx context.Context, app model.App) (model.Comparison, 
 			entries[obj.Ref] = report.AddRendered(*obj, entry, reader.rendered(ctx, obj, entry))
 		}
 	}
-	var inventory []v1alpha1.InventoryEntry
+	inventory := slices.Grow([]v1alpha1.InventoryEntry(nil), len(app.Inventory))
 	for _, entry := range app.Inventory {
 		// An object that has become a hook, or is to be skipped, is let go.
 		stays, rendered := target.Ordinary[entry.ObjectRef]

@@ -136,9 +136,12 @@ func (l *Ledger) Forget(ref v1alpha1.ObjectRef) {
 func (l *Ledger) Entries() []v1alpha1.InventoryEntry {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.SortedFunc(maps.Values(l.inventory), func(a, b v1alpha1.InventoryEntry) int {
-		return plan.CompareRefs(a.ObjectRef, b.ObjectRef)
-	})
+	// An entry is too large to be moved about.
+	entries := slices.Grow([]v1alpha1.InventoryEntry(nil), len(l.inventory))
+	for _, ref := range slices.SortedFunc(maps.Keys(l.inventory), plan.CompareRefs) {
+		entries = append(entries, l.inventory[ref])
+	}
+	return entries
 }
 
 // Progress returns all that the ledger holds.

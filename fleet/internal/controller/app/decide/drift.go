@@ -98,17 +98,25 @@ func Drifted(s *State, earlier []RenderComparison) (drifted []Drift) {
 		}
 		drifted, seen[d.Ref] = append(drifted, Drift{d, Remedy{r, number}}), true
 	}
+	rendered := map[v1alpha1.ObjectRef]bool{}
 	if s.Comparison != nil {
 		for _, d := range s.Comparison.Drifted {
 			add(s.Sources.Render, d)
+		}
+		for _, ref := range s.Comparison.Refs {
+			rendered[ref] = true
 		}
 	}
 	for _, c := range earlier {
 		if slices.ContainsFunc(c.Yielded, Yields(ledger)) {
 			return nil
 		}
+		yielded := map[v1alpha1.ObjectRef]bool{}
+		for _, trace := range c.Yielded {
+			yielded[trace.Ref] = true
+		}
 		for _, d := range c.Drifted {
-			if !leftToPrune(s, d) && !slices.ContainsFunc(c.Yielded, func(trace clusters.Trace) bool { return trace.Ref == d.Ref }) {
+			if !leftToPrune(s, d, rendered) && !yielded[d.Ref] {
 				add(c.Render, d)
 			}
 		}
@@ -119,8 +127,8 @@ func Drifted(s *State, earlier []RenderComparison) (drifted []Drift) {
 // leftToPrune reports whether an object has left the source and must not be repaired. A replacement is
 // someone else's, and would be pruned once adopted. A deletion may be the operation's own prune, which
 // a crash has kept off the record.
-func leftToPrune(s *State, d clusters.Drift) bool {
-	return (d.Replaced || d.Deleted && s.Operating()) && s.Comparison != nil && !slices.Contains(s.Comparison.Refs, d.Ref)
+func leftToPrune(s *State, d clusters.Drift, rendered map[v1alpha1.ObjectRef]bool) bool {
+	return (d.Replaced || d.Deleted && s.Operating()) && s.Comparison != nil && !rendered[d.Ref]
 }
 
 func entriesByRef(inventory []v1alpha1.InventoryEntry) map[v1alpha1.ObjectRef]v1alpha1.InventoryEntry {
