@@ -52,6 +52,9 @@ func (c *Cluster) Compare(ctx context.Context, app App) (Comparison, error) {
 	return c.engine.Compare(ctx, app)
 }
 
+// CatchUp reads the objects of an app's inventory from the server, so that Compare shows all that has been written to them so far.
+func (c *Cluster) CatchUp(ctx context.Context, app App) error { return c.engine.CatchUp(ctx, app) }
+
 // Sync takes an operation as far as it can go without waiting. While the phase is Running, call it again.
 // An error means that a checkpoint failed or ctx has ended; the Progress holds all the same.
 func (c *Cluster) Sync(ctx context.Context, app App, op Operation) (Progress, error) {

@@ -89,7 +89,7 @@ func BenchmarkRollout(b *testing.B) {
 
 func benchmarkRollout(b *testing.B, replicas int) {
 	e := e2e.New(b, slices.Concat(rolloutSteps...)...)
-	e.Start(replicas)
+	startReplicas(e, replicas)
 	var elements []string
 	for _, file := range slices.Sorted(maps.Keys(rolloutFiles(0))) {
 		elements = append(elements, "{service: "+strings.TrimSuffix(file, "/app.yaml")+"}")
@@ -104,6 +104,7 @@ func benchmarkRollout(b *testing.B, replicas int) {
 	floor.rollOut(0)
 
 	figures, version := map[string][]float64{}, 0
+	defer profile(e, "rollout")()
 	for b.Loop() {
 		for range rolloutRounds {
 			version++

@@ -49,7 +49,16 @@ func (j *journal) commit(ctx context.Context, next *ledger.Ledger, message strin
 		}
 	}
 	j.Merge(next)
+	j.op.Unrecorded = false
 	return nil
+}
+
+// beforeWrite puts an operation on the hub, unless it is there or its basis stands in for it.
+func (j *journal) beforeWrite(ctx context.Context) error {
+	if !j.op.Unrecorded || j.op.Basis != "" {
+		return nil
+	}
+	return j.commit(ctx, j.Ledger, "starting")
 }
 
 // untilFailure runs steps unless the attempt has failed before. It reports whether the attempt has failed by

@@ -67,21 +67,7 @@ func (p *preflight) verifyCache(ctx context.Context, stages []decide.Stage) erro
 	unchanged := decide.Filter(p.survey.Unsurveyed(decide.Tasks(stages)), func(t *decide.Task) bool {
 		return !t.Hook && t.Problem == nil && !p.journal.Touched(t.Key) && p.journal.Entry(t.Ref).Sent == t.Digest
 	})
-	return p.journal.eachTask(ctx, unchanged, func(ctx context.Context, t *decide.Task) error {
-		cached, _ := p.client.Cache.Expect(ctx, t.Ref, t.Version())
-		if cached == nil {
-			return nil // The survey asks the server.
-		}
-		switch live, err := p.client.Get(ctx, t.Ref, t.Version()); {
-		case err != nil:
-			return err
-		case live == nil:
-			p.client.Cache.Deleted(t.Ref, cached.GetUID())
-		case live.GetResourceVersion() != cached.GetResourceVersion():
-			p.client.Cache.Wrote(live)
-		}
-		return nil
-	})
+	return p.journal.eachTask(ctx, unchanged, func(ctx context.Context, t *decide.Task) error { return p.client.CatchUp(ctx, t.Ref, t.Version()) })
 }
 
 // findWork fills in the survey, and refuses what is wrong on its face.
@@ -140,6 +126,9 @@ func (p *preflight) findNamespace(ctx context.Context) error {
 
 // createNamespace does not apply: that would strip the fields of an app that has just applied the same Namespace.
 func (p *preflight) createNamespace(ctx context.Context) error {
+	if err := p.journal.beforeWrite(ctx); err != nil {
+		return err
+	}
 	_, err := p.client.Namespaces().Create(ctx, desired.Namespace(p.destination()), metav1.CreateOptions{FieldManager: v1alpha1.FieldManager})
 	switch {
 	case err == nil, apierrors.IsAlreadyExists(err):
@@ -204,7 +193,7 @@ func content(obj *unstructured.Unstructured) map[string]any {
 // beforeTier dry-runs all that can be by now, so that the objects of a new Namespace are checked as
 // soon as that exists, and before anything else is written.
 func (p *preflight) beforeTier(ctx context.Context, tier, all []*decide.Task) error {
-	if lone := p.survey.LoneChange(tier); lone != nil {
+	if lone := p.survey.LoneWrite(tier); lone != nil {
 		p.survey.Checked[lone.Key] = true
 	}
 	if err := p.dryRunDue(ctx, all); err != nil || p.survey.Namespace != decide.NamespaceMissing {

@@ -78,7 +78,7 @@ func (s *stageRunner) reserve(ctx context.Context, stage decide.Stage, tier, all
 	if next := decide.Reservation(s.op, s.journal.Ledger, stage, tier, all); next != nil {
 		return s.journal.commit(ctx, next, "applying "+stage.Name)
 	}
-	return nil
+	return s.journal.beforeWrite(ctx)
 }
 
 // followSchemas renews the watches of the kinds that were just written under a changed CRD.
@@ -120,11 +120,11 @@ func (s *stageRunner) awaitHealth(ctx context.Context, t *decide.Task, stage str
 		return err
 	}
 	if write.Live == nil {
-		// A Job or a Pod may have run, so only a person or a retry policy makes it again.
+		deleted := syncerr.ErrDeleted
 		if t.Ref.Kind == "Job" || t.Ref.Kind == "Pod" {
-			return syncerr.Refuse("%v while %s waited for it to be healthy", syncerr.ErrDeleted, stage)
+			deleted = syncerr.ErrDeletedRun
 		}
-		return syncerr.Refuse("%w while %s waited for it to be healthy", syncerr.ErrDeleted, stage)
+		return syncerr.Refuse("%w while %s waited for it to be healthy", deleted, stage)
 	}
 	state, after := s.monitor.observe(ctx, write.Live).HealthStatus, syncerr.Later
 	switch state.Status {

@@ -17,6 +17,9 @@ func (e *Engine) Sync(ctx context.Context, app model.App, op model.Operation) (m
 				return "", err
 			}
 		}
+		if c.op.Basis != "" && !decide.InPlace(c.target, c.op, c.journal.Ledger) {
+			c.op.Basis = ""
+		}
 		stages := decide.SyncStages(c.target, c.op)
 		if c.op.Request.DryRun {
 			return "dry run: nothing was changed", dryRunSync(ctx, c, stages)
@@ -32,6 +35,12 @@ func (e *Engine) Sync(ctx context.Context, app model.App, op model.Operation) (m
 func runSync(ctx context.Context, c *call, stages []decide.Stage) error {
 	if err := checkSync(ctx, c); err != nil {
 		return err
+	}
+	// Any other first write is that of a tier, whose reservation then goes to the hub together with the operation.
+	if c.op.Unrecorded && (len(stages) == 0 || decide.HasChildren(c.target, c.journal.Ledger)) {
+		if err := c.journal.beforeWrite(ctx); err != nil {
+			return err
+		}
 	}
 	if err := c.pruner.announceRemovals(ctx); err != nil {
 		return err

@@ -54,6 +54,7 @@ func NormalizeWithRepeats(manifest map[string]any) (map[string]any, error) {
 	out = edit(out, []string{"metadata", "annotations"}, func(annotations map[string]any) {
 		delete(annotations, LastApplied)
 		delete(annotations, v1alpha1.AnnotationMark)
+		delete(annotations, v1alpha1.AnnotationBasis)
 	})
 	kind := kindOf(out)
 	if path, ok := caBundles[kind]; ok {

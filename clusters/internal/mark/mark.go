@@ -82,6 +82,18 @@ func Stamp(obj *unstructured.Unstructured, hub, app string, operation int64) {
 	setMetadata(obj, "labels", v1alpha1.LabelManaged, "true")
 }
 
+// StampBasis adds to the mark the basis of an operation that the hub does not hold yet. It has an
+// annotation of its own, because a replica that cannot read a mark takes the object for nobody's.
+func StampBasis(obj *unstructured.Unstructured, basis string) {
+	setMetadata(obj, "annotations", v1alpha1.AnnotationBasis, basis)
+}
+
+// Basis returns what StampBasis wrote, or "".
+func Basis(obj *unstructured.Unstructured) string {
+	basis, _, _ := unstructured.NestedString(obj.Object, "metadata", "annotations", v1alpha1.AnnotationBasis)
+	return basis
+}
+
 func setMetadata(obj *unstructured.Unstructured, field, key, value string) {
 	parent := obj.Object
 	for _, name := range []string{"metadata", field} {

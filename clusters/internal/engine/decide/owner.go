@@ -117,7 +117,7 @@ func (o Owner) trace(live *unstructured.Unstructured) (model.Trace, bool) {
 		return model.Trace{}, false
 	}
 	m, ok := mark.Of(live)
-	trace := model.Trace{Ref: m.Object, Operation: m.Operation}
+	trace := model.Trace{Ref: m.Object, Operation: m.Operation, Basis: mark.Basis(live)}
 	if m.Hub != o.Hub {
 		trace.Hub = m.Hub
 	}

@@ -161,10 +161,11 @@ func Open(op *model.Operation, l *ledger.Ledger, t *Task) (bool, error) {
 
 // Reservation returns the ledger that must be on the hub before a tier creates anything, so that no crash
 // can orphan an object, or nil if there is no need. It reserves all of the operation's objects at once, and the stage's hooks.
+// An operation that has yet to be recorded does so at its first tier, which spares it a write.
 func Reservation(op *model.Operation, l *ledger.Ledger, stage Stage, tier, all []*Task) *ledger.Ledger {
 	unlisted := func(t *Task) bool { return !t.Hook && !op.Heal && l.Entry(t.Ref).Name == "" }
 	unannounced := func(t *Task) bool { return t.announced() && l.Result(t.Key).HookPhase == "" }
-	if !slices.ContainsFunc(tier, unlisted) && !slices.ContainsFunc(tier, unannounced) {
+	if !slices.ContainsFunc(tier, unlisted) && !slices.ContainsFunc(tier, unannounced) && (!op.Unrecorded || !slices.ContainsFunc(all, unlisted)) {
 		return nil
 	}
 	next := l.Fork()
@@ -177,6 +178,21 @@ func Reservation(op *model.Operation, l *ledger.Ledger, stage Stage, tier, all [
 		next.Record(result)
 	}
 	return next
+}
+
+// InPlace reports whether a sync only changes objects of the inventory, so that to repeat it from any point
+// does no harm: it runs no hook, creates and prunes nothing, and has no child that waits for its word.
+func InPlace(target *desired.Target, op *model.Operation, l *ledger.Ledger) bool {
+	unlisted := func(obj *desired.Object) bool { return !obj.Hook && l.Entry(obj.Ref).UID == "" }
+	leaves := func(entry v1alpha1.InventoryEntry) bool { return !target.Ordinary[entry.ObjectRef] }
+	hooks := Stages(target, op, func(obj *desired.Object) bool { return obj.Hook }, directive.PreSync, directive.Sync, directive.PostSync, directive.SyncFail)
+	return len(hooks) == 0 && !slices.ContainsFunc(target.Objects, unlisted) && !slices.ContainsFunc(l.Entries(), leaves) && !HasChildren(target, l)
+}
+
+// HasChildren reports whether an app has sets or apps, in its render or in its inventory.
+func HasChildren(target *desired.Target, l *ledger.Ledger) bool {
+	return slices.ContainsFunc(target.Objects, func(obj *desired.Object) bool { return obj.Ref.IsChild() }) ||
+		slices.ContainsFunc(l.Entries(), v1alpha1.InventoryEntry.IsChild)
 }
 
 // RecordChildren gives a result to the sets and apps of an applied tier that needed no write. A child

@@ -57,17 +57,25 @@ func (s *Survey) NeedsNamespace(name string, all []*Task) bool {
 		!slices.ContainsFunc(all, func(t *Task) bool { return t.Ref == plan.Namespace(name) })
 }
 
-// LoneChange returns the task of a tier whose one piece of work is to change an object in place, or
-// nil. It is the next to be written, so if the server refuses it, nothing more has changed than
-// after a refused dry run.
-func (s *Survey) LoneChange(tier []*Task) (lone *Task) {
+// LoneWrite returns the task of a tier whose one piece of work is to apply an object, or nil. It is the
+// next to be written, so if the server refuses it, nothing more has changed than after a refused dry run.
+func (s *Survey) LoneWrite(tier []*Task) (lone *Task) {
 	for _, t := range tier {
 		switch w := s.Work[t.Key]; {
 		case w == Nothing && !t.Hook:
-		case w != Change || lone != nil || t.Options.Force || t.Options.Replace || s.Namespace == NamespaceMissing:
+		case t.Hook || lone != nil || t.Options.Force || t.Options.Replace || s.Namespace == NamespaceMissing:
 			return nil
 		default:
 			lone = t
+		}
+	}
+	if lone == nil || s.Work[lone.Key] == Change {
+		return lone
+	}
+	// A creation reserves the other objects too, and an app with an inventory is no longer taken over as it runs.
+	for key, w := range s.Work {
+		if w != Nothing && key != lone.Key {
+			return nil
 		}
 	}
 	return lone

@@ -55,7 +55,7 @@ func TestDryRunScenarios(t *testing.T) {
 			check := func(task *Task) { survey.Checked[task.Key] = true }
 			for _, stage := range stages {
 				for _, tier := range stage.Tiers {
-					if lone := survey.LoneChange(tier); lone != nil {
+					if lone := survey.LoneWrite(tier); lone != nil {
 						check(lone)
 					}
 					if show("dry-run", survey.DryRuns(l, "shop", all), check); survey.Namespace == NamespaceMissing {

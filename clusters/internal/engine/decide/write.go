@@ -201,6 +201,9 @@ func (w Write) Stamped(manifest map[string]any) *unstructured.Unstructured {
 	body.SetName(t.Key.Ref.Name)
 	body.SetNamespace(t.Key.Ref.Namespace)
 	mark.Stamp(body, w.Owner.Hub, w.Owner.App.Name, w.Op.Number)
+	if w.Op.Basis != "" {
+		mark.StampBasis(body, w.Op.Basis)
+	}
 	if t.Hook {
 		// It fails only if the annotations are no map, which the server then says.
 		_ = unstructured.SetNestedField(body.Object, runName(w.Op, t.Key.Phase, w.Op.Attempt), "metadata", "annotations", v1alpha1.AnnotationHookRun)

@@ -65,7 +65,7 @@ func tidy(obj *unstructured.Unstructured) *unstructured.Unstructured {
 	delete(obj.Object, "status")
 	for _, path := range [][]string{
 		{"managedFields"}, {"resourceVersion"}, {"generation"}, {"uid"}, {"creationTimestamp"},
-		{"labels", v1alpha1.LabelManaged}, {"annotations", v1alpha1.AnnotationMark}, {"annotations", fields.LastApplied},
+		{"labels", v1alpha1.LabelManaged}, {"annotations", v1alpha1.AnnotationMark}, {"annotations", v1alpha1.AnnotationBasis}, {"annotations", fields.LastApplied},
 	} {
 		unstructured.RemoveNestedField(obj.Object, append([]string{"metadata"}, path...)...)
 	}

@@ -98,6 +98,8 @@ type Trace struct {
 	// Hub is empty for this hub.
 	Hub       string
 	Operation int64
+	// Basis is that of the last Operation that left one on the object, or empty.
+	Basis string
 	// At is when flotilla last wrote to the object, by the cluster's clock. It is set in a Comparison.
 	At time.Time
 }
@@ -135,6 +137,11 @@ type Operation struct {
 	Background bool
 	// Results are those of the last Progress of this operation, earlier attempts included.
 	Results []v1alpha1.ObjectResult
+	// Unrecorded says that the operation itself is not durable yet. Checkpoint is then called before its first write.
+	Unrecorded bool
+	// Basis, if set, spares an Unrecorded sync that call if it only changes objects of the inventory in place.
+	// Those then carry Basis beside their mark.
+	Basis string
 	// Checkpoint makes the progress durable. It is called before an object is first created and
 	// before a finished hook is let go. If it fails, the call returns Running with its error.
 	Checkpoint func(context.Context, Progress) error

@@ -60,6 +60,9 @@ var ErrFailed = errors.New("an object failed")
 // ErrDeleted means that someone has deleted an object which the operation had applied. Another attempt makes it again.
 var ErrDeleted = errors.New("it was deleted")
 
+// ErrDeletedRun is ErrDeleted for a Job or a Pod. That may have run, so only a person or a retry policy makes it again.
+var ErrDeletedRun = errors.New("it was deleted")
+
 // IgnoreFailed is for the steps that go on after a failure.
 func IgnoreFailed(err error) error {
 	if errors.Is(err, ErrFailed) {

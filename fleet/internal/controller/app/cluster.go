@@ -99,7 +99,15 @@ func (c *clusterClient) compare(ctx context.Context, s *decide.State) {
 	if r == nil {
 		return
 	}
-	comparison, err := c.member.Compare(ctx, c.describe(s, r, c.successors.known(s, r)))
+	app := c.describe(s, r, c.successors.known(s, r))
+	var comparison clusters.Comparison
+	var err error
+	if decide.MissedSpec(s) {
+		err = c.member.CatchUp(ctx, app)
+	}
+	if err == nil {
+		comparison, err = c.member.Compare(ctx, app)
+	}
 	if err != nil {
 		comparison = clusters.Comparison{
 			Sync: v1alpha1.SyncUnknown, Message: err.Error(), Inventory: s.Progress.Inventory, RecheckAfter: decide.ShortWait,
@@ -109,7 +117,10 @@ func (c *clusterClient) compare(ctx context.Context, s *decide.State) {
 	if comparison.RecheckAfter > 0 {
 		c.wakeIn(comparison.RecheckAfter)
 	}
-	decide.Compared(s, comparison)
+	if decide.Compared(s, comparison); decide.RecordLost(s) {
+		c.log(s).Info("an earlier owner's operation did not reach the hub, and counts as interrupted", "operation", s.Progress.Ledger.Operation)
+		c.compare(ctx, s)
+	}
 }
 
 // syncObjects is a sync that is no operation: it changes nothing in the status but the inventory.

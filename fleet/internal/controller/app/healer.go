@@ -28,7 +28,8 @@ func (h *healer) run(ctx context.Context, s *decide.State) error {
 	}
 	due, waiting, until := h.repairs.Plan(h.drifted(ctx, s), h.hub.Now())
 	if len(due) > 0 && !h.cluster.heldByWindow(s, project.Sync{}) {
-		if err := h.record.confirm(ctx); err != nil {
+		// A repair leaves marks without a basis, so the hub must know their operation.
+		if err := h.record.saveOperation(ctx, s); err != nil {
 			return err
 		}
 		batches := map[decide.Remedy][]v1alpha1.ObjectRef{}

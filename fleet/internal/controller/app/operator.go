@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
+	"time"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters"
@@ -148,7 +150,14 @@ func (o *operator) resume(ctx context.Context, s *decide.State, t *desired.Targe
 		op.Message = "waiting for the sources: " + unrendered.Error()
 		return false, nil
 	}
-	if err := o.record.saveOperation(ctx, s); err != nil {
+	switch {
+	case !decide.RecordCanWait(s), decide.LeavesNoMark(s):
+		err = o.record.saveOperation(ctx, s)
+	case decide.Basis(s) != "", t.Drafted():
+		// Otherwise the first write is a checkpoint, which the hub refuses if the app is out of date.
+		err = o.record.confirm(ctx)
+	}
+	if err != nil {
 		return false, err
 	}
 	if operation.BoundByWindows(op) && o.cluster.heldByWindow(s, project.Sync{ByHand: op.RequestGeneration != 0, Begun: true}) {
@@ -216,7 +225,12 @@ func (o *operator) attempt(ctx context.Context, s *decide.State, r *decide.Rende
 	}
 	call := decide.Call(op)
 	call.Event, call.Background = operation.Event(&s.Progress), slices.Contains(s.App.Finalizers, v1alpha1.FinalizerResources+"/background")
+	call.Unrecorded, call.Basis = decide.Unrecorded(s), decide.Basis(s)
+	// The state has two writers while the call runs: its checkpoints, and the timer below.
+	var mu sync.Mutex
 	call.Checkpoint = func(ctx context.Context, progress clusters.Progress) error {
+		mu.Lock()
+		defer mu.Unlock()
 		decide.Checkpoint(s, r, progress)
 		o.hooks.keep(ctx, s, r, o.cluster, o.record)
 		return o.record.save(ctx, s)
@@ -224,9 +238,31 @@ func (o *operator) attempt(ctx context.Context, s *decide.State, r *decide.Rende
 	// A hook that is to be terminated is deleted before any checkpoint.
 	o.hooks.keep(ctx, s, r, o.cluster, o.record)
 	o.triedWith = o.sources.Capabilities()
-	progress, err := run(ctx, o.cluster.describe(s, r, o.successors.known(s, r)), call)
+	app := o.cluster.describe(s, r, o.successors.known(s, r))
+	progress, err := whileSlow(func() (clusters.Progress, error) { return run(ctx, app, call) }, func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if decide.Unrecorded(s) {
+			// The status that follows the call meets a failure again, and reports it.
+			_ = o.record.save(ctx, s)
+		}
+	})
 	if progress.Phase != "" {
 		decide.Checkpoint(s, r, progress)
+	}
+	return progress, err
+}
+
+// whileSlow has report called once if the cluster keeps a call waiting, and returns when both have ended.
+func whileSlow(call func() (clusters.Progress, error), report func()) (clusters.Progress, error) {
+	reported := make(chan struct{})
+	timer := time.AfterFunc(decide.UnrecordedWait, func() {
+		defer close(reported)
+		report()
+	})
+	progress, err := call()
+	if !timer.Stop() {
+		<-reported
 	}
 	return progress, err
 }

@@ -63,9 +63,9 @@ func newWorker(ctx context.Context, s *session, app *v1alpha1.FleetApp) *worker 
 
 // process reconciles the app and writes its status. It reports whether the status on the hub can be relied on.
 func (w *worker) process(ctx context.Context, s *decide.State) (reliable bool, err error) {
-	// A status that was written without the inventory would lose it.
-	if err := s.App.Status.PackedError(); err != nil {
-		return false, err
+	// Every reader takes such a status for Unknown, and a write would lose it.
+	if s.App.Status.Unreadable != "" {
+		return false, s.App.Status.PackedError()
 	}
 	if err := w.sources.Open(); err != nil {
 		w.log(s).Info("an app's render is made again, because its file is lost", "error", err)
@@ -82,7 +82,7 @@ func (w *worker) process(ctx context.Context, s *decide.State) (reliable bool, e
 
 // reconcile reads the app's state, and then acts on it until what is left to do is to wait.
 func (w *worker) reconcile(ctx context.Context, s *decide.State) error {
-	if !w.read(s) {
+	if s.Problem = decide.UnreadableInventory(s); s.Problem != nil || !w.read(s) {
 		return nil
 	}
 	w.noteSecrets()

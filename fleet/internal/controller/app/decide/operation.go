@@ -91,6 +91,9 @@ func begin(s *State, op v1alpha1.OperationState, r *Render, now time.Time) {
 		applied = []v1alpha1.AppliedRender{{Output: ledger.Deployed, Pins: ledger.SyncedPins}}
 	}
 	operation.Begin(&s.Progress, s.App.UID, op, r.Digests, now)
+	if MissedSpec(s) {
+		s.Progress.OperationState.Verify = true
+	}
 	if operation.Options(op.Operation).DryRun {
 		return
 	}

@@ -42,7 +42,7 @@ func (r *Record) Adopt(app *v1alpha1.FleetApp) {
 func ProgressOf(s *v1alpha1.FleetAppStatus) *v1alpha1.FleetAppStatus {
 	return &v1alpha1.FleetAppStatus{
 		Cluster: s.Cluster, ClusterName: s.ClusterName, ClusterIdentity: s.ClusterIdentity,
-		OperationState: s.OperationState, Ledger: s.Ledger, Inventory: s.Inventory, LeftBehind: s.LeftBehind, History: s.History, OtherOperations: s.OtherOperations,
+		OperationState: s.OperationState, Ledger: s.Ledger, Inventory: s.Inventory, Packed: s.Packed, LeftBehind: s.LeftBehind, History: s.History, OtherOperations: s.OtherOperations,
 	}
 }
 
@@ -199,6 +199,7 @@ func Compared(s *State, c clusters.Comparison) {
 		}
 	}
 	s.Comparison = &c
+	noteGeneration(s)
 	// A running operation may work on other revisions, and then knows better what the app holds.
 	// Until a change has succeeded, an object that only an earlier render has is still to be repaired.
 	if s.Target() != nil && !s.Operating() && len(s.Progress.Ledger.Applied) < 2 {

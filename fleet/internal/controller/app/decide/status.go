@@ -46,6 +46,14 @@ func Status(s *State, now time.Time) v1alpha1.FleetAppStatus {
 	return *status
 }
 
+// UnreadableInventory says so if the app's objects are packed in a form that cannot be read. The status keeps that as it is.
+func UnreadableInventory(s *State) *Problem {
+	if err := s.Progress.PackedError(); err != nil {
+		return StateUnknown.Because("nothing is compared or written, because the list of the app's objects cannot be read: %v", err)
+	}
+	return nil
+}
+
 // lastKnown keeps what the stored status knew, from the loss of the cluster until the next comparison.
 func lastKnown(status *v1alpha1.FleetAppStatus, s *State, now time.Time) *v1alpha1.LastKnown {
 	switch stored := &s.App.Status; {
@@ -165,6 +173,9 @@ func syncFailed(s *State) bool {
 // appliedRevisions returns the status.applied that goes with a status. Only an app with children has one.
 func appliedRevisions(status *v1alpha1.FleetAppStatus, s *State) *v1alpha1.AppliedRevisions {
 	op, r := status.OperationState, s.Sources.Render
+	if status.Packed != nil {
+		return s.App.Status.Applied
+	}
 	if !slices.ContainsFunc(status.Inventory, v1alpha1.InventoryEntry.IsChild) && (r == nil || !slices.ContainsFunc(r.Refs, v1alpha1.ObjectRef.IsChild)) {
 		return nil
 	}

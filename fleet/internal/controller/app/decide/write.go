@@ -26,10 +26,13 @@ func WriteDelay(s *State, status *v1alpha1.FleetAppStatus, checked bool, apps in
 		return ShortWait, true
 	case checked && awaitsHealth(status, stored):
 		return ShortWait, false
+	case checked && answersNewSpec(s, status):
+		return UnrecordedWait, false
 	case harmless && settling(s) && SameAttempt(status, stored):
 		// After a restart or when a step opens, all of a replica's apps wait at once, and writing that would only slow them.
-		const perApp, longest = 10 * time.Millisecond, 30 * time.Second
-		return min(max(ShortWait, time.Duration(apps)*perApp), longest), false
+		const perApp, perObject, longest = 10 * time.Millisecond, 500 * time.Microsecond, time.Minute
+		each := perApp + time.Duration(len(s.Progress.Inventory))*perObject
+		return min(max(ShortWait, time.Duration(apps)*each), longest), false
 	}
 	return 0, false
 }
@@ -49,6 +52,13 @@ func SameAttempt(a, b *v1alpha1.FleetAppStatus) bool {
 		return x == y
 	}
 	return x.ID == y.ID && x.Phase == y.Phase && x.RetryCount == y.RetryCount && x.Queued == y.Queued && x.RequestGeneration == y.RequestGeneration
+}
+
+// answersNewSpec reports whether a status is the first for a spec, and only says that its operation is on the way.
+func answersNewSpec(s *State, status *v1alpha1.FleetAppStatus) bool {
+	stored := &s.App.Status
+	return RecordCanWait(s) && s.Problem == nil && s.Held == nil && (s.Operating() || status.Health.Status == v1alpha1.HealthProgressing) &&
+		status.ObservedGeneration != stored.ObservedGeneration && status.ObservedRefresh == stored.ObservedRefresh
 }
 
 // awaitsHealth reports whether all that a status adds to the stored one is that an automated operation

@@ -50,11 +50,18 @@ func BoundByWindows(op *v1alpha1.OperationState) bool {
 	return !op.Deletion && op.Phase != v1alpha1.OperationTerminating && !Options(op.Operation).DryRun
 }
 
+// NextNumber is that of the operation which follows one that has ended.
+func NextNumber(status *v1alpha1.FleetAppStatus) int64 {
+	if last := status.OperationState; last != nil {
+		return max(status.Ledger.Operation, last.Number) + 1
+	}
+	return status.Ledger.Operation + 1
+}
+
 // Begin replaces the last operation, whole, by op. It gives op its number, ID, phase and start.
 func Begin(status *v1alpha1.FleetAppStatus, app types.UID, op v1alpha1.OperationState, digests Digests, now time.Time) {
-	op.Number = status.Ledger.Operation + 1
+	op.Number = NextNumber(status)
 	if last := status.OperationState; last != nil {
-		op.Number = max(op.Number, last.Number+1)
 		if last.Queued {
 			// It never ran, so neither its number nor its attempt counts.
 			op.Number = last.Number

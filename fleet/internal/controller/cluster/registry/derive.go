@@ -131,7 +131,7 @@ func CheckSpec(spec v1alpha1.FleetClusterSpec) error {
 // manifestAnnotations hold a copy of the whole Secret, or say that a tool has applied it.
 var manifestAnnotations = []string{
 	corev1.LastAppliedConfigAnnotation, "kapp.k14s.io/original", "objectset.rio.cattle.io/applied", "banzaicloud.com/last-applied",
-	v1alpha1.AnnotationMark, "argocd.argoproj.io/tracking-id",
+	v1alpha1.AnnotationMark, v1alpha1.AnnotationBasis, "argocd.argoproj.io/tracking-id",
 }
 
 // publicAnnotations leaves out what would show the credentials to those who may read FleetClusters.
