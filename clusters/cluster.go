@@ -15,6 +15,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/clusters/internal/cache"
 	"flotilla.dev/flotilla/clusters/internal/connect"
 	"flotilla.dev/flotilla/clusters/internal/engine"
@@ -158,6 +159,9 @@ func (c *Cluster) APIVersions() []string { return c.conn.APIs.Names() }
 func (c *Cluster) NamespaceUID(ctx context.Context, name string) (string, error) {
 	return c.conn.NamespaceUID(ctx, name)
 }
+
+// Warm starts to watch the kinds of these references, which need no names, and waits for their lists.
+func (c *Cluster) Warm(ctx context.Context, kinds []v1alpha1.ObjectRef) { c.cache.Warm(ctx, kinds) }
 
 // Refresh lists every cached kind again. It returns when all are done, with the first failure.
 func (c *Cluster) Refresh(ctx context.Context) error { return c.cache.Refresh(ctx) }

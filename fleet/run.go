@@ -124,7 +124,7 @@ func newReplica(ctx context.Context, o Options, metrics prometheus.Registerer) (
 	if r.node, err = shard.New(shard.Options{
 		ID: o.ID, Namespace: o.Namespace, DataDir: o.DataDir, Labels: o.Labels,
 		GossipBind: o.GossipBind, GossipAdvertise: o.GossipAdvertise, HTTPBind: o.HTTPBind,
-		Hub: r.hub.Config, Cache: r.hub.Cache, Serve: r.serve, OnHint: r.hint, Log: o.Log, Metrics: metrics,
+		Hub: r.hub.Config, Cache: r.hub.Cache, Serve: r.serve, Prepare: r.prepare, OnHint: r.hint, Log: o.Log, Metrics: metrics,
 	}); err != nil {
 		return nil, err
 	}
@@ -199,6 +199,12 @@ func (r *replica) serve(ctx context.Context, claim *shard.Claim) {
 		r.clusters.Serve(ctx, claim)
 	case shard.KindSet:
 		r.sets.Serve(ctx, claim)
+	}
+}
+
+func (r *replica) prepare(ctx context.Context, key shard.Key) {
+	if key.Kind == shard.KindCluster {
+		r.clusters.Prepare(ctx, key)
 	}
 }
 

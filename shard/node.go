@@ -43,6 +43,7 @@ type Node struct {
 	machine *protocol.Machine
 	// work holds the latest work for each object name, until it has returned.
 	work        map[string]*work
+	preparing   map[protocol.Key]context.CancelFunc
 	subscribers map[*func()]bool
 	// leaseErr is why the last request for the own Lease failed.
 	leaseErr error
@@ -57,7 +58,7 @@ func New(o Options) (*Node, error) {
 	n := &Node{
 		options: o, run: strings.ToLower(rand.Text()[:12]),
 		poked: wake.New(), changed: wake.New(),
-		work: map[string]*work{}, subscribers: map[*func()]bool{},
+		work: map[string]*work{}, preparing: map[protocol.Key]context.CancelFunc{}, subscribers: map[*func()]bool{},
 	}
 	var err error
 	if n.bind, n.advertise, err = gossip.ParseAddresses(o.GossipBind, o.GossipAdvertise); err != nil {

@@ -39,6 +39,10 @@ type Options struct {
 	// Serve runs in its own goroutine while a key is owned, and must return soon after ctx ends.
 	// The key is released when it has returned.
 	Serve func(ctx context.Context, c *Claim)
+	// Prepare, if set, runs in its own goroutine when a key's owner has gone silent and this replica is to
+	// take its place. It must write nothing. Serve may be called meanwhile. ctx ends when the owner is
+	// back, or else once the key is neither free nor this replica's.
+	Prepare func(ctx context.Context, key Key)
 	// OnHint is called on every replica with the argument of each Node.Hint. It must not block.
 	OnHint func(repoURL string)
 
@@ -59,6 +63,9 @@ func (o *Options) complete() error {
 		if problems := append(validation.IsQualifiedName(key), validation.IsValidLabelValue(value)...); len(problems) > 0 {
 			return fmt.Errorf("--labels: %q is not a valid label: %s", key+"="+value, strings.Join(problems, "; "))
 		}
+	}
+	if o.Prepare == nil {
+		o.Prepare = func(context.Context, Key) {}
 	}
 	if o.OnHint == nil {
 		o.OnHint = func(string) {}

@@ -106,6 +106,13 @@ func (n *Node) step(ctx context.Context) (wait time.Duration, done bool, err err
 			n.serve(action)
 		case protocol.Stop:
 			n.stopWork(action.Key)
+		case protocol.Prepare:
+			preparing, forgo := context.WithCancel(ctx)
+			n.preparing[action.Key] = forgo
+			go n.options.Prepare(preparing, n.keyOf(action.Key))
+		case protocol.Forgo:
+			n.preparing[action.Key]()
+			delete(n.preparing, action.Key)
 		}
 	}
 

@@ -18,14 +18,15 @@ type work struct {
 	returned chan struct{}
 }
 
+func (n *Node) keyOf(key protocol.Key) Key {
+	object := n.store.Locate(key.Name)
+	return Key{Kind: KeyKind(key.Kind), Namespace: object.Namespace, Name: object.Name, UID: key.UID}
+}
+
 // serve, stopWork and revokeWork are called with n.mu held.
 func (n *Node) serve(s protocol.Serve) {
 	w := &work{key: s.Key, fence: fence.New(n.safe, n.metrics.fencedWrites.Inc), returned: make(chan struct{})}
-	object := n.store.Locate(s.Key.Name)
-	claim := &Claim{
-		Key:       Key{Kind: KeyKind(s.Key.Kind), Namespace: object.Namespace, Name: object.Name, UID: s.Key.UID},
-		Ownership: s.Ownership, fence: w.fence,
-	}
+	claim := &Claim{Key: n.keyOf(s.Key), Ownership: s.Ownership, fence: w.fence}
 	previous := n.work[s.Key.String()]
 	n.work[s.Key.String()] = w
 	n.metrics.handoff.WithLabelValues("claim").Observe(s.Waited.Seconds())

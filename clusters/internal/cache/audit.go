@@ -15,12 +15,28 @@ const (
 	auditGrace = 5 * time.Second
 )
 
-func (w *watch) auditLoop(ctx context.Context) {
-	for backoff.Sleep(ctx, wait.Jitter(w.cache.AuditEvery*3/4, 2.0/3)) {
-		if err := w.audit(ctx); err != nil && ctx.Err() == nil {
-			w.cache.Log.Warn("an audit failed, and waits for its next turn", "kind", w.target.String(), "error", err)
-		}
+func (c *Cache) untilAudit() time.Duration { return wait.Jitter(c.AuditEvery*3/4, 2.0/3) }
+
+// startAudits audits one kind after the other in the background, and then calls done.
+func (c *Cache) startAudits(done func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	l := c.link
+	if l == nil {
+		done()
+		return
 	}
+	l.running.Go(func() {
+		defer done()
+		for _, w := range c.watches() {
+			if w.target.Name != "" {
+				continue
+			}
+			if err := w.audit(l.ctx); err != nil && l.ctx.Err() == nil {
+				c.Log.Warn("an audit failed, and waits for its next turn", "kind", w.target.String(), "error", err)
+			}
+		}
+	})
 }
 
 // audit compares the table with a list of metadata, and relists if they differ. An object that an

@@ -17,8 +17,9 @@ import (
 
 const (
 	flushEvery = 500 * time.Millisecond
-	// A watch that nobody has read for idleAfter makes every app compare again, and is dropped if
-	// none of them reads it in as long again.
+	// A tick tends the file, and saves the versions that bookmarks have brought.
+	probesPerTick = 4
+	// Each idleAfter without a read, a watch takes the next of the steps of sweep.
 	idleAfter = 15 * time.Minute
 )
 
@@ -96,13 +97,14 @@ func Open(o Options) (c *Cache, err error) {
 // flushing bounds the files that the process writes at once, since each wait for the disk holds a thread.
 var flushing = make(chan struct{}, 8)
 
-// Run saves changes, tends the file and drops unused watches until ctx ends.
+// Run saves changes, tends the file, audits, and drops unused watches until ctx ends.
 func (c *Cache) Run(ctx context.Context) {
 	if c.store == nil {
 		return
 	}
-	tick := time.NewTimer(pace.Next())
+	tick, audits := time.NewTimer(pace.Next()), time.NewTimer(c.untilAudit())
 	defer tick.Stop()
+	defer audits.Stop()
 	for degraded := ""; ; {
 		var retry <-chan time.Time
 		if degraded != "" {
@@ -115,8 +117,11 @@ func (c *Cache) Run(ctx context.Context) {
 			backoff.Sleep(ctx, flushEvery)
 		case <-retry:
 		case now := <-tick.C:
-			tick.Reset(pace.Next())
+			tick.Reset(probesPerTick * pace.Next())
 			c.sweep(now)
+		case <-audits.C:
+			c.startAudits(func() { audits.Reset(c.untilAudit()) })
+			continue
 		}
 		if now := c.flush(); now != degraded {
 			degraded = now
@@ -180,9 +185,6 @@ func (c *Cache) start(t target, reason Reason) *watch {
 	w := newWatch(c, t, reason, cancel)
 	l.watches[t] = w
 	l.running.Go(func() { w.run(ctx) })
-	if t.Name == "" {
-		l.running.Go(func() { w.auditLoop(ctx) })
-	}
 	return w
 }
 
@@ -214,17 +216,20 @@ func (c *Cache) DropUnserved() {
 	}
 }
 
+// sweep finds out which watches are still wanted. For one that is idle it has a single app compare again,
+// which in a fleet at rest is enough. If that does not read it, all apps are asked, and then it is dropped.
 func (c *Cache) sweep(now time.Time) {
-	ask := false
+	ask := map[string]bool{}
 	for _, w := range c.watches() {
-		idle, asked := w.idle(now)
-		if idle && asked {
+		switch app, step := w.idle(now); step {
+		case askOne, askAll:
+			ask[app] = true
+		case giveUp:
 			c.drop(w)
 		}
-		ask = ask || idle
 	}
-	if ask {
-		c.Changed("")
+	for app := range ask {
+		c.Changed(app)
 	}
 }
 

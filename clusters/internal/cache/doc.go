@@ -1,9 +1,10 @@
 // Package cache keeps the objects that flotilla manages in one cluster, fed by watches.
 //
 // A read gives the object, absent, or unknown with a cause. A kind is listed when an app first uses
-// it, then watched, and dropped after 30 minutes without a read. Readers wait up to 5 s for a list.
+// it, then watched, and dropped after at most 45 minutes without a read. Readers wait up to 5 s for a list.
 // Changes are readable at once, flotilla's own writes before the watch reports them, and are saved
-// half a second later in one transaction with the watch's resourceVersion.
+// half a second later in one transaction with the watch's resourceVersion. A version that comes
+// without a change is saved within two minutes.
 //
 // It stays true like this:
 //

@@ -33,10 +33,29 @@ func (c *Cache) Get(ctx context.Context, ref v1alpha1.ObjectRef, version string)
 
 // Prefetch starts the watch that a Get would, and does not wait. A reader of several kinds thus waits for
 // one list's round trips, and not for each kind's in turn.
-func (c *Cache) Prefetch(ref v1alpha1.ObjectRef, version string) {
+func (c *Cache) Prefetch(ref v1alpha1.ObjectRef, version string) { c.prefetch(ref, version) }
+
+func (c *Cache) prefetch(ref v1alpha1.ObjectRef, version string) *watch {
 	resource, err := c.resourceFor(ref, version)
 	if ref = scoped(ref, resource); err == nil && c.store != nil && resource.Watchable && c.Conn.Allows(ref) == nil {
-		c.watch(c.targetOf(resource, ref.Namespace), true)
+		return c.watch(c.targetOf(resource, ref.Namespace), true)
+	}
+	return nil
+}
+
+// Warm is Prefetch for kinds that apps are only likely to read, and waits for their lists. It drops a
+// watch that fails, so that no kind is reported as unknown which no app has asked for.
+func (c *Cache) Warm(ctx context.Context, kinds []v1alpha1.ObjectRef) {
+	var watches []*watch
+	for _, ref := range kinds {
+		if w := c.prefetch(ref, ""); w != nil {
+			watches = append(watches, w)
+		}
+	}
+	for _, w := range watches {
+		if _, err := w.get(ctx, noObject); err != nil && ctx.Err() == nil && !errors.Is(err, errSlow) {
+			c.drop(w)
+		}
 	}
 }
 
@@ -66,7 +85,11 @@ func (c *Cache) get(ctx context.Context, ref v1alpha1.ObjectRef, version string)
 	if w == nil {
 		return nil, nil, c.disconnected()
 	}
-	obj, err := w.get(ctx, c.key(resource, ref.Namespace, ref.Name))
+	key := c.key(resource, ref.Namespace, ref.Name)
+	obj, err := w.get(ctx, key)
+	if obj != nil {
+		w.lastFound.Store(&key)
+	}
 	if errors.Is(err, errDropped) {
 		return c.get(ctx, ref, version)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -160,13 +161,19 @@ func TestAKindThatNobodyReadsIsDropped(t *testing.T) {
 	r.start()
 	r.awaitEqual(configMaps, secrets)
 
-	told := r.timesTold("")
-	r.sweep(time.Now().Add(idleAfter))
-	if r.timesTold("") == told || r.Stats().Values != 2 {
-		t.Fatalf("the first sweep must ask the apps and drop nothing; %d objects are left", r.Stats().Values)
+	for i, asked := range [][]string{{"apps/used", "apps/unused"}, {"apps/used", ""}, {"apps/used"}} {
+		before := map[string]int{"": r.timesTold(""), "apps/used": r.timesTold("apps/used"), "apps/unused": r.timesTold("apps/unused")}
+		if r.Stats().Values != 2 {
+			t.Fatalf("before sweep %d, %d objects are left", i+1, r.Stats().Values)
+		}
+		r.sweep(time.Now().Add(time.Duration(i+1) * idleAfter))
+		for app, told := range before {
+			if got := r.timesTold(app) > told; got != slices.Contains(asked, app) {
+				t.Errorf("sweep %d must ask %q, and asked %q: %t", i+1, asked, app, got)
+			}
+		}
+		r.known(configMaps, "used")
 	}
-	r.known(configMaps, "used")
-	r.sweep(time.Now().Add(2 * idleAfter))
 	r.awaitEqual(configMaps)
 	r.wantLists(ReasonFirst, 2)
 }

@@ -36,7 +36,6 @@ var errSilent = errors.New("the stream has gone silent")
 type event struct {
 	Type   apiwatch.EventType
 	Object json.RawMessage
-	err    error
 }
 
 // stream applies events from the table's version on. It returns nil when the server ends the stream.
@@ -75,59 +74,49 @@ func (w *watch) stream(ctx context.Context, at *position) error {
 		at.breaks = breaks
 	}
 
-	events := make(chan event, 16)
-	go readEvents(ctx, body, events)
-	if err := w.consume(ctx, events, at); !errors.Is(err, io.EOF) {
+	if err := w.consume(ctx, newDecoder(body), at); !errors.Is(err, io.EOF) {
 		return err
 	}
 	return w.checkEnd(due)
 }
 
-func readEvents(ctx context.Context, body io.Reader, events chan<- event) {
-	decoder := newDecoder(body)
-	for {
+func (w *watch) consume(ctx context.Context, events decoder, at *position) error {
+	if !at.behind {
+		w.current()
+	}
+	for began := time.Now(); ; {
 		var e event
-		e.err = connect.Plain(decoder.next(&e))
-		select {
-		case events <- e:
-		case <-ctx.Done():
-			return
+		endWait := w.awaitGap(at, began)
+		err := events.next(&e)
+		endWait()
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if err != nil {
+			return connect.Plain(err)
 		}
-		if e.err != nil {
-			return
+		if err := w.apply(e); err != nil {
+			return err
 		}
 	}
 }
 
-func (w *watch) consume(ctx context.Context, events <-chan event, at *position) error {
-	began := time.Now()
-	gap := time.NewTimer(replayGap)
-	defer gap.Stop()
+// awaitGap makes a watch that is behind current, unless end is called before a gap has passed.
+func (w *watch) awaitGap(at *position, began time.Time) (end func()) {
 	if !at.behind {
-		gap.Stop()
-		w.current()
+		return func() {}
 	}
-	for {
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-gap.C:
-			if len(events) == 0 {
-				at.behind = false
-				w.current()
-			}
-		case e := <-events:
-			if e.err != nil {
-				return e.err
-			}
-			if err := w.apply(e); err != nil {
-				return err
-			}
-			if at.behind && time.Since(began) < replayLimit {
-				gap.Reset(replayGap)
-			} else if at.behind {
-				gap.Reset(replayGap / 10)
-			}
+	gap, passed := replayGap, make(chan struct{})
+	if time.Since(began) >= replayLimit {
+		gap /= 10
+	}
+	timer := time.AfterFunc(gap, func() {
+		defer close(passed)
+		w.current()
+	})
+	return func() {
+		if !timer.Stop() {
+			<-passed
+			at.behind = false
 		}
 	}
 }

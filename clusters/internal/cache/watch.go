@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"flotilla.dev/flotilla/clusters/internal/store"
@@ -43,7 +44,11 @@ type watch struct {
 	// touched collects the keys that change during an audit.
 	touched map[string]bool
 	used    time.Time
-	asked   bool
+	// asked says that no read has followed step.
+	asked bool
+	step  idleStep
+	// lastFound is the key of the last read that found an object.
+	lastFound atomic.Pointer[string]
 }
 
 func newWatch(c *Cache, t target, reason Reason, stop context.CancelFunc) *watch {
@@ -190,14 +195,35 @@ func (w *watch) trouble() error {
 	return w.problem
 }
 
-// idle reports whether nobody has read the watch for idleAfter, and whether that is the second time running.
-func (w *watch) idle(now time.Time) (idle, again bool) {
+// idleStep is what is done about a watch that nobody reads.
+type idleStep int
+
+const (
+	inUse idleStep = iota
+	askOne
+	askAll
+	giveUp
+)
+
+// idle returns the next step if nobody has read the watch for idleAfter, and for askOne the app to ask.
+func (w *watch) idle(now time.Time) (app string, step idleStep) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if now.Sub(w.used) < idleAfter {
-		return false, false
+		return "", inUse
 	}
-	again = w.asked
-	w.used, w.asked = now, true
-	return true, again
+	if !w.asked {
+		w.step = inUse
+	}
+	if w.used, w.asked, w.step = now, true, w.step+1; w.step == askOne {
+		var last record
+		if key := w.lastFound.Load(); key != nil {
+			// An object that cannot be read has no app, and then all are asked.
+			last, _ = w.record(*key)
+		}
+		if app = last.app(); app == "" || app == otherHub {
+			app, w.step = "", askAll
+		}
+	}
+	return app, w.step
 }

@@ -135,12 +135,15 @@ func (t *Table) Version() string {
 	return t.summary.Version
 }
 
-// Advance changes the version alone.
+// Advance changes the version alone. A later version is not worth a write of its own, and waits for the
+// next Flush. The empty one must reach the file soon, because the table is then not to be resumed.
 func (t *Table) Advance(version string) {
 	t.store.mu.Lock()
 	defer t.store.mu.Unlock()
-	if t.summary.Version != version {
-		t.summary.Version = version
+	if t.summary.Version == version {
+		return
+	}
+	if t.summary.Version, t.store.dirty = version, true; version == "" {
 		t.store.touch()
 	}
 }

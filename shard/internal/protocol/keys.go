@@ -23,6 +23,7 @@ func (k *keyTable) stepKeys(now Time) {
 	}
 	for _, e := range k.keys {
 		free := k.vacant(now, e)
+		k.stepPreparation(e, free)
 		if e.serving() && e.held != e.Ownership {
 			// Only an edit by hand takes a key from a live incarnation.
 			k.revoke(e)

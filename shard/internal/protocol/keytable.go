@@ -24,6 +24,9 @@ type entry struct {
 	target      string
 	// next is the replica whose turn comes after the target's.
 	next string
+	// heir is the target once the silent replicas have expired.
+	heir     string
+	prepared bool
 
 	// held is the claim being served, or zero.
 	held     v1alpha1.Ownership
@@ -61,6 +64,7 @@ func (k *keyTable) SeeOwnership(key Key, o v1alpha1.Ownership) {
 func (k *keyTable) KeyGone(key Key) {
 	if i, known := k.findKey(key); known {
 		k.revoke(k.keys[i])
+		k.setPrepared(k.keys[i], false)
 		k.keys, k.members.stale = slices.Delete(k.keys, i, i+1), true
 	}
 }

@@ -71,6 +71,7 @@ func New(config Config) *Machine {
 func (m *Machine) Step(now Time) (actions []Action, wake Time) {
 	m.wake = now + RenewEvery
 	m.checkIncarnation(now)
+	m.noteSilence(now)
 	m.place()
 	m.stepKeys(now)
 	m.stepOwnLease(now, m.busy())

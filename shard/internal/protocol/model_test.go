@@ -30,8 +30,8 @@ type model struct {
 	without safeguard
 
 	// violation is the first time that a key had two writers.
-	violation error
-	serves    int
+	violation            error
+	serves, preparations int
 	// lostSwaps counts those that another had beaten.
 	lostSwaps int
 }

@@ -35,6 +35,8 @@ type peer struct {
 	// vouchedUntil is the end of the write window of the last renewal that was seen as it happened.
 	vouchedUntil Time
 	vouched      bool
+	// silent means that its Lease is live, and seems about to expire.
+	silent bool
 
 	request *request
 	retryAt Time

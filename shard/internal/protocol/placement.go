@@ -83,10 +83,12 @@ func (m *Machine) place() {
 				objects = append(objects, &e.Object)
 			}
 		}
-		for i, target := range Place(m.ring, m.replicas, objects) {
+		targets := Place(m.ring, m.replicas, objects)
+		heirs := m.heirs(objects, targets)
+		for i, target := range targets {
 			e := rest[i]
 			candidates := Candidates(m.replicas, &e.Object)
-			e.target = target
+			e.target, e.heir = target, heirs[i]
 			e.next = m.ring.First(e.Key.String(), func(id string) bool { return id != target && slices.Contains(candidates, id) })
 		}
 		rest = rest[len(objects):]

@@ -20,6 +20,7 @@ type process struct {
 	rate   float64
 
 	work      map[protocol.Key]v1alpha1.Ownership
+	prepared  map[protocol.Key]bool
 	safeUntil protocol.Time
 	alarm     time.Duration
 
@@ -36,7 +37,7 @@ type process struct {
 func (w *model) start(id, dataDir string) *process {
 	p := &process{
 		model: w, id: id, run: fmt.Sprintf("run%d-", len(w.processes)), dataDir: dataDir, work: map[protocol.Key]v1alpha1.Ownership{},
-		offset: w.upTo(2 * time.Hour), rate: 0.98 + 0.04*w.rand.Float64(),
+		prepared: map[protocol.Key]bool{}, offset: w.upTo(2 * time.Hour), rate: 0.98 + 0.04*w.rand.Float64(),
 	}
 	config := protocol.Config{ID: id, Run: p.run, DataDirID: dataDir}
 	if p.onEdge() {
@@ -197,6 +198,11 @@ func (p *process) carryOut(action protocol.Action) {
 		p.endWork(a.Key)
 	case protocol.Revoke:
 		delete(p.work, a.Key)
+	case protocol.Prepare:
+		p.prepared[a.Key] = true
+		w.preparations++
+	case protocol.Forgo:
+		delete(p.prepared, a.Key)
 	}
 }
 

@@ -126,7 +126,7 @@ func (w *model) calmDown() error {
 		before := w.serves
 		w.run(16 * time.Second)
 		if w.servedWithout() && w.serves == before {
-			return w.violation
+			return errors.Join(w.violation, w.strayPreparation())
 		}
 	}
 	return errors.Join(w.violation, fmt.Errorf("the owners have not settled: %q", w.owners()))

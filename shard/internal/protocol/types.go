@@ -26,7 +26,7 @@ const (
 	RenewEvery = 2 * time.Second
 	// RequestTimeout is how long the caller may take over a LeaseRequest or a Swap.
 	RequestTimeout = 4 * time.Second
-	// Late is the silence after which a replica is handed no keys.
+	// Late is the silence after which a replica is handed no keys, and its own are prepared elsewhere.
 	Late = 5 * time.Second
 
 	retryAfter = 500 * time.Millisecond
@@ -130,7 +130,7 @@ func (o *Object) Allows(replica labels.Set) bool {
 	return o.Selector == nil || o.Selector.Matches(replica)
 }
 
-// Action is something for the caller to do: a LeaseRequest, Swap, Serve, Stop or Revoke.
+// Action is something for the caller to do: a LeaseRequest, Swap, Serve, Stop, Revoke, Prepare or Forgo.
 // The Revokes of a Step take effect first, then its SafeUntil, then its other actions in order.
 type Action interface{ action() }
 
@@ -170,11 +170,19 @@ type Stop struct{ Key Key }
 // Revoke refuses all further writes for a key, at once.
 type Revoke struct{ Key Key }
 
+// Prepare says that this replica is likely to be given a key within seconds. It is no right to write.
+type Prepare struct{ Key Key }
+
+// Forgo ends a Prepare: the key has stayed with another replica, or is no longer this one's.
+type Forgo struct{ Key Key }
+
 func (LeaseRequest) action() {}
 func (Swap) action()         {}
 func (Serve) action()        {}
 func (Stop) action()         {}
 func (Revoke) action()       {}
+func (Prepare) action()      {}
+func (Forgo) action()        {}
 
 // Outcome is how a request ended.
 type Outcome int

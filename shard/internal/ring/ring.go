@@ -10,9 +10,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// Version must grow with every change of what Place answers, so that replicas of two builds do not pass
-// a key back and forth.
-const Version = 2
+// Version must grow with every change of what Place answers or of what a key weighs, so that replicas of
+// two builds do not pass a key back and forth.
+const Version = 3
 
 const (
 	pointsPerReplica = 256

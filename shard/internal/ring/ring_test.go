@@ -147,7 +147,7 @@ func TestPlacementChangesOnlyWithItsVersion(t *testing.T) {
 	for i := range 12 {
 		items = append(items, Item{Name: fmt.Sprint("FleetCluster/c", i), Weight: 1})
 	}
-	if got, want := fmt.Sprint(Version, place([]string{"a", "b", "c"}, items)), "2 [c b b b a c c c a a b a]"; got != want {
+	if got, want := fmt.Sprint(Version, place([]string{"a", "b", "c"}, items)), "3 [c b b b a c c c a a b a]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -40,10 +40,10 @@ func (s *Store) Locate(keyName string) client.ObjectKey {
 
 // ObjectOf describes a FleetCluster or a FleetSet. A selector that is not valid allows no replica.
 func (s *Store) ObjectOf(obj client.Object) protocol.Object {
-	o := protocol.Object{Key: protocol.Key{Name: s.KeyName(client.ObjectKeyFromObject(obj)), UID: obj.GetUID()}, Weight: 1}
+	o := protocol.Object{Key: protocol.Key{Name: s.KeyName(client.ObjectKeyFromObject(obj)), UID: obj.GetUID()}}
 	switch obj := obj.(type) {
 	case *v1alpha1.FleetSet:
-		o.Key.Kind, o.Ownership = KindSet, obj.Status.Ownership
+		o.Key.Kind, o.Ownership, o.Weight = KindSet, obj.Status.Ownership, max(1, int64(obj.Status.Weight))
 	case *v1alpha1.FleetCluster:
 		o.Key.Kind, o.Ownership, o.Weight = KindCluster, obj.Status.Ownership, max(1, int64(obj.Status.Weight))
 		if obj.Spec.Weight != nil {

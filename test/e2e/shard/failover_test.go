@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/test/e2e"
 	"flotilla.dev/flotilla/test/e2e/shard/rig"
 	"flotilla.dev/flotilla/test/sandbox"
@@ -57,6 +58,27 @@ func TestAReplicaFrozenInTheMiddleOfASyncWritesNothingWhenItWakes(t *testing.T) 
 	if lost, err := frozen.Metric(t.Context(), "flotilla_shard_leases_lost_total"); err != nil || lost == 0 {
 		t.Errorf("it counts %v lost Leases: %v", lost, err)
 	}
+}
+
+func TestASurvivorConnectsBeforeItClaimsAndWritesNothing(t *testing.T) {
+	r := newRig(t)
+	r.AddClusters(1).Start(2)
+	r.Deliver()
+	owner := r.Replica(r.Settle(r.Replicas...)["c0"])
+	before := r.AwaitCluster("c0", "has the digest of its discovery", func(c *v1alpha1.FleetCluster) bool { return c.Status.DiscoveryDigest != "" })
+
+	killed := time.Now()
+	owner.Kill()
+	r.AwaitCluster("c0", "is checked by another", func(c *v1alpha1.FleetCluster) bool { return c.Status.CheckedEpoch > before.Status.Epoch })
+	requests := e2e.Audit(t, r.Server).By(r.User).Since(killed)
+	e2e.WantNone(t, "write", requests.Writes())
+	// A connection asks once whether the server is ready. The User-Agent names a claim once there is one.
+	connects := requests.Where(func(r sandbox.Request) bool { return r.URI == "/readyz" })
+	if len(connects) != 1 || strings.Contains(connects[0].UserAgent, "epoch") {
+		t.Errorf("want one connection, from before the claim, got:\n%s", connects)
+	}
+	r.Deliver()
+	r.Witness()
 }
 
 func TestAReplicaKilledAndRestartedOnItsDataDirectoryDoesNotWaitForItsLease(t *testing.T) {

@@ -73,9 +73,13 @@ type Controller struct {
 	// appsChanged says that some app has changed since the clusters were last weighed.
 	appsChanged atomic.Bool
 
+	// opening has a token for each standby that is connecting.
+	opening chan struct{}
+
 	mu sync.Mutex
 	// served is by the FleetCluster's name. The ring serves one name once at a time.
-	served map[string]*reconciler
+	served   map[string]*reconciler
+	standbys map[shard.Key]*standby
 }
 
 // New returns a Controller.
@@ -84,7 +88,7 @@ func New(o Options) (*Controller, error) {
 		return nil, errors.New("the cache's retention must not be negative, and its audit interval must be at least 1s")
 	}
 	o.Retention = cmp.Or(o.Retention, 15*time.Minute)
-	c := &Controller{options: o, served: map[string]*reconciler{}}
+	c := &Controller{options: o, opening: make(chan struct{}, parallelStandbys), served: map[string]*reconciler{}, standbys: map[shard.Key]*standby{}}
 	if o.Metrics != nil {
 		if err := o.Metrics.Register(collector{c}); err != nil {
 			return nil, fmt.Errorf("register the cache's metrics: %w", err)
@@ -128,17 +132,10 @@ func (c *Controller) Run(ctx context.Context) error {
 
 // Serve serves a claimed cluster until ctx ends.
 func (c *Controller) Serve(ctx context.Context, claim *shard.Claim) {
-	r, err := newReconciler(c.options, claim, c.rules.Load)
-	if err != nil {
-		c.options.Hub.Log.Error("cannot serve a cluster", "cluster", claim.Key.Name, "error", err)
-		return
+	r := c.takeUp(claim)
+	if err := r.run(ctx, claim); err != nil {
+		r.log.Error("cannot serve a cluster", "error", err)
 	}
-	c.mu.Lock()
-	c.served[claim.Key.Name] = r
-	c.mu.Unlock()
-
-	r.run(ctx)
-
 	startRetention(r.link.options.CacheFile)
 	c.mu.Lock()
 	delete(c.served, claim.Key.Name)

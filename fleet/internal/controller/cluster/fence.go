@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"flotilla.dev/flotilla/shard"
@@ -14,37 +15,49 @@ func WithWriteCheck(ctx context.Context, mayWrite func() error) context.Context 
 	return context.WithValue(ctx, writeCheckKey{}, mayWrite)
 }
 
-// fence is the claim's, behind Options.MayWrite and WithWriteCheck.
-func fence(claim *shard.Claim, mayWrite func(cluster string) error) func(http.RoundTripper) http.RoundTripper {
-	check := func(ctx context.Context) error {
-		if check, ok := ctx.Value(writeCheckKey{}).(func() error); ok {
-			if err := check(); err != nil {
-				return err
-			}
-		}
-		if mayWrite == nil {
-			return nil
-		}
-		return mayWrite(claim.Key.Name)
-	}
-	return func(next http.RoundTripper) http.RoundTripper { return writeGuard{claim.Transport(next), check} }
+var errUnclaimed = errors.New("write refused: this replica has not claimed the cluster")
+
+// fence is the claim's, behind Options.MayWrite and WithWriteCheck. While there is no claim it passes only reads.
+func fence(claim func() *shard.Claim, mayWrite func(cluster string) error) func(http.RoundTripper) http.RoundTripper {
+	return func(next http.RoundTripper) http.RoundTripper { return writeGuard{next, claim, mayWrite} }
 }
 
-// writeGuard passes reads and dry runs, and other requests only if mayWrite lets them.
 type writeGuard struct {
 	next     http.RoundTripper
-	mayWrite func(context.Context) error
+	claim    func() *shard.Claim
+	mayWrite func(cluster string) error
 }
 
-func (p writeGuard) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.Method == http.MethodGet || r.URL.Query().Get("dryRun") == "All" {
-		return p.next.RoundTrip(r)
-	}
-	if err := p.mayWrite(r.Context()); err != nil {
+func (g writeGuard) RoundTrip(r *http.Request) (*http.Response, error) {
+	claim := g.claim()
+	if err := g.check(r, claim); err != nil {
 		if r.Body != nil {
 			r.Body.Close()
 		}
 		return nil, err
 	}
-	return p.next.RoundTrip(r)
+	if claim == nil {
+		return g.next.RoundTrip(r)
+	}
+	return claim.Transport(g.next).RoundTrip(r)
+}
+
+func (g writeGuard) check(r *http.Request, claim *shard.Claim) error {
+	switch {
+	case r.Method == http.MethodGet:
+		return nil
+	case claim == nil:
+		return errUnclaimed
+	case r.URL.Query().Get("dryRun") == "All":
+		return nil
+	}
+	if check, ok := r.Context().Value(writeCheckKey{}).(func() error); ok {
+		if err := check(); err != nil {
+			return err
+		}
+	}
+	if g.mayWrite == nil {
+		return nil
+	}
+	return g.mayWrite(claim.Key.Name)
 }

@@ -31,10 +31,17 @@ func (c *Controller) removeOldFiles(now time.Time) {
 	for _, r := range c.reconcilers() {
 		inUse[r.link.options.CacheFile] = true
 	}
+	c.mu.Lock()
+	for key := range c.standbys {
+		inUse[cacheFile(c.options.Dir, key)] = true
+	}
+	c.mu.Unlock()
 	for _, entry := range entries {
 		path := filepath.Join(c.options.Dir, entry.Name())
-		info, err := entry.Info()
-		if err != nil || inUse[path] || !strings.Contains(entry.Name(), fileSuffix) || now.Sub(info.ModTime()) < c.options.Retention {
+		if inUse[path] || !strings.Contains(entry.Name(), fileSuffix) {
+			continue
+		}
+		if info, err := entry.Info(); err != nil || now.Sub(info.ModTime()) < c.options.Retention {
 			continue
 		}
 		if err := os.Remove(path); err != nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -84,7 +86,7 @@ func (l *link) open(ctx context.Context, to endpoint) error {
 		return err
 	}
 	options := l.options
-	options.Name, options.Config = registered.Name, registered.Config
+	options.Name, options.Config, options.Discovery = registered.Name, registered.Config, to.cluster.Status.DiscoveryDigest
 	options.Namespaces, options.ClusterResources = registered.Namespaces, registered.ClusterResources
 	waiting, cancel := context.WithTimeout(ctx, firstAnswer)
 	defer cancel()
@@ -92,7 +94,7 @@ func (l *link) open(ctx context.Context, to endpoint) error {
 	if err != nil {
 		return err
 	}
-	ctx, l.unsubscribe = context.WithCancel(ctx)
+	ctx, l.unsubscribe = context.WithCancel(context.WithoutCancel(ctx))
 	cluster.Subscribe(ctx, func(app string) {
 		if app == "" {
 			l.changed()
@@ -101,6 +103,21 @@ func (l *link) open(ctx context.Context, to endpoint) error {
 	l.uids = map[[2]string]string{}
 	l.cluster.Store(cluster)
 	return nil
+}
+
+// warm starts the watches that these apps will need, and waits for their lists.
+func (l *link) warm(ctx context.Context, apps []*v1alpha1.AppSummary) {
+	cluster := l.cluster.Load()
+	if cluster == nil {
+		return
+	}
+	kinds := map[v1alpha1.ObjectRef]bool{}
+	for _, app := range apps {
+		for _, k := range app.Status.Kinds {
+			kinds[v1alpha1.ObjectRef{Group: k.Kind.Group, Kind: k.Kind.Kind, Namespace: app.Spec.Destination.Namespace}] = true
+		}
+	}
+	cluster.Warm(ctx, slices.Collect(maps.Keys(kinds)))
 }
 
 func (l *link) close() {
@@ -118,7 +135,7 @@ func (l *link) state() (decide.Link, sessionKey) {
 	}
 	state, stats := cluster.State(), cluster.CacheStats()
 	described := decide.Link{
-		State: decide.LinkDown, Problem: state.Message, Identity: state.Identity, Version: state.Version,
+		State: decide.LinkDown, Problem: state.Message, Identity: state.Identity, Version: state.Version, Discovery: state.Discovery,
 		CacheProblem: stats.Degraded, UnknownKinds: stats.Unknown, APIs: v1alpha1.NewServedAPIs(cluster.APIVersions()),
 	}
 	if described.Refreshed, _ = l.refreshed.Load().(string); state.Connected {

@@ -36,7 +36,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	// A cluster that was deleted and made again can be served twice for a moment.
 	reported := map[string]bool{}
 	for _, r := range c.reconcilers() {
-		if name := r.claim.Key.Name; !reported[name] {
+		if name := r.key.Name; !reported[name] {
 			reported[name] = true
 			collect(out, name, r.link)
 		}

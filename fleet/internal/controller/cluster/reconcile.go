@@ -33,8 +33,10 @@ const (
 
 // reconciler serves one claim. It has a goroutine of its own, so that a slow cluster delays no other.
 type reconciler struct {
-	hub    *hub.Hub
-	claim  *shard.Claim
+	hub *hub.Hub
+	key shard.Key
+	// claim and writer are nil before run.
+	claim  atomic.Pointer[shard.Claim]
 	writer *hub.Fenced
 	rules  func() *clusters.HealthRules
 	log    *slog.Logger
@@ -50,26 +52,30 @@ type reconciler struct {
 	weighed    time.Time
 }
 
-func newReconciler(o Options, claim *shard.Claim, rules func() *clusters.HealthRules) (*reconciler, error) {
-	writer, err := o.Hub.Fenced(claim.Transport)
-	r := &reconciler{hub: o.Hub, claim: claim, writer: writer, rules: rules, log: o.Hub.Log.With("cluster", claim.Key.Name), woken: wake.New()}
+func newReconciler(o Options, key shard.Key, rules func() *clusters.HealthRules) *reconciler {
+	r := &reconciler{hub: o.Hub, key: key, rules: rules, log: o.Hub.Log.With("cluster", key.Name), woken: wake.New()}
 	r.agents = agents{gateway: o.Agents, changed: r.woken.Raise}
 	r.link = &link{
 		access: registry.Access{Hub: o.Hub.Config, AllowExec: o.AllowExec, Cloud: o.Cloud, Tunnel: r.agents.admit}, log: r.log, changed: r.woken.Raise, began: time.Now(),
 		options: clusters.Options{
-			Fence: fence(claim, o.MayWrite), HubID: o.Hub.ID, DigestKey: o.Hub.DigestKey,
-			CacheFile: cacheFile(o.Dir, claim.Key), AuditInterval: o.AuditInterval, Log: o.Hub.Log,
+			Fence: fence(r.claim.Load, o.MayWrite), HubID: o.Hub.ID, DigestKey: o.Hub.DigestKey,
+			CacheFile: cacheFile(o.Dir, key), AuditInterval: o.AuditInterval, Log: o.Hub.Log,
 		},
 	}
-	r.sessions = sessions{name: claim.Key.Name, writer: writer, runApps: o.Apps, log: r.log, checked: r.woken.Raise}
-	return r, err
+	r.sessions = sessions{name: key.Name, runApps: o.Apps, log: r.log, checked: r.woken.Raise}
+	return r
 }
 
-func (r *reconciler) run(ctx context.Context) {
+func (r *reconciler) run(ctx context.Context, claim *shard.Claim) (err error) {
 	// The tunnel outlasts the last write, whose answer the next owner waits for.
 	defer r.agents.close()
 	defer r.link.close()
 	defer r.sessions.end()
+	r.claim.Store(claim)
+	if r.writer, err = r.hub.Fenced(claim.Transport); err != nil {
+		return err
+	}
+	r.sessions.writer = r.writer
 	for ctx.Err() == nil {
 		var retry <-chan time.Time
 		if failed := r.reconcile(ctx); failed || r.link.cluster.Load() == nil {
@@ -81,12 +87,13 @@ func (r *reconciler) run(ctx context.Context) {
 		case <-retry:
 		}
 	}
+	return nil
 }
 
 func (r *reconciler) reconcile(ctx context.Context) (failed bool) {
 	// The order of overlapping registrations depends on the informer itself having shown every earlier write.
-	own := r.hub.Cluster(r.claim.Key.Name)
-	if own == nil || own.UID != r.claim.Key.UID || own.Status.Ownership != r.claim.Ownership || own.ResourceVersion == r.superseded || r.rules() == nil {
+	own := r.hub.Cluster(r.key.Name)
+	if own == nil || own.UID != r.key.UID || own.Status.Ownership != r.claim.Load().Ownership || own.ResourceVersion == r.superseded || r.rules() == nil {
 		return false
 	}
 	r.seen.Store(own)

@@ -48,6 +48,7 @@ type Link struct {
 	Problem           string
 	Identity, Version string
 	APIs              v1alpha1.ServedAPIs
+	Discovery         string
 	// CacheProblem says why the cache file cannot be written, and UnknownKinds why kinds cannot be watched.
 	CacheProblem string
 	UnknownKinds []string
@@ -117,7 +118,7 @@ func Reconcile(s State) Decision {
 	case LinkDown:
 		return refuse(next, reasonUnreachable, s.Link.Problem)
 	}
-	status.Identity, status.KubernetesVersion, status.APIs = s.Link.Identity, s.Link.Version, s.Link.APIs
+	status.Identity, status.KubernetesVersion, status.APIs, status.DiscoveryDigest = s.Link.Identity, s.Link.Version, s.Link.APIs, s.Link.Discovery
 	if asked := next.Annotations[v1alpha1.AnnotationRefresh]; asked != "" && asked == s.Link.Refreshed {
 		status.ObservedRefresh = asked
 	}
