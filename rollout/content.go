@@ -110,7 +110,7 @@ func begin(status *v1alpha1.FleetSetStatus, release string) {
 	if next := record(status, release); next != nil && next.Outcome != v1alpha1.OutcomeCompleted {
 		next.Outcome = ""
 	}
-	status.Release, status.Aborted, status.Rollback = release, nil, nil
+	status.Release, status.Aborted, status.Rollback, status.UnchangedApps = release, nil, nil, nil
 	for i := range status.Steps {
 		status.Steps[i].Skipped, status.Steps[i].Spared = nil, false
 	}

@@ -63,7 +63,7 @@ func NewDependency(name string, set *v1alpha1.FleetSet, apps []DependencyApp, un
 		switch {
 		case !healthy:
 			d.unhealthy[cluster] = fmt.Sprintf("it depends on set %s, whose app %s is not healthy: %s", name, app.Name, app.Cause)
-		case app.Release == status.Release || app.Pinned || leaving[app.Name] || status.Rollback != nil:
+		case HasRelease(status, app.Name, app.Release) || app.Pinned || leaving[app.Name] || status.Rollback != nil:
 		case keptFrom < 0 || StepOf(specs, app.Labels) < keptFrom:
 			d.behind[cluster] = fmt.Sprintf("it depends on set %s, whose app %s has yet to take release %s", name, app.Name, status.Release)
 		}

@@ -26,7 +26,7 @@ func (r *run) give(move rollout.Move) bool {
 	e.Renamed = !changed && e.App.Status.ObservedGeneration == e.App.Generation
 	e.App.Generation++
 	e.App.Spec.Release = &v1alpha1.AppRelease{Name: move.Release, Digest: digest, Sync: true}
-	e.App.Annotations = map[string]string{v1alpha1.AnnotationGiven: digest}
+	e.App.Annotations = map[string]string{v1alpha1.AnnotationGiven: digest, v1alpha1.AnnotationGivenStep: r.givenIn[move.App]}
 	delete(r.proves, move.App)
 	if changed && e.Cluster.Status.Connection.State != v1alpha1.ConnectionDisconnected {
 		delete(r.down, move.App)
@@ -57,7 +57,7 @@ func (r *run) report(name string, state rollout.State) {
 	status.Sync.Status = v1alpha1.SyncSynced
 	switch state {
 	case rollout.Healthy:
-		r.proves[name] = given.Name
+		r.proves[name] = given.Digest
 	case rollout.Failed:
 		pick(r,
 			func() { status.Health.Status = v1alpha1.HealthDegraded },

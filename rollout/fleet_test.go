@@ -179,7 +179,7 @@ func (f *fleet) give(move rollout.Move) bool {
 	if changed && app.State != rollout.Unreachable {
 		app.State, app.Cause = rollout.Pending, "syncing"
 	}
-	app.Release, app.Digest, app.Confirmed, app.Unpinned = move.Release, digest, false, false
+	app.Release, app.Digest, app.Step, app.Confirmed, app.Unpinned = move.Release, digest, f.givenIn[move.App], false, false
 	f.Apps[move.App] = app
 	return changed
 }

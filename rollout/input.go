@@ -73,16 +73,18 @@ const (
 
 // App is the state of one app.
 type App struct {
-	// Release and Digest are what the app has been given.
-	Release, Digest string
-	State           State
+	// Release and Digest are what the app has been given, and Step is the step in which it was.
+	Release, Digest, Step string
+	// Rename is set if the app must be told of a release even though that leaves its digest as it is.
+	Rename bool
+	State  State
 	// Cluster is where the release would put the app. It is needed only with Dependencies.
 	Cluster *v1alpha1.FleetCluster
 	// Renderer is the build of flotilla that renders the app, if that is known.
 	Renderer string
 	// RendererHeld is set while that build does not deploy what the app has been given, for want of a proof.
 	RendererHeld bool
-	// Confirmed is set when State was reported for Release itself, by a live owner of the cluster
+	// Confirmed is set when State was reported for the app's present spec, by a live owner of the cluster
 	// that has re-checked it. Only then is Healthy a proof.
 	Confirmed bool
 	// Since is when the app's health last changed.

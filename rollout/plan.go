@@ -36,6 +36,7 @@ func Plan(in Input) Decision {
 			wait.Message += "; no rollback: " + in.NoRollback
 		}
 	}
+	p.Status.UnchangedApps = unchangedApps(&in, p.Status.Release, p.steps, p.Unmatched)
 	p.Remembers = !equality.Semantic.DeepEqual(memory(&in.Status), memory(&p.Status))
 	return p.Decision
 }
@@ -118,7 +119,7 @@ func record(status *v1alpha1.FleetSetStatus, release string) *v1alpha1.ReleaseRe
 // memory is status without what the next decision works out anew.
 func memory(status *v1alpha1.FleetSetStatus) *v1alpha1.FleetSetStatus {
 	m := status.DeepCopy()
-	m.Phase, m.Apps, m.Proved, m.WaitingFor = "", 0, 0, nil
+	m.Phase, m.Apps, m.Proved, m.WaitingFor, m.UnchangedApps = "", 0, 0, nil, nil
 	for i := range m.Steps {
 		s := &m.Steps[i]
 		s.Phase, s.Apps, s.Updated, s.Proved, s.Failed = "", 0, 0, 0, 0

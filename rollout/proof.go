@@ -36,7 +36,9 @@ func Observe(e Evidence) App {
 	if given == nil || given.Name == "" {
 		return App{Cause: "it has no release yet"}
 	}
-	state := App{Release: given.Name, Digest: app.Annotations[v1alpha1.AnnotationGiven]}
+	state := App{Release: given.Name, Digest: app.Annotations[v1alpha1.AnnotationGiven], Step: app.Annotations[v1alpha1.AnnotationGivenStep]}
+	// A parent passes its revisions on to its children, so a commit matters to it whatever that changes.
+	state.Rename = status.Applied != nil || given.Sync != e.Rolling
 	// What AllAtOnce gave and nobody synced has yet to pass the steps.
 	if !given.Sync && status.SyncedDigest != given.Digest && e.Rolling {
 		state.Digest = ""

@@ -244,6 +244,12 @@ func (r *run) plan(failover bool) error {
 	if done := d.Status.Phase == v1alpha1.RolloutCompleted; done != (d.Status.WaitingFor == nil) {
 		return fmt.Errorf("the phase is %s, and it waits for %v", d.Status.Phase, d.Status.WaitingFor)
 	}
+	for name, app := range r.Apps {
+		has := r.holds(d.Status.Release, name) && r.target(d.Status.Release, name).Digest == app.Digest
+		if app.Release != d.Status.Release && !has && rollout.HasRelease(&d.Status, name, app.Release) {
+			return fmt.Errorf("%s is on %s, and reads as unchanged by %s", name, app.Release, d.Status.Release)
+		}
+	}
 	if !failover || d.Remembers {
 		stored, err := json.Marshal(d.Status)
 		if r.Status = (v1alpha1.FleetSetStatus{}); err != nil || json.Unmarshal(stored, &r.Status) != nil {
@@ -300,7 +306,7 @@ func (r *run) calm() error {
 				return err
 			}
 		}
-		behind := slices.ContainsFunc(r.names(), func(name string) bool { return r.Apps[name].Release != r.Latest })
+		behind := slices.ContainsFunc(r.names(), func(name string) bool { return !rollout.HasRelease(&r.Status, name, r.Apps[name].Release) })
 		if r.Status.Phase == v1alpha1.RolloutCompleted && !behind {
 			if slices.ContainsFunc(r.Leaving, func(l rollout.Leaver) bool { return l.Deployed }) {
 				return fmt.Errorf("it has completed, and these have yet to go: %v", r.Leaving)

@@ -62,10 +62,10 @@ func ProvedRenderers(status *v1alpha1.FleetSetStatus, step int) []string {
 }
 
 // AllowRenderer reports whether an app that waits for a proof of its build may go on, and with which
-// builds. digest is what the release gives it. What its step has already passed with may be deployed
-// again by any build, as on a rebuilt cluster.
-func AllowRenderer(status *v1alpha1.FleetSetStatus, step int, app App, digest string) (builds []string, allowed bool) {
-	if step <= 0 || status.Rollback != nil || status.Steps[step].Skipped != nil || status.Steps[step].CompletedRelease == app.Release {
+// builds. digest is what the release gives it, and passed what its step last passed with, if anything.
+// That may be deployed again by any build, as on a rebuilt cluster.
+func AllowRenderer(status *v1alpha1.FleetSetStatus, step int, app App, digest, passed string) (builds []string, allowed bool) {
+	if step <= 0 || status.Rollback != nil || status.Steps[step].Skipped != nil || passed != "" && passed == app.Digest {
 		return nil, true
 	}
 	builds = ProvedRenderers(status, step)

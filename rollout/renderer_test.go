@@ -23,7 +23,8 @@ func TestWhenAnAppThatWaitsForItsBuildGoesOn(t *testing.T) {
 	} {
 		s := &status{Steps: []v1alpha1.StepStatus{{Renderers: []string{"old"}}, {CompletedRelease: "r1"}}}
 		c.change(s)
-		if _, got := rollout.AllowRenderer(s, 1, rollout.App{Release: "r2", Digest: "d2", Renderer: "new"}, c.digest); got != c.want {
+		passed := map[string]string{"r1": "d1", "r2": "d2"}[s.Steps[1].CompletedRelease]
+		if _, got := rollout.AllowRenderer(s, 1, rollout.App{Release: "r0", Digest: "d2", Renderer: "new"}, c.digest, passed); got != c.want {
 			t.Errorf("%s: allowed is %v", name, got)
 		}
 	}

@@ -188,6 +188,16 @@ func (s *scenario) event(verb string, args []string) {
 		}
 	case "owner-changes":
 		edit(func(app *rollout.App) { app.Confirmed, app.Cause = false, "not re-checked" })
+	case "parent":
+		edit(func(app *rollout.App) { app.Rename = true })
+	case "current":
+		var current []string
+		for _, name := range slices.Sorted(maps.Keys(s.Apps)) {
+			if named := s.Apps[name].Release; rollout.HasRelease(&s.Status, name, named) {
+				current = append(current, name+" on "+named)
+			}
+		}
+		s.say("%s", strings.Join(current, ", "))
 	case "blinked":
 		edit(func(app *rollout.App) { app.Since = s.Now })
 	case "held":

@@ -19,7 +19,8 @@ func (v *mover) give(m member, release string) {
 	v.given = append(v.given, Move{App: m.Name, Release: release})
 }
 
-// rename names the release on the apps that it does not change. That starts nothing, so it takes no slot.
+// rename names the release on the few apps that need a write although it does not change them. That
+// starts nothing, so it takes no slot.
 func (v *mover) rename(s *step, members []member) {
 	for _, m := range members {
 		if !m.changed && !m.given && !v.fills(s, m) {

@@ -13,7 +13,7 @@ const maxWaivedNames = 10
 type member struct {
 	*Target
 	app *App
-	// given: the app's spec names the release. changed: it has yet to get the release's digest.
+	// given: the app needs no write for the release, whichever one it names. changed: it has yet to get the release's digest.
 	given, changed bool
 	// affected: the release gives the app something other than the last completed one did.
 	affected bool
@@ -24,6 +24,12 @@ type member struct {
 
 func (m member) steady() bool { return !m.changed && m.app.State == Healthy }
 func (m member) proved() bool { return m.given && m.app.State == Healthy && m.app.Confirmed }
+
+// needsName: the app must be told of a release that does not change it. One that has yet to prove what it
+// has must, because a reader whose copy of it lags would take its earlier proof for this release's.
+func (m member) needsName(step string) bool {
+	return m.app.Rename || m.app.Unpinned || m.app.Step != step || m.affected && m.app.State != Healthy
+}
 
 // down: the app has the release's digest, and has failed or is out of reach.
 func (m member) down() bool {
@@ -120,11 +126,11 @@ func sortApps(in *Input, set *v1alpha1.FleetSetStatus) (steps []*step, unmatched
 		if m.changed && app.HeldBy == "" {
 			app.HeldBy = in.Dependencies.Hold(app.Cluster, app.Release == "" && target.Joined)
 		}
-		m.given = !m.changed && app.Release == set.Release
 		for len(completed) > 0 && completed[0].Name < target.Name {
 			completed = completed[1:]
 		}
 		m.affected = m.changed || len(completed) == 0 || completed[0].Name != target.Name || completed[0].Digest != target.Digest
+		m.given = !m.changed && (app.Release == set.Release || !m.needsName(specs[index].Name))
 		if s := steps[index]; target.Joined && in.Strategy.Rolling() {
 			s.joiners = append(s.joiners, m)
 		} else {

@@ -19,7 +19,7 @@ import (
 type witness struct {
 	// clock orders the events.
 	clock, stepsEditedAt int
-	// proves holds the release that each app is known to run well now, and down whether it has failed or is out of reach.
+	// proves holds the digest that each app is known to run well now, and down whether it has failed or is out of reach.
 	proves map[string]string
 	down   map[string]bool
 	// approvals and rejected are keyed by step, and skipped by release and step.
@@ -315,7 +315,7 @@ func (w *witness) judgeProof(f *fleet, release string, step v1alpha1.Step) error
 			regulars++
 		}
 		switch app := f.Apps[target.Name]; {
-		case w.proves[target.Name] == release:
+		case w.proves[target.Name] == target.Digest:
 			proved++
 		case target.Joined:
 		case app.Digest == target.Digest && (app.State == rollout.Failed || app.State == rollout.Unreachable) && w.down[target.Name]:

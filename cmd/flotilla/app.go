@@ -55,14 +55,19 @@ type appVerdict func(*v1alpha1.FleetApp) (awaited string, err error)
 // await judges app and each later version of it until nothing is awaited, and reports each new wait
 // on the command's standard error. A timeout of zero is none.
 func (h appHandle) await(cmd *cobra.Command, app *v1alpha1.FleetApp, timeout time.Duration, judge appVerdict) error {
+	return h.awaitWithSet(cmd, app, nil, timeout, func(app *v1alpha1.FleetApp, _ *v1alpha1.FleetSet) (string, error) { return judge(app) })
+}
+
+// awaitWithSet also judges each later version of the app's set, unless that is nil.
+func (h appHandle) awaitWithSet(cmd *cobra.Command, app *v1alpha1.FleetApp, set *v1alpha1.FleetSet, timeout time.Duration, judge func(*v1alpha1.FleetApp, *v1alpha1.FleetSet) (string, error)) error {
 	ctx, cancel := context.WithCancel(cmd.Context())
 	defer cancel()
 	if timeout > 0 {
 		defer time.AfterFunc(timeout, cancel).Stop()
 	}
 	var awaited string
-	err := follow(ctx, h.hub, app, &v1alpha1.FleetAppList{}, func(app *v1alpha1.FleetApp) (bool, error) {
-		now, err := judge(app)
+	err := followWithSet(ctx, h.hub, app, set, func(app *v1alpha1.FleetApp, set *v1alpha1.FleetSet) (bool, error) {
+		now, err := judge(app, set)
 		if now != "" && now != awaited {
 			cmd.PrintErrf("%s: %s\n", app.Name, plain(now))
 		}

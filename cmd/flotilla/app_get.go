@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet"
 )
 
 func newAppListCommand(hub *hubFlags) *cobra.Command {
@@ -32,6 +33,7 @@ func newAppListCommand(hub *hubFlags) *cobra.Command {
 		if err := c.List(cmd.Context(), &list, client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: matching}); err != nil {
 			return fmt.Errorf("list the apps in namespace %s: %w", namespace, err)
 		}
+		fleet.ShowCurrent(cmd.Context(), c, list.Items)
 		markIfStale(cmd, hub, pointersTo(list.Items)...)
 		list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("FleetAppList"))
 		rows := [][]string{{"NAME", "CLUSTER", "SYNC", "HEALTH", "REVISION", "MESSAGE"}}
@@ -69,6 +71,7 @@ func newAppGetCommand(hub *hubFlags) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		app.Status = fleet.CurrentStatus(app, fleet.SetOf(cmd.Context(), handle.hub, app))
 		markIfStale(cmd, hub, app)
 		return output.print(cmd.OutOrStdout(), app, func() error { return printApp(cmd.OutOrStdout(), app) })
 	}

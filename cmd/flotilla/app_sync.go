@@ -48,6 +48,9 @@ The exit status is 0 only if the operation succeeded. To wait for health too, fo
 		if err != nil {
 			return err
 		}
+		if err := handle.dropCurrentRevisions(cmd.Context(), request.Sync); err != nil {
+			return err
+		}
 		app, err := fleet.SyncApp(cmd.Context(), handle.hub, handle.key, request)
 		if err != nil {
 			return err

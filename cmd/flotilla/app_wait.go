@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet"
 )
 
 // appGoal is what "app wait" waits for, besides readiness.
@@ -45,9 +46,10 @@ It fails at once if the app cannot be rendered, its sync has failed or it is Deg
 		if err != nil {
 			return err
 		}
-		err = handle.await(cmd, app, *timeout, func(current *v1alpha1.FleetApp) (string, error) {
-			app = current
-			return goal.judge(current)
+		err = handle.awaitWithSet(cmd, app, fleet.SetOf(cmd.Context(), handle.hub, app), *timeout, func(current *v1alpha1.FleetApp, set *v1alpha1.FleetSet) (string, error) {
+			app = new(*current)
+			app.Status = fleet.CurrentStatus(current, set)
+			return goal.judge(app, revisionsAt(current, set))
 		})
 		if err == nil {
 			err = requireReplica(cmd.Context(), hub, app)
@@ -60,10 +62,11 @@ It fails at once if the app cannot be rendered, its sync has failed or it is Deg
 	return cmd
 }
 
-func (g appGoal) judge(app *v1alpha1.FleetApp) (awaited string, err error) {
+// judge takes all the revisions that the app is at, of which it shows the newest.
+func (g appGoal) judge(app *v1alpha1.FleetApp, at []string) (awaited string, err error) {
 	ready, revisions, parent := appReadiness(app), appRevisions(app), app.Status.Ledger.Parent
 	stale := meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionSourcesRead)
-	reached := g.revision == "" || holdsRevision(revisions, g.revision)
+	reached := g.revision == "" || holdsRevision(at, g.revision)
 	failure := fmt.Errorf("app %s: %s: %s", app.Name, ready.Reason, plain(ready.Message))
 	switch {
 	case ready.Status == metav1.ConditionUnknown || ready.Reason == v1alpha1.ReasonUnknownCluster:

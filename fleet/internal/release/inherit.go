@@ -24,7 +24,7 @@ func (s *Store) Inherit(ctx context.Context, from *Store, names map[string]strin
 			continue
 		}
 		own := *theirs
-		own.Apps = nil
+		own.Apps, own.Left = nil, nil
 		for _, app := range theirs.Apps {
 			name := names[app.Name]
 			if name == "" {

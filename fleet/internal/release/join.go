@@ -49,7 +49,15 @@ func (b *Builder) Amend(ctx context.Context, request Request, r, next, current *
 		names[generated[i].FleetApp.Name] = true
 	}
 	amended := *r
-	amended.Apps = slices.DeleteFunc(slices.Clone(r.Apps), func(a App) bool { return !names[a.Name] && current.App(a.Name) == nil })
+	amended.Left = map[string]string{}
+	maps.Copy(amended.Left, r.Left)
+	amended.Apps = slices.DeleteFunc(slices.Clone(r.Apps), func(a App) bool {
+		gone := !names[a.Name] && current.App(a.Name) == nil
+		if gone && !a.Joined {
+			amended.Left[a.Name] = a.Given
+		}
+		return gone
+	})
 	left := len(amended.Apps) < len(r.Apps)
 
 	pinned, errs := b.pinAll(ctx, request, slices.DeleteFunc(generated, func(g generator.App) bool { return candidates.App(g.FleetApp.Name) == nil }), pinner)

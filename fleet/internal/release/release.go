@@ -25,7 +25,9 @@ type Release struct {
 	Spec v1alpha1.FleetSetSpec `json:"spec"`
 	Pins []Pin                 `json:"pins,omitempty"`
 	// Apps is sorted by name.
-	Apps        []App                       `json:"apps,omitempty"`
+	Apps []App `json:"apps,omitempty"`
+	// Left holds, by name, the Given of the apps that the release was made with, and that an amendment has taken out.
+	Left        map[string]string           `json:"left,omitempty"`
 	Description v1alpha1.ReleaseDescription `json:"description,omitzero"`
 	// Readings is known only to the build that made the release.
 	Readings Readings `json:"-"`

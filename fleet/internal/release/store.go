@@ -35,6 +35,8 @@ type Store struct {
 	// editions is oldest first, with one for each release.
 	editions []*edition
 	decoded  map[string]*Release
+	// holdings is what Holder knows of each release that it has looked at.
+	holdings map[string][]uint64
 	// garbage names Secrets of editions that are replaced or incomplete.
 	garbage []string
 	stale   error
@@ -47,7 +49,7 @@ func Open(ctx context.Context, c client.Client, namespace, set string, key []byt
 	if err := c.List(ctx, &list, client.InNamespace(namespace), client.MatchingLabels{hub.LabelStored: storedKind, v1alpha1.LabelSet: set}); err != nil {
 		return nil, fmt.Errorf("read the releases: %w", err)
 	}
-	s := &Store{hub: c, namespace: namespace, set: set, key: key, decoded: map[string]*Release{}}
+	s := &Store{hub: c, namespace: namespace, set: set, key: key, decoded: map[string]*Release{}, holdings: map[string][]uint64{}}
 	editions, err := gather(slices.DeleteFunc(list.Items, func(secret corev1.Secret) bool {
 		forged := key != nil && !hmac.Equal(secret.Data[signatureKey], sign(key, &secret))
 		if forged {
@@ -97,6 +99,10 @@ func (s *Store) Names() []string {
 func (s *Store) Get(name string) (*Release, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	return s.get(name)
+}
+
+func (s *Store) get(name string) (*Release, error) {
 	if r, ok := s.decoded[name]; ok {
 		return r, nil
 	}
@@ -158,6 +164,7 @@ func (s *Store) Put(ctx context.Context, r *Release) error {
 	defer s.mu.Unlock()
 	s.adopt(e)
 	s.decoded[r.Name] = r
+	delete(s.holdings, r.Name)
 	return nil
 }
 
@@ -174,6 +181,7 @@ func (s *Store) Trim(ctx context.Context, keep int, inUse map[string]bool) error
 			kept = append(kept, e)
 		} else {
 			s.garbage = append(s.garbage, e.secrets...)
+			delete(s.holdings, e.release)
 		}
 		if !inUse[e.release] && age > min(keep, 1) {
 			delete(s.decoded, e.release)

@@ -181,6 +181,10 @@ type keyStatus struct {
 	Phase, Release, CompletedRelease string
 	Rollback                         *struct{}
 	WaitingFor                       struct{ Reason, Message string }
+	History                          []struct {
+		Name      string
+		Revisions []string
+	}
 }
 
 type lease struct {

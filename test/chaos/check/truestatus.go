@@ -170,21 +170,26 @@ func (w *model) judgeCompletions(set string, t *timeline) {
 		judged[release] = true
 		var f finding
 		for _, s := range w.steps[set] {
-			passed := w.passed(s, w.commitOf(set, release), state.received, (*app).proved)
+			passed := w.passed(s, w.commitOf(set, release, state.got.key), state.received, (*app).proved)
 			f.add(passed.verdict, passed.part)
 		}
 		w.rule(ruleCompleted, f.verdict, state, "it calls %s completed, which %s had not proved", release, f.part)
 	}
 }
 
-// commitOf returns the newest commit that an app was given under a release's name.
-func (w *model) commitOf(set, release string) string {
+// commitOf returns the newest commit that a set's status names for a release, or that an app was given with
+// it. A release may be given to no app, and an app may go on to a later commit that gives it the same.
+func (w *model) commitOf(set, release string, status *keyStatus) string {
 	given := map[string]bool{}
+	for _, r := range status.History {
+		for _, revision := range r.Revisions {
+			given[revision] = given[revision] || r.Name == release
+		}
+	}
 	for _, a := range w.apps {
-		for _, state := range a.states {
-			if a.Set == set && !a.Joins && state.got.app.Spec.Release.Name == release {
-				given[state.got.app.pinned()] = true
-			}
+		i := slices.IndexFunc(a.states, func(s *write) bool { return s.got.app.Spec.Release.Name == release })
+		if i >= 0 && a.Set == set && !a.Joins {
+			given[a.states[i].got.app.pinned()] = true
 		}
 	}
 	for _, commit := range slices.Backward(w.Commits) {

@@ -64,7 +64,7 @@ func follow(f facts) *v1alpha1.Parent {
 func pending(f facts, followed []v1alpha1.ResolvedRevision) (revisions []string, reason string) {
 	applied := f.parent.Status.Applied
 	revisions = slices.Clone(applied.Pending)
-	for _, r := range asSetReads(applied.Revisions, f.parentSet) {
+	for _, r := range AsSetReads(applied.Revisions, f.parentSet) {
 		if !slices.Contains(followed, r) {
 			revisions = append(revisions, r.Revision)
 		}
@@ -88,14 +88,14 @@ func laterRevisions(parent *v1alpha1.AppSummary, set *v1alpha1.FleetSetStatus) [
 	if set == nil || given == nil || given.Name != set.LatestRelease || !slices.Equal(own, Resolved(&parent.Spec, given.Revisions)) {
 		return nil
 	}
-	if later := asSetReads(own, set); !slices.Equal(later, own) {
+	if later := AsSetReads(own, set); !slices.Equal(later, own) {
 		return later
 	}
 	return nil
 }
 
-// asSetReads returns an app's revisions as its set, which may be nil, has last read them.
-func asSetReads(own []v1alpha1.ResolvedRevision, set *v1alpha1.FleetSetStatus) []v1alpha1.ResolvedRevision {
+// AsSetReads returns an app's revisions as its set, which may be nil, has last read them.
+func AsSetReads(own []v1alpha1.ResolvedRevision, set *v1alpha1.FleetSetStatus) []v1alpha1.ResolvedRevision {
 	if set == nil {
 		return own
 	}

@@ -121,7 +121,7 @@ func (q *actions) carryOut(ctx context.Context, state *decide.State, a action) (
 	case v1alpha1.ActionRollback:
 		refusal = q.fetches.Restorable(ctx, state, status.Release, string(a.GetUID()))
 	case v1alpha1.ActionRetry:
-		err = q.syncAgain(ctx, state, status.Release, a.spec.User)
+		err = q.syncAgain(ctx, state, &status, a.spec.User)
 	}
 	if refusal != nil || err != nil {
 		return refusal, err
@@ -144,10 +144,10 @@ func (q *actions) answer(ctx context.Context, a action, refusal error) error {
 	return q.trim(ctx, actionsKept)
 }
 
-// syncAgain asks each app whose sync of a release has failed for another.
-func (q *actions) syncAgain(ctx context.Context, state *decide.State, release, user string) error {
+// syncAgain asks each app whose sync of the release has failed for another.
+func (q *actions) syncAgain(ctx context.Context, state *decide.State, after *v1alpha1.FleetSetStatus, user string) error {
 	operation := v1alpha1.Operation{Sync: &v1alpha1.SyncOperation{}, InitiatedBy: v1alpha1.Initiator{Username: user}}
-	for _, app := range decide.FailedSyncs(state, release) {
+	for _, app := range decide.FailedSyncs(state, after) {
 		patch, err := json.Marshal(map[string]any{"metadata": map[string]string{"resourceVersion": app.ResourceVersion}, "operation": operation})
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ package set
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -51,6 +52,8 @@ type Controller struct {
 	metrics *metrics
 	events  *event.Recorder
 	images  imageQueue
+	// moving is that of all triggers.
+	moving atomic.Int64
 
 	mu       sync.Mutex
 	triggers map[*trigger]bool
@@ -92,12 +95,14 @@ func (c *Controller) Serve(ctx context.Context, claim *shard.Claim) {
 func (c *Controller) serve(ctx context.Context, claim *shard.Claim, id string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	t := newTrigger(types.NamespacedName{Namespace: claim.Key.Namespace, Name: claim.Key.Name})
+	t.moving = &c.moving
 	c.mu.Lock()
 	c.triggers[t] = true
 	c.mu.Unlock()
 	defer func() {
 		cancel()
 		t.background.Wait()
+		t.moves(0)
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		delete(c.triggers, t)

@@ -101,13 +101,18 @@ func (w *setWriter) publish(ctx context.Context, status v1alpha1.FleetSetStatus,
 		return err
 	}
 	w.metrics.observe(w.id, &status)
+	if wait := status.WaitingFor; wait != nil && wait.Reason == v1alpha1.WaitAppProgressing {
+		w.trigger.moves(status.Apps)
+	} else {
+		w.trigger.moves(0)
+	}
 	same := equality.Semantic.DeepEqual
 	if same(before, &status) {
 		return nil
 	}
 	urgent = urgent || status.Phase != before.Phase || status.ObservedGeneration != before.ObservedGeneration ||
 		status.ObservedRefresh != before.ObservedRefresh || !same(status.Deletion, before.Deletion) || !same(status.Notifications, before.Notifications)
-	if wait := routinePace(status.Apps) - time.Since(w.published); !urgent && wait > 0 {
+	if wait := w.trigger.routinePace(status.Apps) - time.Since(w.published); !urgent && wait > 0 {
 		w.trigger.after(wait)
 		return nil
 	}

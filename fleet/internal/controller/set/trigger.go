@@ -24,20 +24,32 @@ type trigger struct {
 	// finished carries the last step of background work to the goroutine that reconciles.
 	finished   chan func()
 	background sync.WaitGroup
+	// moving counts the apps of all the replica's sets whose rollouts are moving.
+	moving *atomic.Int64
 
 	// Only that goroutine uses the rest. began and proofsBefore are from the start of the last reconcile.
 	began, wakeAt time.Time
 	proofsBefore  int64
+	// ownMoving is the set's part of moving.
+	ownMoving int64
 }
 
 func newTrigger(set types.NamespacedName) *trigger {
-	return &trigger{set: set, urgent: make(chan struct{}, 1), routine: make(chan struct{}, 1), finished: make(chan func())}
+	return &trigger{set: set, urgent: make(chan struct{}, 1), routine: make(chan struct{}, 1), finished: make(chan func()), moving: new(atomic.Int64)}
 }
 
 // routinePace is how often a set of that many apps looks at routine changes, and writes its progress.
-func routinePace(apps int32) time.Duration {
-	const perApp, shortest, longest = 5 * time.Millisecond, 500 * time.Millisecond, 5 * time.Second
-	return min(max(time.Duration(apps)*perApp, shortest), longest)
+// A rollout lasts as long as all that move with it take, so the pace slows with their number. Otherwise
+// each app would cost more, the more sets there are.
+func (t *trigger) routinePace(apps int32) time.Duration {
+	const perApp, shortest, longest, busy = 5 * time.Millisecond, 500 * time.Millisecond, 5 * time.Second, 5000
+	return min(max(time.Duration(apps)*perApp, shortest), longest) * time.Duration(max(t.moving.Load()/busy, 1))
+}
+
+// moves says how many apps the set has while its rollout is moving, and otherwise 0.
+func (t *trigger) moves(apps int32) {
+	t.moving.Add(int64(apps) - t.ownMoving)
+	t.ownMoving = int64(apps)
 }
 
 // concerns reports whether a change of a set, or of something that belongs to it, matters to this one.
@@ -106,7 +118,7 @@ func (t *trigger) wait(ctx context.Context, apps int32) bool {
 		case <-ctx.Done():
 			return false
 		case <-t.routine:
-			t.after(time.Until(t.began.Add(routinePace(apps))))
+			t.after(time.Until(t.began.Add(t.routinePace(apps))))
 			continue
 		case finish := <-t.finished:
 			finish()

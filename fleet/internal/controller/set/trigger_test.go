@@ -2,6 +2,7 @@ package set
 
 import (
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -25,6 +26,8 @@ func TestWhichChangeOfAnAppBringsAReconcileAtOnce(t *testing.T) {
 	}
 	healthy, progressing, edited := app(v1alpha1.HealthHealthy), app(v1alpha1.HealthProgressing), app(v1alpha1.HealthProgressing)
 	edited.Generation++
+	given, made := app(v1alpha1.HealthHealthy), app("")
+	given.Generation, given.Spec.Release.Name, made.Status.ObservedGeneration = 2, "r2", 0
 	for name, c := range map[string]struct {
 		before, after *v1alpha1.AppSummary
 		awaited       int
@@ -33,6 +36,8 @@ func TestWhichChangeOfAnAppBringsAReconcileAtOnce(t *testing.T) {
 		"a failure":               {progressing, app(v1alpha1.HealthDegraded), 800, true},
 		"a lost proof":            {healthy, progressing, 800, true},
 		"an edit":                 {progressing, edited, 800, true},
+		"the set's giving":        {healthy, given, 800, false},
+		"the set's making":        {nil, made, 800, false},
 		"a deletion":              {healthy, nil, 800, true},
 		"one of the last proofs":  {progressing, healthy, 15, true},
 		"one of very many proofs": {progressing, healthy, 800, false},
@@ -57,5 +62,18 @@ func TestAStepsLastProofBringsAReconcileAfterFewOthers(t *testing.T) {
 	}
 	if reconciles > apps/15 {
 		t.Fatalf("%d proofs brought %d reconciles", apps, reconciles)
+	}
+}
+
+func TestThePaceSlowsWithAllTheAppsThatMove(t *testing.T) {
+	small, large := awaiting(0), awaiting(0)
+	large.moving = small.moving
+	for _, c := range []struct {
+		moving int32
+		want   time.Duration
+	}{{3000, 5 * time.Second}, {30_000, 30 * time.Second}, {0, 5 * time.Second}} {
+		if large.moves(c.moving); small.routinePace(1000) != c.want {
+			t.Errorf("while %d apps move, the pace is %s", c.moving, small.routinePace(1000))
+		}
 	}
 }

@@ -110,6 +110,9 @@ func (c *Controller) appChanged(before, after *v1alpha1.AppSummary) {
 
 // urgency returns how a set is to be told of a change of an app. Either version may be nil.
 func urgency(before, after *v1alpha1.AppSummary) func(*trigger) {
+	if ownWrite(before, after) {
+		return (*trigger).later
+	}
 	if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation ||
 		!before.DeletionTimestamp.Equal(after.DeletionTimestamp) || !decide.SameMetadata(&before.ObjectMeta, &after.ObjectMeta) {
 		return (*trigger).now
@@ -121,6 +124,15 @@ func urgency(before, after *v1alpha1.AppSummary) func(*trigger) {
 		return (*trigger).proved
 	}
 	return (*trigger).now
+}
+
+// ownWrite reports whether a change is a set's making of an app, or its giving of a release. The set
+// has reconciled after that write, and the echoes of a large step would keep it reconciling.
+func ownWrite(before, after *v1alpha1.AppSummary) bool {
+	if after == nil || after.Spec.Release == nil || after.DeletionTimestamp != nil || after.Status.ObservedGeneration == after.Generation {
+		return false
+	}
+	return before == nil || before.UID == after.UID && decide.BaseOf(before) != decide.BaseOf(after)
 }
 
 func reportedState(app *v1alpha1.AppSummary) rollout.State {

@@ -137,7 +137,7 @@ func (f *Fetches) Copyable(ctx context.Context, claims []decide.Claim) (map[type
 }
 
 func (t *Target) recordOf(set *v1alpha1.FleetSet, app *v1alpha1.AppSummary) (*release.Release, *release.App, error) {
-	base, err := t.Store.Get(decide.BaseOf(app))
+	base, err := decide.OwnRelease(t.Store, app)
 	if record := base.App(app.Name); record != nil {
 		return base, record, t.Builder.Scope.admit(set)(record.Spec.Project)
 	}

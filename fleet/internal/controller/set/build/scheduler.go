@@ -247,6 +247,7 @@ func (s *Scheduler) finish(j *job, refresh string, err error, interval time.Dura
 func (s *Scheduler) succeed(j *job, built *release.Release, began time.Time) {
 	s.delay, s.readings, s.builtAt = 0, built.Readings, began
 	s.Last.Revisions, s.Last.Parent, s.Last.Ancestry, s.Last.Withheld = built.Resolved(MaxRevisions), j.followed, j.ancestry, j.withheld
+	s.Last.Readings = decide.ReadingsOf(built)
 	repos := map[string]bool{}
 	for _, pin := range built.Pins {
 		repos[pin.RepoURL] = true

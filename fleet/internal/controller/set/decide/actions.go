@@ -50,15 +50,15 @@ func addAction(status *v1alpha1.FleetSetStatus, record v1alpha1.ActionRecord) {
 	status.Actions = append(slices.Clip(status.Actions[max(len(status.Actions)+1-actionsInStatus, 0):]), record)
 }
 
-// SyncFailed reports whether an app says that its sync of a release has failed.
-func SyncFailed(app *v1alpha1.AppSummary, release string) bool {
-	return releaseOf(app) == release && readyOf(app.Status.Conditions).Reason == v1alpha1.ReasonSyncFailed
+// SyncFailed reports whether an app says that its sync of what the set's release gives it has failed.
+func SyncFailed(app *v1alpha1.AppSummary, set *v1alpha1.FleetSetStatus) bool {
+	return readyOf(app.Status.Conditions).Reason == v1alpha1.ReasonSyncFailed && rollout.HasRelease(set, app.Name, releaseOf(app))
 }
 
-// FailedSyncs returns the apps whose sync of a release has failed, which a retry asks to sync again.
-func FailedSyncs(s *State, release string) (apps []*v1alpha1.AppSummary) {
+// FailedSyncs returns the apps whose sync has failed, which a retry asks to sync again. after is the status that it leaves.
+func FailedSyncs(s *State, after *v1alpha1.FleetSetStatus) (apps []*v1alpha1.AppSummary) {
 	for _, app := range s.Apps {
-		if SyncFailed(app, release) && stateOf(s, app).State == rollout.Failed {
+		if SyncFailed(app, after) && stateOf(s, app).State == rollout.Failed {
 			apps = append(apps, app)
 		}
 	}

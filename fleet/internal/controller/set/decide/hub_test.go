@@ -29,6 +29,8 @@ type hub struct {
 	apps     decide.Apps
 	// refused says, by cluster, why no app may sync there.
 	refused map[string]string
+	// commit is what builds read, if that matters.
+	commit string
 }
 
 // ownedSet is a set, and what its owner remembers.
@@ -43,6 +45,8 @@ type ownedSet struct {
 	generated    map[string]decide.Generated
 	inherited    bool
 	summary      string
+	// keep is how many releases are kept besides those in use, or 0 for all.
+	keep int
 }
 
 func newHub() *hub {

@@ -67,6 +67,10 @@ func observeApps(s *State, wanted []*release.Release, conflicts map[string]strin
 				state = stateOf(s, app)
 				_, state.Pinned = pinned[app.Name]
 				state.Unpinned = !state.Pinned && state.Release != BaseOf(app)
+				if state.State == rollout.Failed && atNewestRevisions(&s.Build, app) != nil {
+					// A commit that is gone is no fault of the release, and is about to be replaced.
+					state.State = rollout.Pending
+				}
 			}
 			if state.HeldBy == "" && state.Digest != record.Given {
 				// A release that the app were given now would be synced later, when the earlier steps may no longer prove it.
@@ -158,6 +162,9 @@ func addLeavers(in *rollout.Input, set *v1alpha1.FleetSet, apps Apps, latest *re
 
 // leavers returns the apps that a release, which may be nil, does not hold.
 func leavers(apps Apps, latest *release.Release) (leaving []rollout.Leaver) {
+	if latest != nil && !hasLeavers(apps, latest) {
+		return nil
+	}
 	for name, app := range apps {
 		if latest.App(name) == nil {
 			leaving = append(leaving, rollout.Leaver{

@@ -15,7 +15,7 @@ import (
 // A pinned app's release is named RELEASE+PIN: the release that it had, with the pin's revision.
 const pinSeparator = "+"
 
-// BaseOf names the stored release that an app's spec comes from.
+// BaseOf is the release that an app names, without its pin. It need not be stored any more: see OwnRelease.
 func BaseOf(app *v1alpha1.AppSummary) string {
 	base, _, _ := strings.Cut(releaseOf(app), pinSeparator)
 	return base
@@ -35,7 +35,11 @@ type Hotfix struct {
 func (p *Plan) DueHotfixes() (due []Hotfix) {
 	for _, name := range slices.Sorted(maps.Keys(p.pinned)) {
 		app, pin := p.state.Apps[name], &p.decision.Status.Pins[p.pinned[name]]
-		if pinned := BaseOf(app) + pinSeparator + pin.Name; releaseOf(app) != pinned && !dropped(p.state.Releases, app) && len(due) < maxWrites {
+		base := BaseOf(app)
+		if own, _ := OwnRelease(p.state.Releases, app); own != nil {
+			base = own.Name
+		}
+		if pinned := base + pinSeparator + pin.Name; releaseOf(app) != pinned && !dropped(p.state.Releases, app) && len(due) < maxWrites {
 			due = append(due, Hotfix{App: app, At: pin.ResolvedRevision, Release: pinned})
 		}
 	}
@@ -58,7 +62,7 @@ func PinTargets(s *State, pin v1alpha1.Pin) (apps []*v1alpha1.AppSummary, err er
 // dropped reports whether an app has left its own release, as when its cluster has lost a label.
 // A pin holds its deletion, and has nothing to make a hotfix from.
 func dropped(releases Releases, app *v1alpha1.AppSummary) bool {
-	base, _ := releases.Get(BaseOf(app))
+	base, _ := OwnRelease(releases, app)
 	return base != nil && base.App(app.Name) == nil
 }
 

@@ -100,7 +100,8 @@ func (p *Plan) RefuseRollback(why error) {
 
 // Outcome completes the plan. hotfixes are those of DueHotfixes that have their records by now.
 func (p *Plan) Outcome(hotfixes []Hotfix) (Outcome, error) {
-	out := Outcome{Status: report(p), Urgent: p.decision.Remembers, Requeue: p.requeue}
+	// No reader may take an app that has got a hotfix for an unchanged one.
+	out := Outcome{Status: report(p), Urgent: p.decision.Remembers || len(hotfixes) > 0, Requeue: p.requeue}
 	// A suspension may be gone again before a routine write is due.
 	out.Urgent = out.Urgent || len(out.Status.Suspensions) > 0 && !equality.Semantic.DeepEqual(out.Status.Suspensions, p.state.Set.Status.Suspensions)
 	out.wakeAt(p.decision.Wake)
@@ -117,7 +118,12 @@ func (p *Plan) Outcome(hotfixes []Hotfix) (Outcome, error) {
 func (p *Plan) InUse(stored *v1alpha1.FleetSetStatus) map[string]bool {
 	names := NamedIn(stored, stored.LatestRelease)
 	for _, app := range p.state.Apps {
-		names[BaseOf(app)] = true
+		if own, _ := OwnRelease(p.state.Releases, app); own != nil {
+			names[own.Name] = true
+		} else {
+			// It may be damaged, and yet be restored.
+			names[BaseOf(app)] = true
+		}
 	}
 	return names
 }

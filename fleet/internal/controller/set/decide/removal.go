@@ -89,7 +89,7 @@ func removal(s *State, app *v1alpha1.AppSummary, latest *release.Release) Write 
 	staying := s.Set.DeletionTimestamp == nil
 	write := deletion(s, app, staying && unregistered(s, app))
 	// A release that cannot be read is no evidence of anyone's word.
-	if own, _ := s.Releases.Get(BaseOf(app)); !staying || !closedPreview(s.Set, app, own, latest) {
+	if own, _ := OwnRelease(s.Releases, app); !staying || !closedPreview(s.Set, app, own, latest) {
 		annotate(write.App, v1alpha1.AnnotationRemovedBy, removedBy(s.Set))
 	}
 	return write

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -130,6 +131,11 @@ func (s *scenario) hubEvent(verb, name, rest string) bool {
 		for app := range strings.FieldsSeq(name + " " + rest) {
 			s.say("%s belongs to %s, and is being deleted: %t", app, v1alpha1.SetOf(s.apps[app]), s.apps[app].DeletionTimestamp != nil)
 		}
+	case "unreadable":
+		app := *s.apps[name]
+		app.Status.Conditions, s.apps[name] = []metav1.Condition{{Type: v1alpha1.ConditionReady, Reason: v1alpha1.ReasonRenderFailed, Message: "no such commit"}}, &app
+	case "commit":
+		s.commit = name
 	case "later":
 		s.now = s.now.Add(time.Hour)
 	case "gone":
@@ -162,6 +168,10 @@ func (s *scenario) setEvent(verb, name, rest string) {
 		s.must(yaml.UnmarshalStrict([]byte(rest), set.FleetSet))
 	case "release":
 		s.release(set, strings.Fields(rest))
+	case "keeps":
+		set.keep, _ = strconv.Atoi(rest)
+	case "stored":
+		s.say("%s", strings.Join(set.store.Names(), " "))
 	case "fails":
 		set.build.Err = errors.New(rest)
 	case "reads":
@@ -196,7 +206,8 @@ func (s *scenario) release(set *ownedSet, apps []string) {
 		cluster := name[strings.LastIndex(name, "-")+1:]
 		built.Apps = append(built.Apps, release.App{
 			Name: name, Labels: map[string]string{"env": cluster}, Finalizers: []string{v1alpha1.FinalizerResources}, Digest: content, Given: content,
-			Spec: v1alpha1.FleetAppSpec{Source: &v1alpha1.Source{Path: path, TargetRevision: version}, Destination: v1alpha1.Destination{Name: cluster}},
+			Revisions: strings.Fields(s.commit),
+			Spec:      v1alpha1.FleetAppSpec{Source: &v1alpha1.Source{Path: path, TargetRevision: version}, Destination: v1alpha1.Destination{Name: cluster}},
 		})
 	}
 	s.store(set, built)
@@ -207,7 +218,7 @@ func (s *scenario) store(set *ownedSet, built *release.Release) {
 	if s.must(err); !built.Same(latest) {
 		s.must(set.store.Put(s.t.Context(), built.Following(latest, s.now, func(string) bool { return false })))
 	}
-	set.build.Latest, set.build.Err = set.store.Newest(), nil
+	set.build.Latest, set.build.Readings, set.build.Err = set.store.Newest(), decide.ReadingsOf(built), nil
 }
 
 // settle reconciles every set until nothing changes.
@@ -269,12 +280,15 @@ func (s *scenario) reconcile(set *ownedSet) decide.Outcome {
 	s.must(err)
 	hotfixes := plan.DueHotfixes()
 	for i, fix := range hotfixes {
-		base, _ := set.store.Get(decide.BaseOf(fix.App))
+		base, _ := decide.OwnRelease(set.store, fix.App)
 		record := *base.App(fix.App.Name)
 		record.Digest, record.Given, hotfixes[i].Record = fix.At.TargetRevision, fix.At.TargetRevision, &record
 	}
 	out, err := plan.Outcome(hotfixes)
 	s.must(err)
+	if set.keep > 0 {
+		s.must(set.store.Trim(s.t.Context(), set.keep, plan.InUse(&out.Status)))
+	}
 	return out
 }
 
@@ -343,7 +357,7 @@ func describe(app *v1alpha1.AppSummary) map[string]string {
 		"removed-by": app.Annotations[v1alpha1.AnnotationRemovedBy], "cluster": app.Annotations[v1alpha1.AnnotationGivenCluster],
 	}
 	if app.Spec.Release != nil {
-		fields["release"] = app.Spec.Release.Name
+		fields["release"], fields["commit"] = app.Spec.Release.Name, strings.Join(app.Spec.Release.Revisions, " ")
 	}
 	if app.Spec.Source != nil {
 		fields["source"] = app.Spec.Source.Path + "@" + app.Spec.Source.TargetRevision

@@ -79,6 +79,8 @@ type Releases interface {
 	Names() []string
 	// Get returns nil for a release that is not stored, and an error for one that is damaged.
 	Get(name string) (*release.Release, error)
+	// Holder finds a release by what it gives an app.
+	Holder(app, given, named string) (*release.Release, error)
 }
 
 // Cache looks up, in memory, what is too large to copy for each reconcile and is seldom needed.
@@ -119,6 +121,8 @@ type Build struct {
 	Parent    *v1alpha1.Parent
 	Ancestry  []v1alpha1.Ancestry
 	Withheld  []string
+	// Readings is by the app's name. It is newer than Latest after a commit that changed nothing.
+	Readings map[string]Reading
 }
 
 // Current reports whether the newest release is known to be what the set's spec gives.

@@ -42,7 +42,7 @@ const (
 func keptForSuccessors(s *State, latest *release.Release, pinned map[string]int, requeue *Requeue) (map[string]keptBy, error) {
 	if s.Set.DeletionTimestamp != nil {
 		latest = nil
-	} else if generator.HasPullRequests(s.Set) || !hasLeavers(s.Apps, latest) {
+	} else if !hasLeavers(s.Apps, latest) || generator.HasPullRequests(s.Set) {
 		// A preview has no successor.
 		return nil, nil
 	}

@@ -162,7 +162,8 @@ func appsBySpec(s *State, sets Sets, missing []*release.App, read *[]*v1alpha1.F
 			if !Deployed(app) || !wanted[app.Spec.Destination] {
 				continue
 			}
-			if add(app.Annotations[v1alpha1.AnnotationGivenSpec], app); BaseOf(app) != set.Status.LatestRelease {
+			newest := set.Status.Release == set.Status.LatestRelease && rollout.HasRelease(&set.Status, app.Name, BaseOf(app))
+			if add(app.Annotations[v1alpha1.AnnotationGivenSpec], app); !newest {
 				specs, _ := generatedBy(s, set, read)
 				add(specs[app.Name], app)
 			}
@@ -226,7 +227,7 @@ func predecessorsOf(before []v1alpha1.Predecessor, claims []Claim, tookFrom map[
 func InheritedStatus(s *State, from *v1alpha1.FleetSet) v1alpha1.FleetSetStatus {
 	own, status := &s.Set.Status, from.Status.DeepCopy()
 	// No spec has been built on top of these releases yet.
-	status.ObservedGeneration, status.Deletion = 0, nil
+	status.ObservedGeneration, status.Deletion, status.UnchangedApps = 0, nil, nil
 	status.Ownership, status.ObservedRefresh, status.Conditions = own.Ownership, own.ObservedRefresh, own.Conditions
 	status.Revisions, status.Ancestry, status.Parent = own.Revisions, own.Ancestry, own.Parent
 	status.Actions, status.Notifications, status.Predecessors = own.Actions, own.Notifications, s.Predecessors

@@ -77,9 +77,13 @@ func planWrites(p *Plan, hotfixes []Hotfix, out *Outcome) error {
 	for _, write := range writes {
 		written[write.App.Name] = true
 	}
+	postponed, err := postpones(p, &out.Requeue)
+	if err != nil {
+		return err
+	}
 	for i := 0; i < len(current.Apps) && len(writes) < maxWrites; i++ {
 		record := &current.Apps[i]
-		if written[record.Name] || w.staysDeleted(record) {
+		if written[record.Name] || postponed && s.Apps[record.Name] == nil || w.staysDeleted(record) {
 			continue
 		}
 		if app := w.edit(record, p.input.Apps[record.Name]); app != nil {
@@ -115,7 +119,10 @@ func (w *writer) writable(record *release.App) bool {
 // staysDeleted reports whether the release that a rollback returns to holds an app which has since
 // been deleted from a step that the rollback spares. Nothing would give such an app a release again.
 func (w *writer) staysDeleted(record *release.App) bool {
-	if live := w.state.Apps[record.Name]; w.status.Rollback == nil || live != nil && live.DeletionTimestamp == nil {
+	if w.status.Rollback == nil {
+		return false
+	}
+	if live := w.state.Apps[record.Name]; live != nil && live.DeletionTimestamp == nil {
 		return false
 	}
 	step := rollout.StepOf(w.steps, record.Labels)
@@ -178,7 +185,7 @@ func (w *writer) noteGates(app *v1alpha1.FleetApp) {
 	annotate(app, v1alpha1.AnnotationProvedRenderers, builds)
 }
 
-// edit returns a live app without a removal or a hold that no longer applies, or nil if it has none.
+// edit returns a live app without a removal, a hold or revisions that no longer apply, or nil if it has none.
 func (w *writer) edit(record *release.App, state rollout.App) *v1alpha1.FleetApp {
 	live := w.state.Apps[record.Name]
 	if live == nil {
@@ -191,9 +198,16 @@ func (w *writer) edit(record *release.App, state rollout.App) *v1alpha1.FleetApp
 		return annotate(live.WithoutStatus(), v1alpha1.AnnotationGivenCluster, identity)
 	}
 	if !state.RendererHeld {
-		return nil
+		return atNewestRevisions(&w.state.Build, live)
 	}
-	builds, allowed := rollout.AllowRenderer(w.status, rollout.StepOf(w.steps, live.Labels), state, record.Given)
+	step, passed := rollout.StepOf(w.steps, live.Labels), ""
+	if step >= 0 {
+		completed, _ := w.state.Releases.Get(w.status.Steps[step].CompletedRelease)
+		if was := completed.App(live.Name); was != nil {
+			passed = was.Given
+		}
+	}
+	builds, allowed := rollout.AllowRenderer(w.status, step, state, record.Given, passed)
 	if list := strings.Join(builds, ","); allowed && live.Annotations[v1alpha1.AnnotationProvedRenderers] != list {
 		return annotate(live.WithoutStatus(), v1alpha1.AnnotationProvedRenderers, list)
 	}
@@ -211,7 +225,7 @@ func (w *writer) repair(record *release.App, out *Outcome) (*v1alpha1.FleetApp, 
 	case live == nil:
 		return desiredApp(s.Set, w.overrides, record, nil)
 	case Deployed(live):
-		own, err := s.Releases.Get(BaseOf(live))
+		own, err := OwnRelease(s.Releases, live)
 		if err != nil {
 			return nil, err
 		}

@@ -134,7 +134,7 @@ func renderEarlierSteps(ctx context.Context, h *hub.Hub, renderer *render.Render
 	}
 	for _, name := range slices.Sorted(maps.Keys(apps)) {
 		app := apps[name]
-		if i := rollout.StepOf(steps, app.Labels); i < 0 || i >= step || app.Spec.Release == nil || app.Spec.Release.Name != set.Status.Release {
+		if i := rollout.StepOf(steps, app.Labels); i < 0 || i >= step || app.Spec.Release == nil || !rollout.HasRelease(&set.Status, name, app.Spec.Release.Name) {
 			continue
 		}
 		missing--

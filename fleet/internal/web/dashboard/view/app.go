@@ -77,9 +77,10 @@ type PastOperation struct {
 
 // App answers for one app.
 func (w *Snapshot) App(app *v1alpha1.FleetApp, may AppRights) App {
+	summary, set := app.Summary(), w.Sets[types.NamespacedName{Namespace: app.Namespace, Name: v1alpha1.SetOf(app)}]
 	answer := App{
-		Summary: w.summarizeApp(app.Summary()), Project: app.Spec.Project, Namespace: app.Spec.Destination.Namespace, Sources: []Source{},
-		Status: app.Status, History: history(&app.Status), May: may,
+		Summary: w.summarize(summary, set), Project: app.Spec.Project, Namespace: app.Spec.Destination.Namespace, Sources: []Source{},
+		Status: decide.CurrentStatus(app, set), History: history(&app.Status), May: may,
 	}
 	answer.Status.Inventory, answer.Status.Ledger = nil, v1alpha1.Ledger{}
 	answer.Objects, answer.ObjectsNote = objectsOf(app)
@@ -87,11 +88,11 @@ func (w *Snapshot) App(app *v1alpha1.FleetApp, may AppRights) App {
 	for _, source := range app.Spec.AllSources() {
 		answer.Sources = append(answer.Sources, Source{withoutLogin(source.RepoURL), source.Path, source.Chart, source.TargetRevision})
 	}
-	if set, given := w.Sets[types.NamespacedName{Namespace: app.Namespace, Name: answer.Summary.Set}], app.Spec.Release; set != nil && given != nil {
+	if given := app.Spec.Release; set != nil && given != nil {
 		if given.Name != "" {
-			answer.Release = new(releaseOf(&set.Status, given.Name))
+			answer.Release = new(givenRelease(summary, set))
 		}
-		if next := set.Status.Release; next != "" && next != given.Name {
+		if next := set.Status.Release; next != "" && !hasRelease(summary, set) {
 			answer.WaitingRelease = new(releaseOf(&set.Status, next))
 		}
 	}

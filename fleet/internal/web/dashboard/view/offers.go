@@ -162,7 +162,7 @@ func setRetryEffect(before, after *v1alpha1.FleetSetStatus, apps []*v1alpha1.App
 		}
 	}
 	for _, app := range apps {
-		if decide.SyncFailed(app, after.Release) {
+		if decide.SyncFailed(app, after) {
 			failed = append(failed, app.Name)
 		}
 	}

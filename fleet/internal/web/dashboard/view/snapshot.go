@@ -76,6 +76,9 @@ func (w *Snapshot) summarize(app *v1alpha1.AppSummary, set *v1alpha1.FleetSet) A
 		Namespace: app.Namespace, Name: app.Name, Set: v1alpha1.SetOf(app), Release: app.Status.Release, Verdict: judgeApp(app, set),
 		Cluster: cmp.Or(app.Status.ClusterName, app.Spec.Destination.Name, app.Spec.Destination.Server),
 	}
+	if app.Status.ObservedGeneration == app.Generation && hasRelease(app, set) {
+		s.Release = set.Status.Release
+	}
 	doubt := w.Doubt
 	switch cluster := w.clusterOf(app); {
 	case cluster != nil:

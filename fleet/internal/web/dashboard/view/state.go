@@ -80,10 +80,15 @@ func judgeApp(app *v1alpha1.AppSummary, set *v1alpha1.FleetSet) Verdict {
 	case condition.Status == metav1.ConditionFalse:
 		// Its objects match and work, and yet it proves nothing.
 		return Verdict{Waiting, condition.Message}
-	case set != nil && app.Spec.Release != nil && set.Status.Release != "" && app.Spec.Release.Name != set.Status.Release:
+	case set != nil && app.Spec.Release != nil && set.Status.Release != "" && !hasRelease(app, set):
 		return Verdict{Waiting, "healthy on " + app.Spec.Release.Name + ", and not yet given " + set.Status.Release}
 	}
 	return Verdict{State: Healthy}
+}
+
+// hasRelease reports whether an app has all that its set's release gives it. set may be nil.
+func hasRelease(app *v1alpha1.AppSummary, set *v1alpha1.FleetSet) bool {
+	return set != nil && app.Spec.Release != nil && rollout.HasRelease(&set.Status, app.Name, app.Spec.Release.Name)
 }
 
 func (w *Snapshot) doubt(cluster *v1alpha1.FleetCluster) string {

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/source"
 	"flotilla.dev/flotilla/rollout"
 )
 
@@ -25,6 +26,21 @@ func releaseOf(status *v1alpha1.FleetSetStatus, name string) Release {
 		}
 	}
 	return Release{Name: name}
+}
+
+// givenRelease is the set's release if the app has it, and otherwise the last that has changed the app.
+func givenRelease(app *v1alpha1.AppSummary, set *v1alpha1.FleetSet) Release {
+	if hasRelease(app, set) {
+		return releaseOf(&set.Status, set.Status.Release)
+	}
+	given := cmp.Or(app.Spec.Release, &v1alpha1.AppRelease{})
+	release := releaseOf(&set.Status, given.Name)
+	if release.Revisions == nil {
+		for _, pin := range given.Revisions {
+			release.Revisions = append(release.Revisions, source.Display(pin))
+		}
+	}
+	return release
 }
 
 // Versions says which release of each set runs in each step.
@@ -85,9 +101,10 @@ func (w *Snapshot) stepVersions(set *v1alpha1.FleetSet) (all []StepVersions) {
 		if step < 0 {
 			continue
 		}
-		version, known := found[step][given.Name]
+		release := givenRelease(app, set)
+		version, known := found[step][release.Name]
 		if !known {
-			version = Version{Release: releaseOf(&set.Status, given.Name), State: Healthy}
+			version = Version{Release: release, State: Healthy}
 		}
 		if version.Apps++; given.Digest != app.Status.SyncedDigest {
 			version.Unsynced++
@@ -96,7 +113,7 @@ func (w *Snapshot) stepVersions(set *v1alpha1.FleetSet) (all []StepVersions) {
 		if state := w.summarize(app, nil).State; state.Compare(version.State) < 0 {
 			version.State = state
 		}
-		found[step][given.Name] = version
+		found[step][release.Name] = version
 	}
 	for i, step := range steps {
 		versions := slices.AppendSeq([]Version{}, maps.Values(found[i]))

@@ -1,0 +1,44 @@
+package decide
+
+import (
+	"slices"
+	"time"
+
+	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/rollout"
+)
+
+const (
+	// A set of more than manyApps postpones the apps that must wait, until no app has turned healthy for stalled.
+	manyApps = 100
+	stalled  = 5 * time.Minute
+)
+
+// postpones reports whether the apps that have yet to be given a release are not to be made now. One that is
+// made only to be seen waiting costs the hub twice as much as one that is made with its release, so a
+// large set makes them only when its rollout stands still, or when a deletion or another set waits for them.
+func postpones(p *Plan, requeue *Requeue) (bool, error) {
+	s, status := p.state, &p.decision.Status
+	wait := status.WaitingFor
+	moving := status.Phase == v1alpha1.RolloutProgressing && wait != nil && wait.Reason == v1alpha1.WaitAppProgressing
+	if !moving || status.Apps <= manyApps || len(s.Apps) >= int(status.Apps) || len(p.input.Leaving) > 0 {
+		return false, nil
+	}
+	progressed := wait.Since.Time
+	for _, app := range p.input.Apps {
+		if app.State == rollout.Healthy && app.Since.After(progressed) {
+			progressed = app.Since
+		}
+	}
+	if s.Now.Sub(progressed) >= stalled {
+		return false, nil
+	}
+	requeue.wakeAt(progressed.Add(stalled))
+	others, err := s.Cache.OtherSets()
+	for _, other := range others {
+		if other.Status.Removal != nil || Retiring(other) || slices.Contains(other.Spec.DependsOn, s.Set.Name) {
+			return false, nil
+		}
+	}
+	return true, err
+}
