@@ -39,9 +39,9 @@ type Options struct {
 	// Serve runs in its own goroutine while a key is owned, and must return soon after ctx ends.
 	// The key is released when it has returned.
 	Serve func(ctx context.Context, c *Claim)
-	// Prepare, if set, runs in its own goroutine when a key's owner has gone silent and this replica is to
-	// take its place. It must write nothing. Serve may be called meanwhile. ctx ends when the owner is
-	// back, or else once the key is neither free nor this replica's.
+	// Prepare, if set, runs in its own goroutine when this replica is about to claim a key: its owner has
+	// gone silent, or the claim waits behind others. It must write nothing. Serve may be called meanwhile.
+	// ctx ends when the owner is back, or else once the key is neither free nor this replica's.
 	Prepare func(ctx context.Context, key Key)
 	// OnHint is called on every replica with the argument of each Node.Hint. It must not block.
 	OnHint func(repoURL string)

@@ -32,7 +32,8 @@ const (
 	rereadEvery = time.Minute
 	// firstRequest is how long a new tunnel may stay without one.
 	firstRequest = 15 * time.Second
-	// steadyAfter is how long a tunnel must have lasted for its loss to count as the first failure.
+	// steadyAfter is how long an attempt must have lasted for its end to count as the first failure. So an
+	// agent whose call was held in vain is back before its cluster's next owner stops waiting for it.
 	steadyAfter = 10 * time.Second
 )
 
@@ -93,11 +94,12 @@ func Run(ctx context.Context, o Options) (err error) {
 		logged string
 	)
 	for ctx.Err() == nil {
-		lasted, err := a.connect(ctx)
-		if lasted > steadyAfter {
+		began := time.Now()
+		connected, err := a.connect(ctx)
+		if time.Since(began) > steadyAfter {
 			pause = 0
 		}
-		if lasted > 0 {
+		if connected {
 			logged = ""
 		}
 		if err == nil || ctx.Err() != nil {
@@ -126,32 +128,30 @@ func (a *agent) serveHealth(w http.ResponseWriter, r *http.Request) {
 }
 
 // connect opens one tunnel and serves it. It returns no error if another is to be opened at once.
-func (a *agent) connect(ctx context.Context) (lasted time.Duration, err error) {
+func (a *agent) connect(ctx context.Context) (connected bool, err error) {
 	member, err := a.api.namespaceUID(ctx)
 	if err != nil {
-		return 0, err
+		return false, err
 	}
 	keys, err := a.renewKeys(ctx)
 	if err != nil {
-		return 0, err
+		return false, err
 	}
 	identity, err := tunnel.NewIdentity(keys.private())
 	if err != nil {
-		return 0, err
+		return false, err
 	}
 	conn, err := tunnel.Dial(ctx, keys.Invitation.Address, identity, decide.Hello{
 		Version: a.Version, Process: a.process, Member: member, Token: keys.Invitation.Token, Endorsements: keys.Endorsements,
 	})
 	if err != nil {
-		return 0, err
+		return false, err
 	}
 	defer conn.Close()
 	a.admitted = identity.Public
 	a.Log.Info("connected to the hub", "url", keys.Invitation.URL, "cluster", keys.Invitation.Cluster)
 	a.bursts.add(burst)
-	began := time.Now()
-	err = a.serve(ctx, conn, member)
-	return time.Since(began), err
+	return true, a.serve(ctx, conn, member)
 }
 
 func (a *agent) serve(ctx context.Context, conn *tunnel.Conn, member string) error {

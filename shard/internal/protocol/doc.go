@@ -30,7 +30,8 @@
 //     it next knows that the last process has ended. A copied or emptied directory waits for the
 //     expiry. A second process with the same ID exits after about 10 s.
 //  9. Preparing. When a Lease has stood still for 5 s, the replicas on which its keys will be placed
-//     may read what they need to serve them. That gives no right to write, and moves no claim.
+//     may read what they need to serve them. So may a replica whose claim waits behind its others.
+//     That gives no right to write, and moves no claim.
 //
 // No replica compares its clock with another's. Their rates must agree well within the 3 s between
 // the fence and the expiry. The clock counts time spent suspended.

@@ -28,7 +28,7 @@ func (m *Machine) heirs(objects []*Object, targets []string) []string {
 	return Place(m.ring, staying, objects)
 }
 
-// stepPreparation keeps a key prepared from its owner's silence until that ends, or another replica has the key.
+// stepPreparation prepares the keys of a silent owner, and ends any preparation once another replica has the key and renews.
 func (k *keyTable) stepPreparation(e *entry, free bool) {
 	id, owner := k.members.config.ID, e.Ownership.Owner
 	expected := e.prepared && (free || owner == id) || e.heir == id && k.members.isSilent(owner)

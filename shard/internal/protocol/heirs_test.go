@@ -61,3 +61,18 @@ func TestNothingIsPreparedWhileTheHubIsDown(t *testing.T) {
 		}
 	})
 }
+
+func TestAReplicaThatRestartsPreparesAtOnceTheKeysWhoseClaimsMustWait(t *testing.T) {
+	w := busyModel(3)
+	before := w.processes[0]
+	before.kill()
+	w.restart(before)
+	w.run(time.Second)
+	after := w.processes[len(w.processes)-1]
+	if len(after.work) > 0 || len(after.prepared) != len(before.work)-16 {
+		t.Errorf("of %d keys, %d are served and %d prepared", len(before.work), len(after.work), len(after.prepared))
+	}
+	if w.run(time.Minute); w.strayPreparation() != nil || w.violation != nil {
+		t.Error(w.strayPreparation(), w.violation)
+	}
+}

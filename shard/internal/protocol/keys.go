@@ -38,7 +38,10 @@ func (k *keyTable) stepKeys(now Time) {
 		case e.Ownership.Owner == k.members.config.ID && e.incarnation == k.members.self.incarnation:
 			k.stepUnserved(now, e)
 		case e.free.track(now, free) && k.mayClaim(e) && k.due(now, e.retryAt) && k.hasTurn(now, e):
-			k.claim(e)
+			if k.claim(e); e.swap == nil {
+				// It waits behind other claims.
+				k.setPrepared(e, true)
+			}
 		}
 	}
 }

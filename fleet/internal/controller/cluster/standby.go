@@ -22,7 +22,7 @@ type standby struct {
 // Serve has taken them, or else closes them when ctx ends. An agent's tunnel goes to the owner alone.
 func (c *Controller) Prepare(ctx context.Context, key shard.Key) {
 	own, rules := c.options.Hub.Cluster(key.Name), c.rules.Load()
-	if own == nil || own.UID != key.UID || own.Spec.Agent != nil || own.Status.Connection.State != v1alpha1.ConnectionConnected || rules == nil {
+	if own == nil || own.UID != key.UID || own.Spec.Agent != nil || own.Status.Connection.State == v1alpha1.ConnectionDisconnected || rules == nil {
 		return
 	}
 	waiting, interrupt := context.WithCancel(ctx)
