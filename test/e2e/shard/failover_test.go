@@ -66,6 +66,7 @@ func TestASurvivorConnectsBeforeItClaimsAndWritesNothing(t *testing.T) {
 	r.Deliver()
 	owner := r.Replica(r.Settle(r.Replicas...)["c0"])
 	before := r.AwaitCluster("c0", "has the digest of its discovery", func(c *v1alpha1.FleetCluster) bool { return c.Status.DiscoveryDigest != "" })
+	r.AwaitSet(rig.Set, "is weighed", func(s *v1alpha1.FleetSet) bool { return s.Status.Weight == 1 })
 
 	killed := time.Now()
 	owner.Kill()

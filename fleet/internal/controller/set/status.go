@@ -18,6 +18,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/notify"
 	"flotilla.dev/flotilla/fleet/internal/release"
+	"flotilla.dev/flotilla/shard"
 )
 
 // setWriter writes the FleetSet itself, and tells of what it has stored in metrics, Events and notifications.
@@ -95,6 +96,7 @@ func (w *setWriter) publish(ctx context.Context, status v1alpha1.FleetSetStatus,
 	if w.current.Namespace != w.hub.Namespace {
 		status.ControllerNamespace = w.hub.Namespace
 	}
+	status.Weight = shard.Weigh(int(status.Apps), 0, before.Weight)
 	// Only what the hub has stored is sent.
 	defer func() { w.outbox.Send(ctx, w.current, w.trigger.spawn) }()
 	if status.Notifications, err = w.outbox.Record(ctx, w.current, &status); err != nil {

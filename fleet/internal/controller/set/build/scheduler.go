@@ -24,8 +24,6 @@ import (
 const (
 	// MaxRevisions is how many of a release's revisions a status shows.
 	MaxRevisions = 20
-	// rebuildEvery bounds how long polls go without a build, should some input ever change unannounced.
-	rebuildEvery = 10 * time.Minute
 	firstRetry   = time.Second
 )
 
@@ -110,6 +108,8 @@ type Scheduler struct {
 	checkedRoster string
 	// followed is the parent's answer that the last build went by, and offered the last that it gave.
 	followed, offered *v1alpha1.Parent
+	// endRest is set while rest polls.
+	endRest context.CancelFunc
 }
 
 // NewScheduler goes on from a set's stored status. poll is how often its sources are read again.
@@ -174,6 +174,10 @@ func (s *Scheduler) Schedule(ctx context.Context, set *v1alpha1.FleetSet, apps d
 
 	interval := min(s.poll, cmp.Or(generator.RequeueAfter(set), s.poll))
 	j.notBefore = now.Add(-interval)
+	if s.endRest != nil {
+		s.endRest()
+		s.endRest, s.due = nil, now
+	}
 	switch {
 	case changed, pushed && s.requests.repos.Load() != nil:
 		// Until a build has succeeded, a set hears of the pushes to all repositories, which are no reason to scan.
@@ -192,12 +196,16 @@ func (s *Scheduler) Schedule(ctx context.Context, set *v1alpha1.FleetSet, apps d
 	}
 	// A build reads the hub, the sources, and what generators ask elsewhere. If only the sources may
 	// have changed, their revisions tell whether it is needed.
-	pollOnly := !s.requests.HubChanged.Swap(false) && !regenerate && !asked && last.Err == nil && generator.RequeueAfter(set) == 0 && now.Sub(s.builtAt) < rebuildEvery
+	rebuildAt := s.builtAt.Add(rebuildEvery(len(apps)))
+	pollOnly := !s.requests.HubChanged.Swap(false) && !regenerate && !asked && last.Err == nil && generator.RequeueAfter(set) == 0 && now.Before(rebuildAt)
 	readings := s.readings
 	last.Running, j.apps = true, maps.Clone(apps)
 	s.target.Spawn(ctx, func() func() {
 		if pollOnly && j.still(ctx, readings, j.notBefore) {
-			return func() { last.Running, s.due = false, now.Add(interval) }
+			return func() {
+				last.Running, j.apps = false, nil
+				s.rest(ctx, interval, rebuildAt, func(ctx context.Context) bool { return j.still(ctx, readings, time.Now().Add(-interval/10)) })
+			}
 		}
 		built, err := j.run(ctx)
 		return func() {
