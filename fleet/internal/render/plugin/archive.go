@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"flotilla.dev/flotilla/fleet/internal/source"
 )
@@ -21,18 +22,41 @@ const (
 
 var errSourceTooLarge = fmt.Errorf("a plugin gets the whole repository, and this one is over the limit of %d files or %d MiB: move the app to a smaller one", maxFiles, maxSourceBytes>>20)
 
-// pack writes a tar of the files. It holds one of them in memory at a time.
-func pack(w io.Writer, files source.Tree) error {
-	archive, count, size := tar.NewWriter(w), 0, int64(0)
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == "." {
+// mayLeadElsewhere reports whether any of some paths may hold a link, whose target a copy of them alone would lack.
+func mayLeadElsewhere(files source.Tree, paths []string) bool {
+	return slices.ContainsFunc(paths, func(root string) bool {
+		return fs.WalkDir(files, root, func(_ string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type() == fs.ModeSymlink {
+				return errors.ErrUnsupported
+			}
+			return err
+		}) != nil
+	})
+}
+
+// pack writes a tar of the files at and below some roots, which may overlap. It holds one file in memory at a time.
+func pack(w io.Writer, files source.Tree, roots []string) error {
+	archive, packed, size := tar.NewWriter(w), map[string]bool{".": true}, int64(0)
+	var addDir func(name string) error
+	addDir = func(name string) error {
+		if packed[name] {
+			return nil
+		}
+		packed[name] = true
+		return errors.Join(addDir(path.Dir(name)), archive.WriteHeader(&tar.Header{Name: name, Typeflag: tar.TypeDir}))
+	}
+	add := func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || packed[name] {
+			return err
+		}
+		if err := addDir(path.Dir(name)); err != nil {
 			return err
 		}
 		info, err := entry.Info()
 		if err != nil {
 			return err
 		}
-		if count, size = count+1, size+info.Size(); count > maxFiles || size > maxSourceBytes {
+		if packed[name], size = true, size+info.Size(); len(packed)-1 > maxFiles || size > maxSourceBytes {
 			return errSourceTooLarge
 		}
 		header := &tar.Header{Name: name, Mode: int64(info.Mode().Perm())}
@@ -54,9 +78,11 @@ func pack(w io.Writer, files source.Tree) error {
 			_, err = archive.Write(content)
 		}
 		return err
-	})
-	if err != nil {
-		return err
+	}
+	for _, root := range roots {
+		if err := fs.WalkDir(files, root, add); err != nil {
+			return err
+		}
 	}
 	return archive.Close()
 }

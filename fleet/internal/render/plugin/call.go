@@ -24,6 +24,8 @@ type Call struct {
 	// Files is the whole repository or chart, and Dir the directory in it where the commands run.
 	Files source.Tree
 	Dir   string
+	// Paths are all that the app says it reads, or nil if it does not say.
+	Paths []string
 	// Project is the app's, and Source names the directory at any revision.
 	Project, Source string
 	// Options is nil for a source that does not ask for a plugin.

@@ -183,8 +183,12 @@ func (p *described) ask(ctx context.Context, call *Call, r request) (*reply, err
 		return nil, unreachable{fmt.Errorf("the socket of %s is now served by %.100q: restart the replica", name, s.Name)}
 	}
 	out := bufio.NewWriterSize(s, 64<<10)
+	roots := []string{"."}
+	if p.OnlyPaths && !r.Discover && len(call.Paths) > 0 && !mayLeadElsewhere(call.Files, call.Paths) {
+		roots = call.Paths
+	}
 	if err = gob.NewEncoder(out).Encode(r); err == nil {
-		err = pack(out, call.Files)
+		err = pack(out, call.Files, roots)
 	}
 	if err == nil {
 		err = out.Flush()

@@ -48,6 +48,8 @@ type Description struct {
 	// Discovery is by Glob, or else by a command if HasFind is set.
 	Glob    string
 	HasFind bool
+	// OnlyPaths says that a render gets only a Call's Paths, if it has any.
+	OnlyPaths bool
 	// Projects are those whose apps may use the plugin. Without any, all may.
 	Projects []string
 	// Timeout bounds the commands of one render together, and Parallel the renders.
@@ -80,6 +82,8 @@ type pluginFile struct {
 		Parameters       json.RawMessage `json:"parameters"`
 		PreserveFileMode bool            `json:"preserveFileMode"`
 		ProvideGitCreds  bool            `json:"provideGitCreds"`
+		// UseManifestGeneratePaths is flotilla's own. Argo CD has one such setting for all plugins.
+		UseManifestGeneratePaths bool `json:"useManifestGeneratePaths"`
 	} `json:"spec"`
 }
 
@@ -155,7 +159,7 @@ func configOf(doc manifest.Document) (*Config, error) {
 	}
 	spec := &file.Spec
 	c := &Config{
-		Description: Description{Name: file.Metadata.Name, Timeout: DefaultTimeout, Parallel: DefaultParallel},
+		Description: Description{Name: file.Metadata.Name, OnlyPaths: spec.UseManifestGeneratePaths, Timeout: DefaultTimeout, Parallel: DefaultParallel},
 		Init:        spec.Init.words(), Generate: spec.Generate.words(), PreserveFileMode: spec.PreserveFileMode,
 	}
 	if spec.Version != "" {

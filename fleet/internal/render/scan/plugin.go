@@ -55,7 +55,7 @@ func (s *scan) planPlugin(call *plugin.Call) error {
 	if err != nil {
 		return fmt.Errorf("the annotation %s: %w", GeneratePaths, err)
 	}
-	if len(paths) == 0 {
+	if call.Paths = paths; len(paths) == 0 {
 		paths = []string{"."}
 	} else {
 		maps.DeleteFunc(read.Variables, func(name, _ string) bool { return strings.HasPrefix(name, "ARGOCD_APP_REVISION") })
