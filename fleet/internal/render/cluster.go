@@ -3,11 +3,14 @@ package render
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -63,6 +66,7 @@ func (r *Renderer) RenderInCluster(ctx context.Context, app *v1alpha1.FleetApp, 
 		if err == nil && p.Plugin != nil {
 			rendered, err = r.pluginInCluster(ctx, app, p.Plan, caps, &state, read)
 		} else if err == nil && (rendered.LooksUp || len(rendered.Varying) > 0) {
+			readAhead(ctx, rendered, &state, read)
 			if rendered, err = r.renderChart(ctx, app, p.Plan, caps, &state, read); err == nil {
 				state.Record = rendered.Generated.Record
 				result.Secrets = append(result.Secrets, rendered.Generated.Secrets...)
@@ -86,6 +90,27 @@ func (r *Renderer) RenderInCluster(ctx context.Context, app *v1alpha1.FleetApp, 
 		result.EmptySources = append(result.EmptySources, plans[at].index)
 	}
 	return result, nil
+}
+
+// readAhead answers what the render with no cluster shows that a chart will ask: its lookups, and the Secrets
+// that hold its generated values. Each would otherwise cost a render. What fails here is asked for again, and reported then.
+func readAhead(ctx context.Context, offline *rendering, state *generated.State, read Read) {
+	if state.Imagined {
+		return
+	}
+	queries := slices.Clone(offline.Lookups)
+	for i, fields := range offline.Varying {
+		var object metav1.PartialObjectMetadata
+		renamed := slices.ContainsFunc(fields, func(path []string) bool { return len(path) == 0 || path[0] == "metadata" })
+		if !renamed && json.Unmarshal(offline.Objects[i], &object) == nil && object.Kind == "Secret" && object.Name != "" {
+			queries = append(queries, generated.Query{APIVersion: object.APIVersion, Kind: object.Kind, Namespace: cmp.Or(object.Namespace, state.Namespace), Name: object.Name, Rendered: true})
+		}
+	}
+	queries = slices.DeleteFunc(queries, func(q generated.Query) bool {
+		_, known := state.Answers[q]
+		return known
+	})
+	_ = answer(ctx, queries, state.Answers, read)
 }
 
 // renderChart renders until the chart asks for nothing more. It adds to the State's Answers.

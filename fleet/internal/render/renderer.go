@@ -72,6 +72,8 @@ type Renderer struct {
 	scanner *scan.Scanner
 	pool    *worker.Pool
 	renders *memo.Cache[renderKey, *rendering]
+	// crds holds the CRDs of charts, by their digest.
+	crds *memo.Cache[[sha256.Size]byte, *rendering]
 	// used holds the keys of each app's last render, by the app's namespace and name.
 	used *memo.Cache[string, []renderKey]
 	// schemas holds what schemaURLs found.
@@ -92,11 +94,12 @@ func New(o Options) (*Renderer, error) {
 		scanner: scan.New(),
 		pool:    worker.NewPool(o.Limits),
 		renders: memo.New[renderKey](cacheBudget, (*rendering).size),
+		crds:    memo.New[[sha256.Size]byte](cacheBudget, (*rendering).size),
 		used:    memo.New[string](usedBudget, usedSize),
 		schemas: memo.New[string](schemaBudget, urlsSize),
 	}
 	var err error
-	r.metrics, err = newMetrics(o.Metrics, r.pool, func() int { return r.renders.Spent() + r.used.Spent() })
+	r.metrics, err = newMetrics(o.Metrics, r.pool, func() int { return r.renders.Spent() + r.crds.Spent() + r.used.Spent() })
 	return r, err
 }
 

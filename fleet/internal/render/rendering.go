@@ -1,9 +1,12 @@
 package render
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 	"weak"
@@ -31,6 +34,8 @@ type rendering struct {
 	err     error
 	expires time.Time
 	madeFor variant
+	// crds holds the first Output.CRDs objects. It is shared with every render that has the same.
+	crds *rendering
 
 	mu sync.Mutex
 	// parsed lets callers share each object for as long as one of them holds it. An object takes
@@ -42,12 +47,36 @@ func renderingOf(output *build.Output) *rendering {
 	return &rendering{Output: *output, parsed: make([]weak.Pointer[unstructured.Unstructured], len(output.Objects))}
 }
 
+// shareCRDs lets the renders of one chart for many clusters hold its CRDs once, as JSON and parsed.
+func (r *Renderer) shareCRDs(ctx context.Context, rendered *rendering) (err error) {
+	own := rendered.Objects[:rendered.CRDs]
+	if len(own) == 0 {
+		return nil
+	}
+	sum, size := sha256.New(), 0
+	for _, data := range own {
+		sum.Write(data)
+		size += len(data)
+	}
+	rendered.crds, err = r.crds.Do(ctx, [sha256.Size]byte(sum.Sum(nil)), func() (*rendering, error) {
+		return renderingOf(&build.Output{Objects: slices.Clone(own), Bytes: size}), nil
+	})
+	if err == nil {
+		copy(own, rendered.crds.Objects)
+	}
+	return err
+}
+
 func (r *rendering) expired() bool { return !r.expires.IsZero() && time.Now().After(r.expires) }
 
 // size estimates the bytes that keeping r takes. BenchmarkFleet compares it with the heap.
 func (r *rendering) size() int {
 	const perRender, perObject = 700, 100
-	size := perRender + perObject*(len(r.Objects)+len(r.Places)) + r.Bytes + r.Bytes/8
+	size := perRender + perObject*(len(r.Objects)+len(r.Places)+len(r.Lookups)) + r.Bytes + r.Bytes/8
+	if r.crds != nil {
+		// An eighth of them still counts, since this render may outlast their place in the cache.
+		size -= r.crds.Bytes
+	}
 	for _, texts := range [][]string{r.Warnings, r.Secrets} {
 		for _, text := range texts {
 			size += len(text)
@@ -63,8 +92,15 @@ func (r *rendering) objects() ([]*unstructured.Unstructured, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	objects := make([]*unstructured.Unstructured, len(r.Objects))
+	if r.crds != nil {
+		shared, err := r.crds.objects()
+		if err != nil {
+			return nil, err
+		}
+		copy(objects, shared)
+	}
 	for i, data := range r.Objects {
-		if objects[i] = r.parsed[i].Value(); objects[i] != nil {
+		if objects[i] = cmp.Or(objects[i], r.parsed[i].Value()); objects[i] != nil {
 			continue
 		}
 		objects[i] = &unstructured.Unstructured{}
@@ -97,6 +133,7 @@ func (r *Renderer) run(ctx context.Context, plan *scan.Plan, load func() (*build
 	outcome, err := r.outcome(plan, began, output, err)
 	if err == nil {
 		outcome.madeFor = madeFor
+		err = r.shareCRDs(ctx, outcome)
 	}
 	return outcome, err
 }

@@ -61,7 +61,7 @@ func (b *Builder) helm(job *Job) (*Output, error) {
 		}
 		out = &Output{Failure: h.shown(err.Error()), ReadsAppName: true, ReadsCapabilities: true}
 	}
-	out.LooksUp, out.Secrets = h.offline.lookedUp, values.secrets
+	out.LooksUp, out.Lookups, out.Secrets = h.offline.lookedUp, h.offline.lookups, values.secrets
 	for _, file := range h.chart.Raw {
 		if (strings.HasPrefix(file.Name, "templates/") || strings.HasPrefix(file.Name, "crds/")) && isBlank(file.Name, file.Data) {
 			out.Blank = append(out.Blank, path.Join(job.Dir, file.Name))
@@ -99,26 +99,26 @@ func (h *helmRender) releaseName() string { return cmp.Or(h.Options.ReleaseName,
 
 func (h *helmRender) render(values map[string]any) (*Output, error) {
 	if h.job.State != nil {
-		return renderInCluster(func(interceptor generated.Interceptor) ([]*unstructured.Unstructured, error) {
-			objects, _, err := h.execute(values, interceptor)
-			plain := make([]*unstructured.Unstructured, len(objects))
-			for i, object := range objects {
-				plain[i] = object.Unstructured
-			}
-			return plain, err
-		}, h.job.State)
+		return h.renderInCluster(values)
 	}
-	objects, texts, err := h.execute(values, &h.offline)
+	c, texts, err := h.print(values, &h.offline)
 	if err != nil {
+		return nil, err
+	}
+	out, err := h.crdOutput(c)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := h.objects(texts)
+	if err != nil {
+		return nil, err
+	}
+	h.markVarying(objects, texts, values)
+	if err := out.addFromChart(objects); err != nil {
 		return nil, err
 	}
 	uses := h.chart.uses
 	uses.addValue(values)
-	h.markVarying(objects, texts, values, uses)
-	out, err := output(objects)
-	if err != nil {
-		return nil, err
-	}
 	// A template can also print its whole scope, without naming any part of it.
 	if uses.releaseName || out.prints("IsInstall") {
 		if err := checkReleaseName(h.releaseName(), "helm.releaseName"); err != nil {
@@ -137,24 +137,38 @@ func checkReleaseName(name, field string) error {
 	return nil
 }
 
-// renderInCluster renders with what is known of the app's cluster and past.
-func renderInCluster(chart generated.Chart, state *generated.State) (*Output, error) {
+// renderInCluster renders with what is known of the app's cluster and past. The objects follow those of start.
+func renderInCluster(chart generated.Chart, state *generated.State, start func() (*Output, error)) (*Output, error) {
 	objects, outcome, err := generated.Render(chart, state)
 	if err != nil {
 		return nil, errors.New(Redact(err.Error(), outcome.Secrets))
 	}
-	out := &Output{Generated: outcome}
+	if len(outcome.Needs) > 0 {
+		return &Output{Generated: outcome}, nil
+	}
+	out, err := start()
+	if err != nil {
+		return nil, err
+	}
+	out.Generated = outcome
 	return out, out.add(objects...)
 }
 
-// execute returns the chart's objects, and the text of each template.
-func (h *helmRender) execute(values map[string]any, interceptor generated.Interceptor) ([]*chartObject, map[string]string, error) {
-	c, texts, err := h.print(values, interceptor)
-	if err != nil {
-		return nil, nil, err
-	}
-	objects, err := h.objects(c, texts)
-	return objects, texts, err
+func (h *helmRender) renderInCluster(values map[string]any) (*Output, error) {
+	var executed *chart.Chart
+	return renderInCluster(func(interceptor generated.Interceptor) ([]*unstructured.Unstructured, error) {
+		c, texts, err := h.print(values, interceptor)
+		if err != nil {
+			return nil, err
+		}
+		executed = c
+		objects, err := h.objects(texts)
+		plain := make([]*unstructured.Unstructured, len(objects))
+		for i, object := range objects {
+			plain[i] = object.Unstructured
+		}
+		return plain, err
+	}, h.job.State, func() (*Output, error) { return h.crdOutput(executed) })
 }
 
 // print returns the chart with the subcharts that the values turn on, and the text of each template.

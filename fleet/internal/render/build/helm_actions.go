@@ -24,8 +24,7 @@ var probesFor = map[string]int{
 
 // uses is what a chart's templates may depend on, besides its files and values. It errs towards yes.
 type uses struct {
-	releaseName, capabilities bool
-	probes                    int
+	releaseName, capabilities, chance bool
 }
 
 var namelessRelease = strings.NewReplacer(
@@ -38,7 +37,7 @@ func (u *uses) addText(text string) {
 		}
 		u.capabilities = u.capabilities || strings.Contains(token, "Capabilities")
 		function, _, _ := strings.Cut(token, ".")
-		u.probes = max(u.probes, probesFor[function])
+		u.chance = u.chance || probesFor[function] > 0
 		if token[0] == '"' || token[0] == '`' {
 			u.addText(token[1:])
 		}

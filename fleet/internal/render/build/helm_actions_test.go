@@ -12,8 +12,8 @@ func TestUses(t *testing.T) {
 		`.Release.Name now {{ $.Release.Namespace }} {{/* .Capabilities */}}`: {},
 		`{{ $r := .Release }}`:               {releaseName: true},
 		`{{ index . "Capabilities" }}`:       {capabilities: true},
-		`{{ tpl "{{ randAlphaNum 9 }}" . }}`: {probes: onceMore},
-		`{{ now }} {{ randInt 0 2 }}`:        {probes: oftenMore},
+		`{{ tpl "{{ randAlphaNum 9 }}" . }}`: {chance: true},
+		`{{ now }} {{ randInt 0 2 }}`:        {chance: true},
 	} {
 		var got uses
 		if got.addText(text); got != want {

@@ -2,6 +2,7 @@ package build
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"os"
 	"testing"
@@ -9,11 +10,12 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
+
+	"flotilla.dev/flotilla/fleet/internal/render/generated"
 )
 
-// BenchmarkTemplates executes one chart again and again, as for each cluster of a fleet, with flotilla's
-// parsed templates and with Helm's plain call. FLOTILLA_BENCH_CHART names a chart's directory.
-func BenchmarkTemplates(b *testing.B) {
+// benchChart reads the chart in the directory that FLOTILLA_BENCH_CHART names, or else the demo's.
+func benchChart(b *testing.B) Files {
 	dir, files := os.DirFS(cmp.Or(os.Getenv("FLOTILLA_BENCH_CHART"), "../../../../test/demo/shop/chart")), Files{}
 	err := fs.WalkDir(dir, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
@@ -24,7 +26,34 @@ func BenchmarkTemplates(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	loaded, err := loadChart(".", files)
+	return files
+}
+
+// BenchmarkChartJobs is a worker's part for one more cluster, whose release has a name of its own: the
+// render with no cluster, and that in an empty one.
+func BenchmarkChartJobs(b *testing.B) {
+	files, builder, cluster := benchChart(b), NewBuilder(), 0
+	run := func(b *testing.B, state *generated.State) {
+		cluster++
+		job := &Job{Dir: ".", State: state, Helm: &Helm{ChartDigest: "chart", Chart: files, AppName: fmt.Sprint("cluster-", cluster)}}
+		if out, _, err := builder.Run(job); err != nil || len(out.Objects) == 0 {
+			b.Fatalf("no objects: %v", err)
+		}
+	}
+	run(b, nil)
+	for name, state := range map[string]*generated.State{"offline": nil, "in-cluster": {Imagined: true, Record: generated.Record{}.Begin()}} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				run(b, state)
+			}
+		})
+	}
+}
+
+// BenchmarkTemplates executes one chart again and again, as for each cluster of a fleet, with flotilla's
+// parsed templates and with Helm's plain call.
+func BenchmarkTemplates(b *testing.B) {
+	loaded, err := loadChart(".", benchChart(b))
 	if err != nil {
 		b.Fatal(err)
 	}

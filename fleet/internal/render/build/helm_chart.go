@@ -22,6 +22,8 @@ type loadedChart struct {
 	size int
 	// schemas holds each chart's compiled schema, by the address of its text.
 	schemas map[*byte]compiledSchema
+	// crds holds the objects of each file of crds/ that a render has needed.
+	crds map[*chart.File]*Output
 }
 
 func loadChart(dir string, files Files) (*loadedChart, error) {
@@ -36,7 +38,7 @@ func loadChart(dir string, files Files) (*loadedChart, error) {
 	if c.Metadata.Type == "library" {
 		return nil, fmt.Errorf("%s: %s is a library chart, which has no objects of its own", path.Join(dir, "Chart.yaml"), c.Name())
 	}
-	loaded := &loadedChart{Chart: c, schemas: map[*byte]compiledSchema{}}
+	loaded := &loadedChart{Chart: c, schemas: map[*byte]compiledSchema{}, crds: map[*chart.File]*Output{}}
 	if err := mergeValueDocuments(c); err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"unicode"
 
-	"helm.sh/helm/v3/pkg/chart"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -26,25 +25,16 @@ var (
 // chartObject is an object and where it came from.
 type chartObject struct {
 	*unstructured.Unstructured
-	// file rendered the object as number index of count. It is empty for the files of crds/.
+	// file rendered the object as number index of count.
 	file         string
 	index, count int
 	// varying holds the paths of the fields that differed in another render.
 	varying [][]string
 }
 
-// objects returns what `helm template --include-crds` prints: CRDs, then templates, then hooks.
-func (h *helmRender) objects(c *chart.Chart, texts map[string]string) ([]*chartObject, error) {
+// objects returns the templates' objects in the order of `helm template`, which has the hooks last.
+func (h *helmRender) objects(texts map[string]string) ([]*chartObject, error) {
 	var all, hooks []*chartObject
-	for _, crd := range h.crds(c) {
-		objects, err := parseObjects(crd.Filename, crd.File.Data)
-		if err != nil {
-			return nil, err
-		}
-		for _, object := range objects {
-			all = append(all, &chartObject{Unstructured: object})
-		}
-	}
 	size := 0
 	for _, file := range slices.Sorted(maps.Keys(texts)) {
 		if size += len(texts[file]); size > 2*MaxOutputBytes {
@@ -65,17 +55,6 @@ func (h *helmRender) objects(c *chart.Chart, texts map[string]string) ([]*chartO
 	}
 	return append(all, hooks...), nil
 }
-
-// crds returns the files of crds/. A kustomization among them is for those who install them without Helm.
-func (h *helmRender) crds(c *chart.Chart) []chart.CRD {
-	if h.Options.SkipCrds {
-		return nil
-	}
-	return slices.DeleteFunc(c.CRDObjects(), func(crd chart.CRD) bool { return IsKustomization(crd.Name) && !definesResource.Match(crd.File.Data) })
-}
-
-// definesResource tells the CRD of Flux's Kustomization, in a file that is named for it, from a kustomization.
-var definesResource = regexp.MustCompile(`(?m)^kind:\s*["']?CustomResourceDefinition`)
 
 // keepsHook follows Helm, which drops a hook that names an event it does not know.
 func (h *helmRender) keepsHook(events string) bool {
@@ -136,16 +115,16 @@ func outputError(file, before, doc string) error {
 	return fmt.Errorf("%s%s (of its output)%s", file, line, rest[len(line):])
 }
 
-func output(objects []*chartObject) (*Output, error) {
-	out := &Output{Varying: map[int][][]string{}}
-	for i, object := range objects {
-		if err := out.add(object.Unstructured); err != nil {
-			return nil, err
-		}
-		out.place(object.Unstructured, object.file)
+func (o *Output) addFromChart(objects []*chartObject) error {
+	o.Varying = map[int][][]string{}
+	for _, object := range objects {
 		if len(object.varying) > 0 {
-			out.Varying[i] = object.varying
+			o.Varying[len(o.Objects)] = object.varying
 		}
+		if err := o.add(object.Unstructured); err != nil {
+			return err
+		}
+		o.place(object.Unstructured, object.file)
 	}
-	return out, nil
+	return nil
 }

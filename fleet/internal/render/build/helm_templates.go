@@ -8,8 +8,10 @@ import (
 	"iter"
 	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"text/template"
 
 	"helm.sh/helm/v3/pkg/chart"
@@ -222,15 +224,35 @@ func (e *execution) tpl(parent *template.Template, source string, scope any) (st
 }
 
 // noCluster is the Interceptor of a render whose lookups find nothing.
-type noCluster struct{ lookedUp bool }
+type noCluster struct {
+	lookedUp bool
+	// lookups holds the first few.
+	lookups []generated.Query
+	// probes is the most that probesFor gives for a function that was called.
+	probes int
+}
 
 func (*noCluster) Enter(string) func() { return func() {} }
 
+var plainFunctions = sync.OnceValue(helmFunctions)
+
 func (n *noCluster) Funcs() template.FuncMap {
-	return template.FuncMap{"lookup": func(_, _, _, _ string) (map[string]any, error) {
-		n.lookedUp = true
+	funcs := template.FuncMap{"lookup": func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+		const keptLookups = 32
+		q := generated.Query{APIVersion: apiVersion, Kind: kind, Namespace: namespace, Name: name}
+		if n.lookedUp = true; len(n.lookups) < keptLookups && !slices.Contains(n.lookups, q) {
+			n.lookups = append(n.lookups, q)
+		}
 		return map[string]any{}, nil
 	}}
+	for name, probes := range probesFor {
+		plain := reflect.ValueOf(plainFunctions()[name])
+		funcs[name] = reflect.MakeFunc(plain.Type(), func(args []reflect.Value) []reflect.Value {
+			n.probes = max(n.probes, probes)
+			return plain.Call(args)
+		}).Interface()
+	}
+	return funcs
 }
 
 // composition is equal for two copies of a chart that hold the same subcharts.

@@ -11,9 +11,9 @@ import (
 )
 
 // markVarying renders again, at another time of the clock, and marks the objects that came out
-// differently. A chart that calls no function of chance or time is not rendered again.
-func (h *helmRender) markVarying(objects []*chartObject, texts map[string]string, values map[string]any, uses uses) {
-	for range uses.probes {
+// differently. A render that has called no function of chance or time is not repeated.
+func (h *helmRender) markVarying(objects []*chartObject, texts map[string]string, values map[string]any) {
+	for range h.offline.probes {
 		again, err := h.executeLater(values)
 		if err != nil {
 			// A probe that fails by chance, or on the shifted clock, tells nothing about the objects.

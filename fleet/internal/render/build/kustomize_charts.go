@@ -63,7 +63,7 @@ type chartsRender struct {
 func (b *Builder) kustomizeCharts(job *Job) (*Output, error) {
 	r := &chartsRender{builder: b, job: job, charts: map[*Inflation]*inflated{}}
 	if job.State != nil {
-		return renderInCluster(r.build, job.State)
+		return renderInCluster(r.build, job.State, func() (*Output, error) { return &Output{}, nil })
 	}
 	var offline noCluster
 	objects, err := r.build(&offline)
@@ -72,15 +72,14 @@ func (b *Builder) kustomizeCharts(job *Job) (*Output, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	out := &Output{LooksUp: offline.lookedUp}
+	out := &Output{LooksUp: offline.lookedUp, Lookups: offline.lookups}
 	var all uses
 	for _, c := range r.charts {
 		own := c.chart.uses
 		own.addValue(c.values)
-		all.probes = max(all.probes, own.probes)
 		all.capabilities = all.capabilities || own.capabilities || c.chart.Metadata.KubeVersion != ""
 	}
-	out.Varying = r.varying(objects, all.probes)
+	out.Varying = r.varying(objects, offline.probes)
 	err = out.add(objects...)
 	out.ReadsCapabilities = all.capabilities || out.prints("HelmVersion")
 	return out, err
@@ -218,7 +217,7 @@ func (i *Inflation) releaseName() (string, error) {
 		return "", errors.New("set only one of releaseName and nameTemplate")
 	case i.NameTemplate != "":
 		var used uses
-		if used.addText(i.NameTemplate); used.probes > 0 {
+		if used.addText(i.NameTemplate); used.chance {
 			return "", errors.New("nameTemplate gives another name each time, and so other objects; set releaseName")
 		}
 		var text strings.Builder
@@ -324,7 +323,11 @@ func (c *inflated) resources(printed chartTexts) ([]byte, error) {
 	}
 	// Reading the objects as for any chart finds the line.
 	fault := func(file string, err error) error {
-		if _, located := c.objects(printed.chart, printed.texts); located != nil {
+		_, located := c.crdOutput(printed.chart)
+		if located == nil {
+			_, located = c.objects(printed.texts)
+		}
+		if located != nil {
 			return errors.New(c.shown(located.Error()))
 		}
 		return fmt.Errorf("%s: %w", c.shown(file), err)

@@ -25,6 +25,8 @@ type Output struct {
 	// Objects holds each object as JSON, and Bytes their total size.
 	Objects [][]byte
 	Bytes   int
+	// CRDs counts the objects at the start that come from a chart's crds/, and so depend on no value.
+	CRDs int
 	// Varying holds, by an object's index, the paths of its fields that another render would change.
 	Varying  map[int][][]string
 	Warnings []string
@@ -39,6 +41,8 @@ type Output struct {
 	// LooksUp says that a chart with no cluster called lookup. Failure is why it then gave no objects.
 	LooksUp bool
 	Failure string
+	// Lookups holds the first few of those calls.
+	Lookups []generated.Query
 	// Generated is set for a job with a State.
 	Generated generated.Outcome
 	// SchemaURLs is all that is set for a job with FindSchemas.
@@ -67,9 +71,6 @@ func (o *Output) place(object *unstructured.Unstructured, where string) {
 
 func (o *Output) add(objects ...*unstructured.Unstructured) error {
 	for _, object := range objects {
-		if len(o.Objects) == MaxObjects {
-			return fmt.Errorf("there are more than the limit of %d objects; split the app", MaxObjects)
-		}
 		data, err := json.Marshal(object.Object)
 		if err != nil {
 			return fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), err)
@@ -77,11 +78,21 @@ func (o *Output) add(objects ...*unstructured.Unstructured) error {
 		if manifest.HoldsLFSPointer(data) {
 			return fmt.Errorf("%s %s: one of its files: %w", object.GetKind(), object.GetName(), manifest.ErrLFSPointer)
 		}
-		if o.Bytes += len(data); o.Bytes > MaxOutputBytes {
-			return errTooLarge
+		if err := o.addJSON(data); err != nil {
+			return err
 		}
-		o.Objects = append(o.Objects, data)
 	}
+	return nil
+}
+
+func (o *Output) addJSON(object []byte) error {
+	if len(o.Objects) == MaxObjects {
+		return fmt.Errorf("there are more than the limit of %d objects; split the app", MaxObjects)
+	}
+	if o.Bytes += len(object); o.Bytes > MaxOutputBytes {
+		return errTooLarge
+	}
+	o.Objects = append(o.Objects, object)
 	return nil
 }
 

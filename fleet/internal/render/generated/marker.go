@@ -41,6 +41,8 @@ func newMarkerText(size int) string {
 type markers struct {
 	byText  map[string]*marker
 	byStart map[string][]*marker
+	// begins says which bytes a marker begins with, which spares most places in a text the lookup.
+	begins [256]bool
 }
 
 func (m *markers) add(added *marker) {
@@ -50,11 +52,14 @@ func (m *markers) add(added *marker) {
 	m.byText[added.text] = added
 	if len(added.text) >= shortestMarker {
 		start := added.text[:shortestMarker]
-		m.byStart[start] = append(m.byStart[start], added)
+		m.byStart[start], m.begins[start[0]] = append(m.byStart[start], added), true
 	}
 }
 
 func (m *markers) at(text string) (longest *marker) {
+	if !m.begins[text[0]] {
+		return nil
+	}
 	for _, each := range m.byStart[text[:shortestMarker]] {
 		if strings.HasPrefix(text, each.text) && (longest == nil || len(each.text) > len(longest.text)) {
 			longest = each
