@@ -15,7 +15,7 @@ func NewClient(config *rest.Config) (client.WithWatch, error) {
 	if config = rest.CopyConfig(config); config.QPS == 0 {
 		config.QPS = -1
 	}
-	c, err := client.NewWithWatch(config, client.Options{Scheme: hub.Scheme})
+	c, err := hub.NewDirectClient(config, nil)
 	if err != nil {
 		return nil, fmt.Errorf("make a client for %s: %w", config.Host, err)
 	}

@@ -9,10 +9,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/apprequest"
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 )
 
@@ -64,7 +64,7 @@ func RefreshCluster(ctx context.Context, hub client.Client, namespace, name stri
 	}
 
 	key := client.ObjectKeyFromObject(cluster)
-	err = wait.PollUntilContextCancel(ctx, 200*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+	err = apprequest.Await(ctx, func(ctx context.Context) (bool, error) {
 		cluster = &v1alpha1.FleetCluster{}
 		if err := hub.Get(ctx, key, cluster); err != nil {
 			return false, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
@@ -72,36 +73,47 @@ func Diagnose(ctx context.Context, hub *rest.Config, namespace, serviceAccount s
 		return nil, err
 	}
 	doctor := install.Doctor{Client: c, Namespace: namespace, ServiceAccount: serviceAccount}
-	var findings []Finding
-	check := func(name string, run func(context.Context) ([]install.Problem, error)) {
-		problems, err := run(ctx)
-		if err != nil {
-			problems = []install.Problem{{What: "cannot check: " + err.Error(), Fix: "put the problems above right, and check your own access to the hub"}}
-		}
-		for _, p := range problems {
-			findings = append(findings, Finding{Check: name, Problem: p.What, Fix: p.Fix})
-		}
-		if len(problems) == 0 {
-			findings = append(findings, Finding{Check: name})
-		}
-	}
-	check("crds", doctor.Definitions)
-	if serviceAccount != "" {
-		check("rbac", doctor.Rights)
-	}
-	check("ring", func(ctx context.Context) ([]install.Problem, error) {
-		overview, err := operator.List(ctx)
-		return install.Ring(overview.Replicas), err
-	})
-	check("clusters", doctor.Clusters)
-	apps, unlisted := doctor.Apps(ctx)
+	apps := sync.OnceValues(func() ([]v1alpha1.FleetApp, error) { return doctor.Apps(ctx) })
 	ofApps := func(run func(context.Context, []v1alpha1.FleetApp) ([]install.Problem, error)) func(context.Context) ([]install.Problem, error) {
 		return func(ctx context.Context) ([]install.Problem, error) {
-			problems, err := run(ctx, apps)
+			listed, unlisted := apps()
+			problems, err := run(ctx, listed)
 			return problems, cmp.Or(unlisted, err)
 		}
 	}
-	check("sources", ofApps(doctor.Sources))
-	check("health", ofApps(doctor.Health))
-	return findings, nil
+	checks := []doctorCheck{{"crds", doctor.Definitions}}
+	if serviceAccount != "" {
+		checks = append(checks, doctorCheck{"rbac", doctor.Rights})
+	}
+	ring := func(ctx context.Context) ([]install.Problem, error) {
+		overview, err := operator.List(ctx)
+		return install.Ring(overview.Replicas), err
+	}
+	checks = append(checks, []doctorCheck{{"ring", ring}, {"clusters", doctor.Clusters}, {"sources", ofApps(doctor.Sources)}, {"health", ofApps(doctor.Health)}}...)
+	findings := make([][]Finding, len(checks))
+	var group sync.WaitGroup
+	for i, check := range checks {
+		group.Go(func() { findings[i] = check.findings(ctx) })
+	}
+	group.Wait()
+	return slices.Concat(findings...), nil
+}
+
+type doctorCheck struct {
+	name string
+	run  func(context.Context) ([]install.Problem, error)
+}
+
+func (c doctorCheck) findings(ctx context.Context) (findings []Finding) {
+	problems, err := c.run(ctx)
+	if err != nil {
+		problems = []install.Problem{{What: "cannot check: " + err.Error(), Fix: "put the problems above right, and check your own access to the hub"}}
+	}
+	if len(problems) == 0 {
+		return []Finding{{Check: c.name}}
+	}
+	for _, p := range problems {
+		findings = append(findings, Finding{Check: c.name, Problem: p.What, Fix: p.Fix})
+	}
+	return findings
 }

@@ -36,7 +36,8 @@ func printManifests[T any](w io.Writer, format outputFormat, objects []T) error 
 	for worker, workers := 0, runtime.GOMAXPROCS(0); worker < workers; worker++ {
 		group.Go(func() (err error) {
 			for i := worker; i < len(objects) && err == nil; i += workers {
-				documents[i], err = manifestYAML(objects[i])
+				documents[i], err = toYAML(objects[i])
+				documents[i] = append([]byte("---\n"), documents[i]...)
 			}
 			return err
 		})
@@ -48,15 +49,15 @@ func printManifests[T any](w io.Writer, format outputFormat, objects []T) error 
 	return err
 }
 
-func manifestYAML(object any) ([]byte, error) {
-	data, err := json.Marshal(object)
+// toYAML follows a value's JSON form. sigs.k8s.io/yaml does too, but reads that JSON with a parser of YAML, which doubles the time.
+func toYAML(value any) ([]byte, error) {
+	data, err := json.Marshal(value)
 	if err != nil {
 		return nil, err
 	}
-	var fields map[string]any
-	if err := json.Unmarshal(data, &fields); err != nil {
+	var plain any
+	if err := json.Unmarshal(data, &plain); err != nil {
 		return nil, err
 	}
-	data, err = yaml.Marshal(fields)
-	return append([]byte("---\n"), data...), err
+	return yaml.Marshal(plain)
 }

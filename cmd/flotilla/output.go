@@ -9,7 +9,6 @@ import (
 	"unicode"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
 )
 
 // outputFormat is the -o flag: empty for people, or json or yaml.
@@ -40,7 +39,7 @@ func (f *outputFormat) print(w io.Writer, value any, forPeople func() error) err
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(value)
 	case "yaml":
-		data, err := yaml.Marshal(value)
+		data, err := toYAML(value)
 		if err != nil {
 			return err
 		}

@@ -114,7 +114,9 @@ func Refresh(ctx context.Context, c client.Client, object client.Object) error {
 	if err := Annotate(ctx, c, object, annotation, value); err != nil {
 		return err
 	}
-	err := wait.PollUntilContextTimeout(ctx, 200*time.Millisecond, refreshTimeout, false, func(ctx context.Context) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
+	defer cancel()
+	err := Await(ctx, func(ctx context.Context) (bool, error) {
 		// A read into a map keeps the keys that it had.
 		object.SetAnnotations(nil)
 		err := c.Get(ctx, client.ObjectKeyFromObject(object), object)

@@ -63,6 +63,14 @@ func TestEachScopeStopsItsOwnWritesAndShowsWhatResumingReverts(t *testing.T) {
 		e2e.WantText(t, e.Refused("nothing was resumed", append([]string{"resume"}, args...)...), "ConfigMap "+e.Namespace+"/shop-prod would be reverted")
 		e2e.WantNone(t, "write under the suspension of "+scope, e.Requests("prod").Since(since).Writes())
 		e.CLI(append([]string{"resume", "--yes"}, args...)...)
+		if args[0] == "app" || args[0] == "set" {
+			lists := e2e.Audit(t, e.Hub).By(sandbox.UserAdmin).Since(since).Where(func(r sandbox.Request) bool {
+				return r.Resource == "fleetapps" && r.Verb == "list" && r.Namespace == e.Namespace && strings.Contains(r.URI, "Selector=")
+			})
+			if len(lists) == 0 {
+				t.Errorf("resume %s has not asked the hub for its own apps alone", scope)
+			}
+		}
 		awaitVersion(e, "prod", "shop-prod", "v1")
 		awaitReady(e, "shop-prod", "lone")
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -106,8 +107,11 @@ func (d Doctor) Rights(ctx context.Context) ([]Problem, error) {
 	}}, nil
 }
 
-func (d Doctor) denied(ctx context.Context, namespace string, rule rbacv1.PolicyRule, resource string) (verbs []string, err error) {
-	for _, verb := range rule.Verbs {
+// denied asks about all verbs at once, since the hub may be far away.
+func (d Doctor) denied(ctx context.Context, namespace string, rule rbacv1.PolicyRule, resource string) ([]string, error) {
+	verbs := slices.Clone(rule.Verbs)
+	var reviews errgroup.Group
+	for i, verb := range rule.Verbs {
 		asked := &authorizationv1.ResourceAttributes{Namespace: namespace, Verb: verb, Group: rule.APIGroups[0]}
 		asked.Resource, asked.Subresource, _ = strings.Cut(resource, "/")
 		if len(rule.ResourceNames) > 0 {
@@ -118,14 +122,16 @@ func (d Doctor) denied(ctx context.Context, namespace string, rule rbacv1.Policy
 			Groups:             []string{"system:serviceaccounts", "system:serviceaccounts:" + d.Namespace, "system:authenticated"},
 			ResourceAttributes: asked,
 		}}
-		if err := d.Client.Create(ctx, review); err != nil {
-			return nil, err
-		}
-		if !review.Status.Allowed {
-			verbs = append(verbs, verb)
-		}
+		reviews.Go(func() error {
+			err := d.Client.Create(ctx, review)
+			if review.Status.Allowed {
+				verbs[i] = ""
+			}
+			return err
+		})
 	}
-	return verbs, nil
+	err := reviews.Wait()
+	return slices.DeleteFunc(verbs, func(verb string) bool { return verb == "" }), err
 }
 
 // Ring checks the replicas.

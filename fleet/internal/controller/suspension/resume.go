@@ -45,14 +45,16 @@ func Plan(ctx context.Context, c client.Client, namespace string, scope v1alpha1
 	if err := c.List(ctx, &list, client.InNamespace(namespace)); err != nil {
 		return nil, fmt.Errorf("list the suspensions in namespace %s: %w", namespace, err)
 	}
-	apps, err := hub.AppsFrom(ctx, c, namespace)
+	apps, err := appsWithin(ctx, c, namespace, scope)
 	if err != nil {
 		return nil, err
 	}
 	// Someone who may not read clusters knows them by the names in the apps.
 	names := []string{scope.Cluster}
-	if cluster, err := registry.Named(ctx, c, namespace, scope.Cluster); err == nil {
-		names = OfCluster(cluster).Clusters
+	if scope.Cluster != "" {
+		if cluster, err := registry.Named(ctx, c, namespace, scope.Cluster); err == nil {
+			names = OfCluster(cluster).Clusters
+		}
 	}
 	r := &Resumption{hub: c}
 	var others []v1alpha1.FleetSuspension
@@ -92,6 +94,24 @@ func Plan(ctx context.Context, c client.Client, namespace string, scope v1alpha1
 		return nil, fmt.Errorf("%s", strings.Join(append([]string{fmt.Sprintf("%s has no suspension of its own in namespace %s", Name(scope), namespace)}, r.Remaining...), "; "))
 	}
 	return r, nil
+}
+
+// appsWithin returns at least the apps that a scope covers.
+func appsWithin(ctx context.Context, c client.Reader, namespace string, scope v1alpha1.SuspensionScope) ([]v1alpha1.FleetApp, error) {
+	var only client.ListOption
+	switch {
+	case scope.App != "":
+		only = client.MatchingFields{"metadata.name": scope.App}
+	case scope.Set != "":
+		only = client.MatchingLabels{v1alpha1.LabelSet: scope.Set}
+	default:
+		return hub.AppsFrom(ctx, c, namespace)
+	}
+	var list v1alpha1.FleetAppList
+	if err := c.List(ctx, &list, client.InNamespace(namespace), only); err != nil {
+		return nil, fmt.Errorf("list the apps of %s in namespace %s: %w", Name(scope), namespace, err)
+	}
+	return list.Items, nil
 }
 
 // add reports whether nothing would hold the app any longer.

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -100,7 +99,9 @@ func steer(c call, set types.NamespacedName, r view.Request) (Outcome, error) {
 		return Outcome{}, err
 	}
 	outcome := Outcome{object.GetName(), resultPending, "no replica has answered yet; it takes effect when one does"}
-	err := wait.PollUntilContextTimeout(c.Context(), settle, answerTimeout, false, func(ctx context.Context) (bool, error) {
+	ctx, cancel := context.WithTimeout(c.Context(), answerTimeout)
+	defer cancel()
+	err := apprequest.Await(ctx, func(ctx context.Context) (bool, error) {
 		err := c.user.Client.Get(ctx, client.ObjectKeyFromObject(object), object)
 		answer := object.Answer()
 		if answer.Status != "" {

@@ -40,6 +40,11 @@ type Removed struct {
 
 // Named returns the FleetCluster that a person has named.
 func Named(ctx context.Context, reader client.Reader, namespace, name string) (*v1alpha1.FleetCluster, error) {
+	// No other cluster can come before one that has the name in both ways, so the rest need not be read.
+	var own v1alpha1.FleetCluster
+	if reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, &own) == nil && own.DisplayName() == name {
+		return &own, nil
+	}
 	clusters, err := readClusters(ctx, reader, namespace)
 	if err != nil {
 		return nil, err

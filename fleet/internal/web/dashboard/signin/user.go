@@ -57,7 +57,7 @@ type Right struct{ Verb, Resource, Subresource, Namespace, Name string }
 func Recognise(ctx context.Context, config *rest.Config) (*User, error) {
 	config = rest.CopyConfig(config)
 	config.QPS, config.Timeout, config.WarningHandlerWithContext = -1, requestTimeout, rest.NoWarnings{}
-	c, err := client.New(config, client.Options{Scheme: hub.Scheme, Mapper: mapper})
+	c, err := hub.NewDirectClient(config, mapper)
 	if err != nil {
 		return nil, fmt.Errorf("make a client for the hub: %w", err)
 	}
