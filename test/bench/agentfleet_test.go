@@ -67,7 +67,7 @@ func (c *connections) since(b *testing.B, n int, at time.Time) (waits []time.Dur
 // ingress. The agents run in the benchmark's own process.
 func BenchmarkAgentFleet(b *testing.B) {
 	size := sizesOr(b, fleetSize{1000, 3, 1})[0]
-	f := newServers(b, size)
+	f := newServers(b, size, sandbox.ClusterOptions{})
 	gateway := f.StartWithGateway(size.replicas)
 	seen := &connections{admitted: map[string]time.Time{}}
 	var invitations errgroup.Group

@@ -56,8 +56,12 @@ func (f *fleet) deliver(name string, tell func(set string)) (*phase, time.Durati
 
 func (f *fleet) deploy() {
 	_, f.deployTook = f.deliver("deploy", func(set string) {
-		f.Apply(fmt.Sprintf(fleetSet, set, `{repoURL: "${REPO}", targetRevision: main, path: "`+set+`/{{metadata.labels.dir}}"}`))
+		f.Apply(manifestOf(set))
 	})
+}
+
+func manifestOf(set string) string {
+	return fmt.Sprintf(fleetSet, set, `{repoURL: "${REPO}", targetRevision: main, path: "`+set+`/{{metadata.labels.dir}}"}`)
 }
 
 func (f *fleet) rollOut() {

@@ -48,6 +48,8 @@ var fleetPhases = map[string]func(*fleet){
 	"restart": func(f *fleet) { f.restart("restart", func(r *sandbox.Replica) error { r.Kill(); return nil }) },
 	"sigterm": func(f *fleet) { f.restart("sigterm", (*sandbox.Replica).Stop) },
 	"kill":    (*fleet).killOne,
+
+	"interfaces": (*fleet).timeInterfaces,
 }
 
 var largeFleet = fleetSize{1000, 3, 10}

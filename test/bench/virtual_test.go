@@ -65,14 +65,14 @@ spec:
 
 // newFleet returns once every cluster is registered and served.
 func newFleet(b *testing.B, size fleetSize) *fleet {
-	f := newServers(b, size)
+	f := newServers(b, size, sandbox.ClusterOptions{})
 	startReplicas(f.Env, size.replicas)
 	f.register()
 	return f
 }
 
 // newServers starts the hub and the virtual clusters.
-func newServers(b *testing.B, size fleetSize) *fleet {
+func newServers(b *testing.B, size fleetSize, hosts sandbox.ClusterOptions) *fleet {
 	if runtime.GOOS != "linux" {
 		b.Skip("CPU and memory are read from Linux's /proc")
 	}
@@ -83,9 +83,10 @@ func newServers(b *testing.B, size fleetSize) *fleet {
 	hub, err := box.StartCluster(b.Context(), "hub", sandbox.ClusterOptions{Hub: true, OwnEtcd: true, BriefAudit: true})
 	e2e.Must(b, err)
 	f := &fleet{b: b, size: size}
+	// The endpoints count the requests, so the hosts need no audit log.
+	hosts.Flags = append(hosts.Flags, "--audit-log-path=", "--audit-policy-file=")
 	for i := range fleetHosts {
-		// The endpoints count the requests, so the hosts need no audit log.
-		host, err := box.StartCluster(b.Context(), fmt.Sprint("host", i), sandbox.ClusterOptions{Flags: []string{"--audit-log-path=", "--audit-policy-file="}})
+		host, err := box.StartCluster(b.Context(), fmt.Sprint("host", i), hosts)
 		e2e.Must(b, err)
 		f.hosts = append(f.hosts, host)
 	}

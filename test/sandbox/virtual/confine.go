@@ -4,12 +4,19 @@ import (
 	"encoding/json"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"flotilla.dev/flotilla/test/sandbox"
 )
+
+// clusterWide are the resources outside namespaces that charts commonly have. A cluster has those objects
+// that a Helm release of its own name would make: their names begin with it, and their labelRelease is it.
+var clusterWide = []string{"clusterroles", "clusterrolebindings", "ingressclasses", "mutatingwebhookconfigurations", "validatingwebhookconfigurations"}
+
+const labelRelease = "app.kubernetes.io/instance"
 
 func (c *Cluster) serve(w http.ResponseWriter, r *http.Request) {
 	user, known := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "+c.secret)
@@ -27,6 +34,11 @@ func (c *Cluster) serve(w http.ResponseWriter, r *http.Request) {
 	case request.Resource == "namespaces" && request.Verb == "get" && (request.Name == metav1.NamespaceSystem || request.Name == c.Name):
 		// The UID of its namespace is what tells this cluster from the host's others.
 		r.URL.Path = "/api/v1/namespaces/" + c.Name
+	case slices.Contains(clusterWide, request.Resource) && (request.Verb == "list" || request.Verb == "watch"):
+		query := r.URL.Query()
+		query.Set("labelSelector", strings.TrimPrefix(query.Get("labelSelector")+","+labelRelease+"="+c.Name, ","))
+		r.URL.RawQuery = query.Encode()
+	case slices.Contains(clusterWide, request.Resource) && (request.Verb == "create" || strings.HasPrefix(request.Name, c.Name)):
 	case request.Namespace == "" && request.Resource != "namespaces" && (request.Verb == "list" || request.Verb == "watch"):
 		r.URL.Path = path.Join(prefix, "namespaces", c.Name, request.Resource)
 	case request.Namespace == metav1.NamespaceDefault && r.Method == http.MethodGet:

@@ -27,7 +27,7 @@ type Fleet struct {
 }
 
 // Cluster looks to a client like a whole cluster, with a kube-system of its own, in which it may
-// use one namespace.
+// use one namespace, and a few kinds of objects outside it.
 type Cluster struct {
 	// Name is also that of its namespace.
 	Name string

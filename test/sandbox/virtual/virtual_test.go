@@ -4,9 +4,11 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	typed "k8s.io/client-go/kubernetes/typed/core/v1"
+	typedrbac "k8s.io/client-go/kubernetes/typed/rbac/v1"
 
 	"flotilla.dev/flotilla/test/e2e"
 	"flotilla.dev/flotilla/test/sandbox"
@@ -56,5 +58,20 @@ func TestClustersOnOneServerAreSeparate(t *testing.T) {
 	}
 	if again := a.TakeTraffic("user"); len(again.Requests) > 0 {
 		t.Errorf("the traffic was counted twice: %+v", again)
+	}
+
+	roles := func(of *virtual.Cluster) typedrbac.ClusterRoleInterface {
+		return typedrbac.NewForConfigOrDie(of.ConfigFor("user")).ClusterRoles()
+	}
+	for _, each := range []*virtual.Cluster{a, b} {
+		own := metav1.ObjectMeta{Name: each.Name + "-role", Labels: map[string]string{"app.kubernetes.io/instance": each.Name}}
+		_, err := roles(each).Create(ctx, &rbacv1.ClusterRole{ObjectMeta: own}, metav1.CreateOptions{})
+		e2e.Must(t, err)
+	}
+	if seen, err := roles(a).List(ctx, metav1.ListOptions{}); err != nil || len(seen.Items) != 1 || seen.Items[0].Name != a.Name+"-role" {
+		t.Errorf("a list of ClusterRoles gave %v, %v", seen, err)
+	}
+	if err := roles(a).Delete(ctx, b.Name+"-role", metav1.DeleteOptions{}); !apierrors.IsForbidden(err) {
+		t.Errorf("deleting the other cluster's ClusterRole gave %v", err)
 	}
 }
