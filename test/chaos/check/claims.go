@@ -13,6 +13,14 @@ type tenure struct {
 	ended time.Time
 }
 
+// life is one object under a key's name. One that is deleted and made again counts its epochs from the start.
+type life struct {
+	uid string
+	// began is a time before which it did not exist.
+	began   time.Time
+	tenures map[int64]*tenure
+}
+
 // term is one incarnation of a replica's Lease.
 type term struct {
 	lease *timeline
@@ -21,21 +29,31 @@ type term struct {
 }
 
 func (w *model) readClaims() {
-	w.tenures, w.terms = map[ref]map[int64]*tenure{}, map[string]*term{}
+	w.lives, w.terms = map[ref][]life{}, map[string]*term{}
 	for key, t := range w.hub {
 		switch key.resource {
 		case "fleetclusters", "fleetsets":
-			w.tenures[key] = tenuresOf(t)
+			w.lives[key] = livesOf(t)
 		case "leases":
 			w.readTerms(t)
 		}
 	}
 }
 
-func tenuresOf(t *timeline) map[int64]*tenure {
-	tenures := map[int64]*tenure{}
+func livesOf(t *timeline) (lives []life) {
+	var tenures map[int64]*tenure
 	var epoch int64
-	for _, state := range t.states {
+	for i, state := range t.states {
+		if i == 0 || state.got.uid != t.states[i-1].got.uid {
+			if last := tenures[epoch]; last != nil && last.ended.Equal(never) {
+				last.ended = state.answered
+			}
+			tenures, epoch = map[int64]*tenure{}, 0
+			lives = append(lives, life{state.got.uid, t.before(i), tenures})
+			if state.created && i > 0 {
+				lives[len(lives)-1].began = state.received
+			}
+		}
 		s := state.got.key
 		for ; epoch < s.Epoch; epoch++ {
 			if last := tenures[epoch]; last != nil && last.ended.Equal(never) {
@@ -51,7 +69,26 @@ func tenuresOf(t *timeline) map[int64]*tenure {
 			current.ended = state.answered
 		}
 	}
-	return tenures
+	return lives
+}
+
+// tenure returns the one that a write names, or nil. A claim does not say which life it is of. It is taken for one of
+// the life that had last begun, unless the log shows that only an earlier one gave that epoch to that replica.
+func (w *model) tenure(wr *write) (present *tenure) {
+	c := wr.claim
+	lives := slices.DeleteFunc(slices.Clone(w.lives[c.key]), func(l life) bool { return l.began.After(wr.received) })
+	for i, l := range slices.Backward(lives) {
+		t := l.tenures[c.epoch]
+		if t != nil && (t.owner == c.replica || t.owner == "") {
+			return t
+		}
+		if i == len(lives)-1 {
+			if present = t; t == nil && w.hub[c.key].hides(l.began, wr.received) {
+				break
+			}
+		}
+	}
+	return present
 }
 
 func (w *model) readTerms(t *timeline) {
@@ -75,16 +112,16 @@ func (w *model) readTerms(t *timeline) {
 	}
 }
 
-// ended returns a time by which a claim was over, or never.
-func (w *model) ended(c claim) time.Time {
-	if t := w.tenures[c.key][c.epoch]; t != nil {
+// ended returns a time by which a write's claim was over, or never.
+func (w *model) ended(wr *write) time.Time {
+	if t := w.tenure(wr); t != nil {
 		return t.ended
 	}
 	return never
 }
 
 // late reports whether a write may have taken effect after its claim had ended.
-func (w *model) late(wr *write) bool { return w.ended(wr.claim).Before(wr.answered) }
+func (w *model) late(wr *write) bool { return w.ended(wr).Before(wr.answered) }
 
 // patience is how long a status may be out of date while some replica is in touch with the hub.
 // It is several times the product's own bounds, and longer than any fault may last.

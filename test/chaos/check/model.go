@@ -18,12 +18,12 @@ type model struct {
 	// memberWrites are all of flotilla's writes to members.
 	memberWrites []memberWrite
 	// made tells, for each log, when the write arrived that made a resourceVersion.
-	made    map[*Log]map[int64]time.Time
-	apps    []*app
-	steps   map[string][]*step
-	dirs    map[string]*dir
-	tenures map[ref]map[int64]*tenure
-	terms   map[string]*term
+	made  map[*Log]map[int64]time.Time
+	apps  []*app
+	steps map[string][]*step
+	dirs  map[string]*dir
+	lives map[ref][]life
+	terms map[string]*term
 
 	tallies    map[Rule]*Tally
 	violations []Violation

@@ -16,7 +16,9 @@ func (w *model) judgeOneWriter() {
 	for key, t := range w.hub {
 		switch key.resource {
 		case "fleetclusters":
-			w.judgeVacancies(key, t)
+			for _, l := range w.lives[key] {
+				w.judgeVacancies(l, t)
+			}
 			w.judgeTakeovers(t)
 		case "fleetsets":
 			w.judgeTakeovers(t)
@@ -53,18 +55,21 @@ func (w *model) judgeClaim(wr *write, log *Log, key ref) {
 		w.rule(ruleClaim, broken, wr, "it needs a claim on %s", key)
 		return
 	}
-	if t := w.tenures[key][wr.claim.epoch]; t != nil && t.owner != "" {
+	if t := w.tenure(wr); t != nil && t.owner != "" {
 		w.rule(ruleClaim, require(t.owner == wr.claim.replica), wr, "the hub gave that epoch to %s", t.owner)
 	} else {
-		life := w.timeline(key)
-		next := slices.IndexFunc(life.states, func(s *write) bool { return s.got.key.Epoch >= wr.claim.epoch })
+		line := w.timeline(key)
+		then := line.at(wr.received)
+		next := slices.IndexFunc(line.states, func(s *write) bool {
+			return s.got.key.Epoch >= wr.claim.epoch && (then < 0 || s.got.uid == line.states[then].got.uid)
+		})
 		if next < 0 {
-			next = len(life.states)
+			next = len(line.states)
 		}
-		w.rule(ruleClaim, verdictOf(false, life.hides(life.before(next), wr.received)), wr, "the hub gave that epoch to nobody")
+		w.rule(ruleClaim, verdictOf(false, line.hides(line.before(next), wr.received)), wr, "the hub gave that epoch to nobody")
 	}
 
-	ended := w.ended(wr.claim)
+	ended := w.ended(wr)
 	switch {
 	case ended.Equal(never):
 		// Only a claim that has ended puts the fence to the test.
@@ -89,7 +94,7 @@ func (w *model) judgeTakeovers(t *timeline) {
 	for i := 1; i < len(t.states); i++ {
 		state := t.states[i]
 		was, is := t.states[i-1].got.key, state.got.key
-		if was.Epoch == 0 || is.Owner == "" || is.Epoch == was.Epoch && is.Incarnation == was.Incarnation {
+		if was.Epoch == 0 || state.got.uid != t.states[i-1].got.uid || is.Owner == "" || is.Epoch == was.Epoch && is.Incarnation == was.Incarnation {
 			continue
 		}
 		if is.Epoch <= was.Epoch {
@@ -122,8 +127,8 @@ func (w *model) judgeExpiries(t *timeline) {
 }
 
 // judgeVacancies demands that a cluster whose owner has gone does not go on reading Connected.
-func (w *model) judgeVacancies(key ref, t *timeline) {
-	for epoch, held := range w.tenures[key] {
+func (w *model) judgeVacancies(l life, t *timeline) {
+	for epoch, held := range l.tenures {
 		gone := held.ended
 		if term := w.terms[held.incarnation]; term != nil && term.renewed.Before(gone) {
 			gone = term.renewed
@@ -134,7 +139,7 @@ func (w *model) judgeVacancies(key ref, t *timeline) {
 			continue
 		}
 		s := t.states[i].got.key
-		w.rule(ruleVacancy, verdictOf(s.Epoch != epoch || s.Connection.State != "Connected", t.hides(t.states[i].received, due)), t.states[i],
+		w.rule(ruleVacancy, verdictOf(t.states[i].got.uid != l.uid || s.Epoch != epoch || s.Connection.State != "Connected", t.hides(t.states[i].received, due)), t.states[i],
 			"it still read Connected at %s, and its owner had gone at %s", clock(due), clock(gone))
 	}
 }

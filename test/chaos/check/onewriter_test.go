@@ -14,6 +14,16 @@ func (s *recording) outlast(d time.Duration) {
 	s.renew("r1", "b.1", "Active")
 }
 
+// remake deletes the set and makes it again. It returns the claim on the one that has gone.
+func (s *recording) remake() *claim {
+	old := s.owners["web"]
+	s.request(admin, claim{}, "delete", "fleet/fleetsets/web", nil)
+	s.wait(time.Second)
+	s.request(admin, claim{}, "create", "fleet/fleetsets/web", fields{"spec": fields{}})
+	delete(s.owners, "web")
+	return &old
+}
+
 var oneWriterScenarios = []scenario{
 	{"a write names no claim", only(ruleClaim), nil, func(s *recording) { s.writeAs(&claim{}) }},
 	{"a write names the claim of another cluster", only(ruleClaim), nil, func(s *recording) { s.writeAs(new(s.owners["prod"])) }},
@@ -94,6 +104,23 @@ var oneWriterScenarios = []scenario{
 	{"a key is taken at its old epoch", only(ruleTakeover), nil, func(s *recording) {
 		s.release("dev")
 		s.report(claim{}, "dev", fields{"owner": "r1", "incarnation": "b.1"})
+	}},
+	{"a set that is made again goes to another replica at the first epoch", nil, nil, func(s *recording) {
+		s.remake()
+		s.claim("web", "r1", "b.1")
+		s.report(s.owners["web"], "web", fields{"apps": 2})
+	}},
+	{"a set that was released and is made again goes to the same replica", nil, nil, func(s *recording) {
+		s.release("web")
+		s.remake()
+		s.wait(time.Minute)
+		s.claim("web", "r0", "a.1")
+		s.report(s.owners["web"], "web", fields{"apps": 2})
+	}},
+	{"the owner of a set that has gone writes to the one in its place", only(ruleFence), nil, func(s *recording) {
+		old := s.remake()
+		s.claim("web", "r1", "b.1")
+		s.report(*old, "web", fields{"apps": 2})
 	}},
 	{"a key is handed over", nil, nil, func(s *recording) {
 		s.release("dev")

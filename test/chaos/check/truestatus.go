@@ -150,6 +150,8 @@ func (w *model) judgeContact(c Cluster) {
 	var judged int64
 	for _, state := range w.timeline(key).states {
 		s := state.got.key
+		// One that was registered again counts from the start.
+		judged = min(judged, s.Epoch)
 		if s.Owner == "" || s.Epoch == judged || s.CheckedEpoch != s.Epoch || s.Connection.State != "Connected" {
 			continue
 		}
