@@ -73,6 +73,8 @@ agents:
 # unless the image holds it), projects, timeout, parallel and showErrors, and a container's env, envFrom, volumeMounts,
 # resources, securityContext and imagePullPolicy.
 plugins: []
+# On GKE every container of a pod gets its Google identity, so plugins are refused there unless this is set.
+pluginsShareGoogleIdentity: false
 
 # More containers in each replica's pod.
 initContainers: []

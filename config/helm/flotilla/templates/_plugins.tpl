@@ -52,6 +52,12 @@ the controller's args and volumeMounts. Each plugin has a volume of its own for 
     "volumeMounts" (concat $own (.volumeMounts | default list)))) }}
 {{- end }}
 {{- if $names }}
+  {{- /* GKE knows a pod by its address, so nothing in the pod can keep one container from the identity. */}}
+  {{- $apis := .Capabilities.APIVersions }}
+  {{- $gke := or (contains "-gke" .Capabilities.KubeVersion.Version) ($apis.Has "networking.gke.io/v1") (hasKey (.Values.serviceAccountAnnotations | default dict) "iam.gke.io/gcp-service-account") }}
+  {{- if and $gke (not .Values.pluginsShareGoogleIdentity) }}
+    {{- fail "on GKE a plugin shares the pod's network, so any repository that it renders could get the pod's Google identity from the metadata server: turn on Workload Identity, grant the ServiceAccount flotilla nothing in Google Cloud, give the controller a file of credentials if it needs any, and then set pluginsShareGoogleIdentity=true" }}
+  {{- end }}
   {{- $containers = prepend $containers (dict
     "name" "copy-binary" "image" .Values.image "args" (list "plugin" "copy-binary" $binary.mountPath) "resources" .Values.resources
     "securityContext" (merge (dict "readOnlyRootFilesystem" true) $confined) "volumeMounts" (list $binary $noToken)) }}
