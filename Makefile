@@ -28,7 +28,7 @@ check-generated: $(CONTROLLER_GEN) ## Fail if make generate would change anythin
 	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && \
 	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=$$fresh/crd output:object:dir=$$fresh && \
 	diff -u api/v1alpha1/zz_generated.deepcopy.go $$fresh/zz_generated.deepcopy.go && \
-	diff -ru -x signed-actions.yaml config/crd $$fresh/crd || { echo 'generated files are not current: run make generate' >&2; exit 1; }
+	diff -ru -x signed-actions.yaml -x set-deletion.yaml config/crd $$fresh/crd || { echo 'generated files are not current: run make generate' >&2; exit 1; }
 	go test ./cmd/flotilla -run TestGeneratedFilesAreCurrent
 
 dist: ## Build static binaries and their checksums into dist/ (PLATFORMS=linux/amd64 for some)

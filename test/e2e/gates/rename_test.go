@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/test/e2e"
@@ -87,7 +88,9 @@ func TestARenamedSetTakesItsAppsOverUntouched(t *testing.T) {
 			renamed := time.Now()
 			if c.byHand {
 				e.Apply(databaseSet("new", c.prefix))
-				e2e.Must(t, e.Hub.Client.Delete(t.Context(), &v1alpha1.FleetSet{ObjectMeta: metav1.ObjectMeta{Namespace: e.Namespace, Name: "old"}}))
+				old := &v1alpha1.FleetSet{ObjectMeta: metav1.ObjectMeta{Namespace: e.Namespace, Name: "old"}}
+				e2e.WantText(t, fmt.Sprint(e.Hub.Client.Delete(t.Context(), old, client.PropagationPolicy(metav1.DeletePropagationForeground))), "leave out --cascade=foreground")
+				e2e.Must(t, e.Hub.Client.Delete(t.Context(), old))
 			} else {
 				commit = e.change(gitserver.Files{"root/set.yaml": databaseSet("new", c.prefix)})
 				e.RefreshApp("root")
