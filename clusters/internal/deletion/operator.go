@@ -57,11 +57,13 @@ func Operator(group string, objects []*unstructured.Unstructured) map[v1alpha1.O
 }
 
 func mayChange(role *unstructured.Unstructured, group string) bool {
-	return slices.ContainsFunc(items(role.Object, "rules"), func(rule map[string]any) bool {
-		has := func(field string, wanted ...string) bool {
-			values, _, _ := unstructured.NestedStringSlice(rule, field)
-			return slices.ContainsFunc(values, func(value string) bool { return value == "*" || slices.Contains(wanted, value) })
-		}
-		return has("apiGroups", group) && has("verbs", "update", "patch")
-	})
+	return slices.ContainsFunc(items(role.Object, "rules"), func(rule map[string]any) bool { return ruleMayChange(rule, group) })
+}
+
+func ruleMayChange(rule map[string]any, group string) bool {
+	has := func(field string, wanted ...string) bool {
+		values, _, _ := unstructured.NestedStringSlice(rule, field)
+		return slices.ContainsFunc(values, func(value string) bool { return value == "*" || slices.Contains(wanted, value) })
+	}
+	return has("apiGroups", group) && has("verbs", "update", "patch")
 }

@@ -220,16 +220,54 @@ func TestNothingIsDeletedInDoubtAndAHandOverRunsNoDeleteHook(t *testing.T) {
 	s.wantWrites(start, "delete configmaps/anchor")
 }
 
-func TestAnOperatorOutlivesTheObjectThatItHasToFinalize(t *testing.T) {
+func TestASecretThatACustomObjectWithDataNamesWaits(t *testing.T) {
 	s := newSite(t)
+	named := func(name string) string { return widget(name, "login: {secretRef: {name: "+name+"}}") }
+	staying := []string{crd("login: {type: object, x-kubernetes-preserve-unknown-fields: true}"), named("owner"), named("manager"), named("idle")}
+	a := s.app("web").sync(append(staying, secret("owner", "a: b"), secret("manager", "a: b"), secret("idle", "a: b"))...)
+	for owned, by := range map[string]string{boundClaim("own"): "owner", database("Retain"): "manager"} {
+		s.create("operator", owned)
+		s.edit("operator", owned, fmt.Sprintf(
+			`{"metadata": {"ownerReferences": [{"apiVersion": "${NS}.example.com/v1", "kind": "Widget", "name": %q, "uid": %q}]}}`, by, s.live(named(by)).GetUID()))
+	}
+	s.create("operator", boundClaim("data-db-0"))
+
+	a.render(staying...).begin().succeeds()
+	s.awaitGone(secret("idle", ""))
+	s.wantPresent(secret("owner", ""), secret("manager", ""))
+}
+
+func widgetOperator() []string {
 	const rbac = "rbac.authorization.k8s.io/v1"
-	db, web := widget("db", "size: 1"), deployment("web", "image: web:1")
-	operator := []string{
+	return []string{
 		strings.Replace(deployment("operator", "image: operator:1"), "spec: {containers", "spec: {serviceAccountName: operator, containers", 1),
 		object("v1", "ServiceAccount", "operator", "", nil),
 		object(rbac, "Role", "operator", "rules: [{apiGroups: ['${NS}.example.com'], resources: [widgets], verbs: [update]}]", nil),
 		object(rbac, "RoleBinding", "operator", "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: operator}\nsubjects: [{kind: ServiceAccount, name: operator}]", nil),
 	}
+}
+
+func TestAnOperatorOutlivesTheObjectsOfOtherAppsThatItHasToFinalize(t *testing.T) {
+	s := newSite(t)
+	db, web, operator := widget("db", "size: 1"), deployment("web", "image: web:1"), widgetOperator()
+	a := s.app("operator", "PrunePropagationPolicy=background").sync(append([]string{crd(sized), web}, operator...)...)
+	user := s.app("user", "PrunePropagationPolicy=background").sync(db, widget("plain", "size: 1"))
+	s.edit("operator", db, `{"metadata": {"finalizers": ["example.com/cleanup"]}}`)
+
+	a.beginDeletion().waits("confirmation", "has to finalize Widget.${NS}.example.com ${NS}/db of app")
+	s.awaitGone(web)
+	s.wantPresent(operator...)
+
+	user.render(widget("plain", "size: 1")).begin().succeeds()
+	a.waits("has to finalize")
+	s.edit("operator", db, `{"metadata": {"finalizers": null}}`)
+	a.succeeds()
+	s.awaitGone(operator...)
+}
+
+func TestAnOperatorOutlivesTheObjectThatItHasToFinalize(t *testing.T) {
+	s := newSite(t)
+	db, web, operator := widget("db", "size: 1"), deployment("web", "image: web:1"), widgetOperator()
 	a := s.app("web", "PrunePropagationPolicy=background").sync(append([]string{crd(sized), db, web}, operator...)...)
 	s.edit("operator", db, `{"metadata": {"finalizers": ["example.com/cleanup"]}}`)
 	s.create("operator", boundClaim("data"))

@@ -109,6 +109,10 @@ func (p *pruner) dryRun(ctx context.Context) error {
 
 // settle gets the verdicts. It returns a wait if nothing may be deleted yet.
 func (p *pruner) settle(ctx context.Context, removal *decide.Removal) error {
+	err := removal.HoldOperators(func(o deletion.Operated) ([]*unstructured.Unstructured, error) { return p.client.Operated(ctx, o) })
+	if err != nil {
+		return err
+	}
 	claims := kube.NewClaims(p.client)
 	began, err := removal.Settle(func(ref v1alpha1.ObjectRef, stake decide.Stake) (decide.Loss, error) {
 		switch {
@@ -116,8 +120,8 @@ func (p *pruner) settle(ctx context.Context, removal *decide.Removal) error {
 			return dataOf(ctx, claims, stake.DataOf)
 		case stake.AppsOf != nil:
 			return appsOf(ctx, p.client, stake.AppsOf)
-		case len(stake.Readers) > 0:
-			return unlockedBy(ctx, claims, ref.Namespace, stake.Readers)
+		case len(stake.Readers)+len(stake.NamedBy) > 0:
+			return unlockedBy(ctx, claims, ref.Namespace, stake)
 		}
 		return stake.Known, nil
 	})
@@ -146,9 +150,13 @@ func dataOf(ctx context.Context, claims *kube.Claims, live *unstructured.Unstruc
 	return decide.OwnedData(claims.OwnedBy(ctx, live))
 }
 
-// unlockedBy returns the loss of a Secret that these workloads read.
-func unlockedBy(ctx context.Context, claims *kube.Claims, namespace string, readers []*unstructured.Unstructured) (decide.Loss, error) {
-	switch claim, err := claims.MountedBy(ctx, namespace, readers); {
+// unlockedBy returns the loss of a Secret that workloads read, or custom objects name.
+func unlockedBy(ctx context.Context, claims *kube.Claims, namespace string, stake decide.Stake) (decide.Loss, error) {
+	claim, err := claims.MountedBy(ctx, namespace, stake.Readers)
+	for i := 0; i < len(stake.NamedBy) && claim == nil && err == nil; i++ {
+		claim, err = claims.RunBy(ctx, stake.NamedBy[i])
+	}
+	switch {
 	case claim != nil:
 		return decide.Credentials(mark.Ref(claim).String()), nil
 	case syncerr.Rejected(err):

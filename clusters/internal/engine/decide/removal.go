@@ -90,6 +90,8 @@ type Removal struct {
 	waitingData map[string]v1alpha1.ObjectRef
 	// readers holds the app's workloads, present, kept and leaving, by the Secrets that they read. It is made when first needed.
 	readers map[v1alpha1.ObjectRef][]*unstructured.Unstructured
+	// namers holds its custom objects likewise.
+	namers map[v1alpha1.ObjectRef][]v1alpha1.ObjectRef
 }
 
 // NewRemoval has no objects yet.
@@ -170,7 +172,7 @@ func (r *Removal) leave(left *Leftover) {
 	}
 }
 
-// Stake says what has to be read to know an object's Loss. At most one field is set.
+// Stake says what has to be read to know an object's Loss. At most one field is set, or the last two.
 type Stake struct {
 	// Known needs no reading.
 	Known Loss
@@ -178,6 +180,8 @@ type Stake struct {
 	DataOf, AppsOf *unstructured.Unstructured
 	// Readers are the workloads that read a Secret, which matters if one of them mounts data.
 	Readers []*unstructured.Unstructured
+	// NamedBy are the custom objects that name it, which matters if the operator keeps data for one of them.
+	NamedBy []v1alpha1.ObjectRef
 }
 
 // Settle takes the verdicts on all objects but the Namespaces and CRDs, whose contents count only once
@@ -264,7 +268,8 @@ func (r *Removal) stake(left *Leftover) Stake {
 	case plan.IsSecret(ref) && dataWaits:
 		return Stake{Known: Credentials(data.String())}
 	case plan.IsSecret(ref):
-		return Stake{Readers: r.readersOf(ref)}
+		r.findReaders()
+		return Stake{Readers: r.readers[ref], NamedBy: r.namers[ref]}
 	case plan.IsSet(ref):
 		return Stake{AppsOf: left.Live}
 	case left.facts.Options.Propagation == metav1.DeletePropagationOrphan && !deletion.IsClaim(ref) && !deletion.IsVolume(ref):
@@ -273,30 +278,35 @@ func (r *Removal) stake(left *Leftover) Stake {
 	return Stake{DataOf: left.Live}
 }
 
-// readersOf returns the workloads with claims that read a Secret.
-func (r *Removal) readersOf(secret v1alpha1.ObjectRef) []*unstructured.Unstructured {
+// findReaders notes, for each Secret, the workloads with claims that read it and the custom objects that name it.
+func (r *Removal) findReaders() {
 	if r.readers != nil {
-		return r.readers[secret]
+		return
 	}
-	r.readers = map[v1alpha1.ObjectRef][]*unstructured.Unstructured{}
-	add := func(namespace string, workload *unstructured.Unstructured) {
+	r.readers, r.namers = map[v1alpha1.ObjectRef][]*unstructured.Unstructured{}, map[v1alpha1.ObjectRef][]v1alpha1.ObjectRef{}
+	add := func(user v1alpha1.ObjectRef, workload *unstructured.Unstructured) {
+		if plan.IsCustom(user) {
+			for _, name := range deletion.SecretsNamedIn(workload.Object["spec"]) {
+				ref := v1alpha1.ObjectRef{Kind: "Secret", Namespace: user.Namespace, Name: name}
+				r.namers[ref] = append(r.namers[ref], user)
+			}
+		}
 		if !deletion.HasClaims(workload) {
 			return
 		}
 		for _, name := range deletion.SecretsOf(workload) {
-			ref := v1alpha1.ObjectRef{Kind: "Secret", Namespace: namespace, Name: name}
+			ref := v1alpha1.ObjectRef{Kind: "Secret", Namespace: user.Namespace, Name: name}
 			r.readers[ref] = append(r.readers[ref], workload)
 		}
 	}
 	for _, left := range r.Found {
-		add(left.Ref.Namespace, left.Live)
+		add(left.Ref, left.Live)
 	}
 	for _, obj := range r.target.Objects {
 		if !obj.Hook && r.cause == deletion.Prune {
-			add(obj.Ref.Namespace, obj.Body)
+			add(obj.Ref, obj.Body)
 		}
 	}
-	return r.readers[secret]
 }
 
 // settle takes the verdict on an object, and puts a wait on record.

@@ -111,3 +111,31 @@ func (c *Claims) MountedBy(ctx context.Context, namespace string, workloads []*u
 	}
 	return nil, err
 }
+
+// RunBy returns a claim with data that a custom object owns, or that one of its StatefulSets uses. It may be nil.
+func (c *Claims) RunBy(ctx context.Context, custom v1alpha1.ObjectRef) (*unstructured.Unstructured, error) {
+	if claims, err := c.In(ctx, custom.Namespace); len(claims) == 0 {
+		return nil, err
+	}
+	live, err := c.client.Fresh(ctx, custom, "")
+	if err != nil || live == nil {
+		return nil, err
+	}
+	if owned, err := c.OwnedBy(ctx, live); err != nil {
+		return nil, err
+	} else if len(owned) > 0 {
+		return owned[0], nil
+	}
+	sets, err := c.client.List(connect.As(ctx, ""), schema.GroupKind{Group: "apps", Kind: "StatefulSet"}, custom.Namespace, "", deletion.HasClaims)
+	var own []*unstructured.Unstructured
+	for i := 0; i < len(sets) && err == nil; i++ {
+		var descends bool
+		if descends, err = c.descends(ctx, custom.Namespace, sets[i].GetOwnerReferences(), live.GetUID(), ownerDepth); descends {
+			own = append(own, sets[i])
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.MountedBy(ctx, custom.Namespace, own)
+}
