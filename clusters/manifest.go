@@ -32,3 +32,9 @@ func HoldsUpWaves(obj *unstructured.Unstructured, all []*unstructured.Unstructur
 		return !theirs.Hook && theirs.Wave > own.Wave
 	})
 }
+
+// WaveOf returns an object's sync wave.
+func WaveOf(obj *unstructured.Unstructured) int {
+	directives, _ := directive.Of(obj)
+	return directives.Wave
+}

@@ -12,6 +12,8 @@ type AppliedRevisions struct {
 	// Reached names, as KIND/NAMESPACE/NAME, the children whose wave the operation has applied without
 	// having to change them. It is empty once Whole is set.
 	Reached []string `json:"reached,omitempty"`
+	// Waves holds, by the same names, the sync wave of each set in the app's newest render, unless that is 0.
+	Waves map[string]int32 `json:"waves,omitempty"`
 	// Pending holds the later revisions that the app or its own parent has read.
 	Pending []string `json:"pending,omitempty"`
 	// Reason says why its own parent has yet to apply them, if that is the cause.
@@ -28,6 +30,8 @@ type Parent struct {
 	Revisions []ResolvedRevision `json:"revisions,omitempty"`
 	// Released holds the parent's own revisions, while its set has read later ones that change nothing for it.
 	Released []ResolvedRevision `json:"released,omitempty"`
+	// Wave is a set's sync wave in the parent's newest render. Its own annotation changes only when that wave is applied.
+	Wave int32 `json:"wave,omitempty"`
 	// Pending holds the revisions that the parent has read, and has yet to apply to the child.
 	Pending []string `json:"pending,omitempty"`
 	// Reason says why there are pending revisions. It is that of the Ready condition of the parent, or of an app above it.

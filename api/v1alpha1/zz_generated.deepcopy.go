@@ -203,6 +203,13 @@ func (in *AppliedRevisions) DeepCopyInto(out *AppliedRevisions) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.Waves != nil {
+		in, out := &in.Waves, &out.Waves
+		*out = make(map[string]int32, len(*in))
+		for key, val := range *in {
+			(*out)[key] = val
+		}
+	}
 	if in.Pending != nil {
 		in, out := &in.Pending, &out.Pending
 		*out = make([]string, len(*in))

@@ -1279,6 +1279,13 @@ spec:
                       - revision
                       type: object
                     type: array
+                  waves:
+                    additionalProperties:
+                      format: int32
+                      type: integer
+                    description: Waves holds, by the same names, the sync wave of
+                      each set in the app's newest render, unless that is 0.
+                    type: object
                   whole:
                     description: Whole says that all of that render has been applied.
                     type: boolean

@@ -5689,6 +5689,11 @@ spec:
                       - revision
                       type: object
                     type: array
+                  wave:
+                    description: Wave is a set's sync wave in the parent's newest
+                      render. Its own annotation changes only when that wave is applied.
+                    format: int32
+                    type: integer
                 required:
                 - app
                 type: object

@@ -1,9 +1,13 @@
 package parent
 
 import (
+	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/clusters"
 	"flotilla.dev/flotilla/fleet/internal/source"
 )
 
@@ -12,6 +16,8 @@ type Render struct {
 	Pins []string
 	// Attempted says that the last operation works on what they render, and Deployed that all of that is applied.
 	Attempted, Deployed bool
+	// Objects is the render, or nil if it has failed.
+	Objects []*unstructured.Unstructured
 	// Parent is the app's own, or nil.
 	Parent *v1alpha1.Parent
 }
@@ -31,6 +37,11 @@ func Applied(app *v1alpha1.FleetApp, op *v1alpha1.OperationState, newest *Render
 		next = &v1alpha1.AppliedRevisions{Operation: op.Number, Revisions: Resolved(&app.Spec, op.Pins)}
 	case next == nil:
 		return nil
+	}
+	if newest != nil && newest.Objects != nil {
+		next.Waves = wavesOfSets(newest.Objects, app.Spec.Destination.Namespace)
+	} else if last := app.Status.Applied; last != nil {
+		next.Waves = last.Waves
 	}
 	if newest != nil {
 		next.Pending, next.Reason = nil, ""
@@ -52,4 +63,19 @@ func Applied(app *v1alpha1.FleetApp, op *v1alpha1.OperationState, newest *Render
 		}
 	}
 	return next
+}
+
+func wavesOfSets(objects []*unstructured.Unstructured, namespace string) (waves map[string]int32) {
+	for _, obj := range objects {
+		if obj.GetKind() != "FleetSet" {
+			continue
+		}
+		if wave := clusters.WaveOf(obj); wave != 0 {
+			if waves == nil {
+				waves = map[string]int32{}
+			}
+			waves[keyOf(v1alpha1.ObjectRef{Kind: obj.GetKind(), Namespace: cmp.Or(obj.GetNamespace(), namespace), Name: obj.GetName()})] = int32(wave)
+		}
+	}
+	return waves
 }

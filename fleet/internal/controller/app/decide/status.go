@@ -184,6 +184,7 @@ func appliedRevisions(status *v1alpha1.FleetAppStatus, s *State) *v1alpha1.Appli
 	}
 	newest := &parent.Render{Pins: s.Sources.Pins, Parent: status.Ledger.Parent}
 	if s.Problem == nil && r != nil {
+		newest.Objects = r.Objects
 		// Syncs by hand of some objects each can add up to the whole.
 		matches := !automated(&s.App.Spec) && op.Phase.Completed() && status.Sync.Status == v1alpha1.SyncSynced
 		newest.Attempted, newest.Deployed = op.Digest == r.Inputs, status.Ledger.Deployed == r.Output || matches
