@@ -3,7 +3,6 @@ package rollout
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -143,7 +142,7 @@ func Unread(set *v1alpha1.FleetSet, read []v1alpha1.ResolvedRevision, parent *v1
 		return fmt.Sprintf("set %s, which it depends on, has yet to read its new spec", other.Name), ours, theirs
 	}
 	// A later wave gets the commit only when this set has rolled it out.
-	later := parent != nil && other.Status.Parent != nil && other.Status.Parent.App == parent.App && wave(other) > wave(set)
+	later := parent != nil && other.Status.Parent != nil && other.Status.Parent.App == parent.App && other.Status.Parent.Wave > parent.Wave
 	for _, a := range read {
 		for _, b := range other.Status.Revisions {
 			switch {
@@ -156,9 +155,4 @@ func Unread(set *v1alpha1.FleetSet, read []v1alpha1.ResolvedRevision, parent *v1
 		}
 	}
 	return "", ours, theirs
-}
-
-func wave(set *v1alpha1.FleetSet) int {
-	n, _ := strconv.Atoi(strings.TrimSpace(set.Annotations["argocd.argoproj.io/sync-wave"]))
-	return n
 }
