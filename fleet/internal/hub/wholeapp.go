@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"bytes"
 	"cmp"
 	"sync"
 	"weak"
@@ -10,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/internal/pack"
 )
 
 // wholeApp holds what a summary lacks, if anything: the app itself, or its status in a packed form. That
@@ -44,7 +46,8 @@ func (w *wholeApp) load(summary *v1alpha1.AppSummary) *v1alpha1.FleetApp {
 	}
 	app := summary.WithoutStatus()
 	app.TypeMeta = metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "FleetApp"}
-	if json.Unmarshal(w.packed, (*fieldByField)(&app.Status), decoding) != nil {
+	text, err := pack.Open(w.packed, pack.NoLimit)
+	if err != nil || json.Unmarshal(text, (*fieldByField)(&app.Status), decoding) != nil {
 		return nil // The caller asks the API server.
 	}
 	w.unpacked = weak.Make(app)
@@ -56,7 +59,7 @@ func (w *wholeApp) compact(app *v1alpha1.FleetApp) (ok bool) {
 	defer w.mu.Unlock()
 	if w.packed == nil {
 		if text, err := json.Marshal((*fieldByField)(&app.Status), encoding); err == nil {
-			w.app, w.packed = nil, text
+			w.app, w.packed = nil, bytes.Clone(pack.Bytes(text))
 		}
 	}
 	return w.packed != nil
