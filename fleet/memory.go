@@ -4,12 +4,7 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"flotilla.dev/flotilla/fleet/internal/render/worker"
-	"flotilla.dev/flotilla/internal/program"
 )
-
-// ReleaseStartup gives back the pages of the program that the start-up of its packages has touched.
-// It is for a process that runs for long, of which they would otherwise stay a part.
-func ReleaseStartup() { program.ReleasePages() }
 
 // LimitHeap sets the process's GOMEMLIMIT to nine tenths of what its container leaves beside the
 // render workers. It does nothing if that variable is set, or if there is no limit.

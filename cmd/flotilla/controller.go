@@ -75,7 +75,6 @@ their Leases, and share the clusters and sets among themselves.`,
 		if err := fleet.LimitHeap(); err != nil {
 			return err
 		}
-		fleet.ReleaseStartup()
 		return fleet.Run(cmd.Context(), options)
 	}
 	return cmd

@@ -4,8 +4,6 @@ import (
 	"runtime/debug"
 	"sync/atomic"
 	"time"
-
-	"flotilla.dev/flotilla/internal/program"
 )
 
 // A burst is so many requests, and is over after a pause of settleAfter.
@@ -40,5 +38,5 @@ func (b *bursts) add(requests int64) {
 func Shrink() {
 	debug.SetGCPercent(50)
 	debug.FreeOSMemory()
-	program.ReleasePages()
+	unmapProgram()
 }

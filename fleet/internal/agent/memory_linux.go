@@ -1,4 +1,4 @@
-package program
+package agent
 
 import (
 	"fmt"
@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// ReleasePages lets go of the program's pages, most of which only the start-up of other commands' packages
-// and the handshakes have touched. Those in use come back from the file when they are next read.
-func ReleasePages() {
+// unmapProgram lets go of the program's pages, most of which only the start-up of other commands' packages
+// and the handshakes have touched. Those that the agent uses come back from the file when they are next read.
+func unmapProgram() {
 	program, _ := os.Executable()
 	smaps, _ := os.ReadFile("/proc/self/smaps") // without either, the pages stay
 	var from, to uintptr

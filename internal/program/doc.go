@@ -1,2 +1,0 @@
-// Package program lets a process that runs for long give back the pages of its own file.
-package program

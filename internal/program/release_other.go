@@ -1,6 +1,0 @@
-//go:build !linux
-
-package program
-
-// ReleasePages does nothing on this system.
-func ReleasePages() {}
