@@ -30,14 +30,21 @@ func (e *Engine) Compare(ctx context.Context, app model.App) (model.Comparison, 
 	owner, entries := e.owner(&app), ledger.Index(app.Inventory)
 	reader, report := cacheReader{e.client, owner, e.monitor.check(app.Name)}, decide.NewReport(owner)
 	reader.prefetch(target.Objects)
+	known := e.steadyObjects(owner)
 
 	refs := slices.Grow([]v1alpha1.ObjectRef(nil), len(target.Objects))
 	for _, obj := range target.Objects {
 		if obj.Ref.Name != "" {
 			refs = append(refs, obj.Ref)
 		}
-		if entry := entries[obj.Ref]; !obj.Hook {
-			entries[obj.Ref] = report.AddRendered(*obj, entry, reader.rendered(ctx, obj, entry))
+		if obj.Hook {
+			continue
+		}
+		entry := entries[obj.Ref]
+		if key, steady := known.find(obj, entry); steady {
+			report.AddSteady(obj)
+		} else if entries[obj.Ref], steady = report.AddRendered(*obj, entry, reader.rendered(ctx, obj, entry)); steady {
+			known.add(key)
 		}
 	}
 	inventory := slices.Grow([]v1alpha1.InventoryEntry(nil), len(app.Inventory))

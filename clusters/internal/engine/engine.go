@@ -46,6 +46,7 @@ type Engine struct {
 	hub, digestKey string
 	// attempts goes by the app's name.
 	attempts table[string, *attempt]
+	steady   steadyVerdicts
 }
 
 // New returns an Engine whose marks carry the ID hub. rules returns the health rules in force.
@@ -100,7 +101,7 @@ type call struct {
 // newCall takes a nil target for a call that only stops hooks.
 func (e *Engine) newCall(app *model.App, op *model.Operation, target *desired.Target, a *attempt) *call {
 	owner, j := e.owner(app), &journal{Ledger: ledger.New(app.Inventory, op), op: op, timers: &a.timers}
-	w := &writer{client: e.client, owner: owner, op: op, journal: j}
+	w := &writer{client: e.client, owner: owner, op: op, journal: j, steady: e.steadyObjects(owner)}
 	c := &call{app: app, op: op, target: target, journal: j}
 	c.preflight = &preflight{client: e.client, owner: owner, op: op, journal: j, writer: w, target: target, survey: a.survey}
 	c.hooks = &hookRunner{client: e.client, owner: owner, op: op, journal: j, writer: w, monitor: e.monitor, diagnoses: &a.diagnoses, released: &a.released}

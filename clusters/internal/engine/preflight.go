@@ -97,6 +97,8 @@ func (p *preflight) workOf(ctx context.Context, t *decide.Task) (decide.Work, er
 		return decide.Creation, cmp.Or(err, p.owner.MayTake(namesake))
 	case t.Hook:
 		return decide.Creation, nil
+	case p.writer.unchanged(t):
+		return decide.Nothing, nil
 	}
 	switch write, err := p.writer.read(ctx, t); {
 	case err == nil:

@@ -31,6 +31,7 @@ type writer struct {
 	owner   decide.Owner
 	op      *model.Operation
 	journal *journal
+	steady  steadyObjects
 	// absent holds the objects that the server was asked for in this call, and did not have.
 	absent table[v1alpha1.ObjectRef, bool]
 	// deferred holds the entries that must be on the hub before their objects are sent.
@@ -54,9 +55,15 @@ func (w *writer) read(ctx context.Context, t *decide.Task) (decide.Write, error)
 	return w.over(t, live), err
 }
 
+// unchanged reports whether an ordinary object is known to need no write. Force may ask for one all the same.
+func (w *writer) unchanged(t *decide.Task) bool {
+	_, steady := w.steady.find(t.Object, w.journal.Entry(t.Ref))
+	return steady && !t.Options.Force
+}
+
 // apply brings an ordinary object to its manifest, or leaves that to applyDeferred.
 func (w *writer) apply(ctx context.Context, t *decide.Task) error {
-	if open, err := decide.Open(w.op, w.journal.Ledger, t); !open {
+	if open, err := decide.Open(w.op, w.journal.Ledger, t); !open || w.unchanged(t) {
 		return err
 	}
 	write, err := w.read(ctx, t)

@@ -47,12 +47,23 @@ const (
 	byConvention
 )
 
-func (a *Assessor) judge(obj *unstructured.Unstructured) (v1alpha1.HealthStatus, basis) {
-	kind := obj.GroupVersionKind().GroupKind()
+// builtInFor returns nil for a custom kind.
+func builtInFor(kind schema.GroupKind) judge {
 	own, known := builtIn[kind]
 	if !known && (scheme.Scheme.IsGroupRegistered(kind.Group) || kind.Group == v1alpha1.GroupVersion.Group) {
-		own = standard
+		return standard
 	}
+	return own
+}
+
+// BuiltInAlone reports whether no rule has a say on a kind. An object's health then follows from the object alone.
+func (a *Assessor) BuiltInAlone(kind schema.GroupKind) bool {
+	return builtInFor(kind) != nil && (a == nil || ruleFor(a.rules, kind) == nil && a.scripts.indexFor(kind) < 0)
+}
+
+func (a *Assessor) judge(obj *unstructured.Unstructured) (v1alpha1.HealthStatus, basis) {
+	kind := obj.GroupVersionKind().GroupKind()
+	own := builtInFor(kind)
 	state, by, covered := a.byUser(kind, obj)
 	switch {
 	case own != nil && covered:

@@ -169,13 +169,17 @@ func (s scripts) arrange() error {
 
 func (s script) fault(err error) error { return fmt.Errorf("the Lua check %s: %w", s.name, err) }
 
-// judge gives no status if there is no script for the kind, or if that gives none.
-func (s scripts) judge(kind schema.GroupKind, obj *unstructured.Unstructured) v1alpha1.HealthStatus {
+func (s scripts) indexFor(kind schema.GroupKind) int {
 	if len(s) == 0 {
-		return v1alpha1.HealthStatus{}
+		return -1
 	}
 	name := strings.TrimPrefix(kind.Group+"/"+kind.Kind, "/")
-	i := slices.IndexFunc(s, func(one script) bool { return one.pattern == name || one.matches != nil && one.matches.Match(name) })
+	return slices.IndexFunc(s, func(one script) bool { return one.pattern == name || one.matches != nil && one.matches.Match(name) })
+}
+
+// judge gives no status if there is no script for the kind, or if that gives none.
+func (s scripts) judge(kind schema.GroupKind, obj *unstructured.Unstructured) v1alpha1.HealthStatus {
+	i := s.indexFor(kind)
 	if i < 0 {
 		return v1alpha1.HealthStatus{}
 	}

@@ -113,16 +113,17 @@ func NewReport(owner Owner) *Report {
 	return &Report{owner: owner, comparison: model.Comparison{Health: v1alpha1.HealthStatus{Status: v1alpha1.HealthHealthy}}}
 }
 
-// AddRendered adds an ordinary object, and returns its entry as it is to stay in the inventory.
-func (r *Report) AddRendered(obj desired.Object, entry v1alpha1.InventoryEntry, read Reading) v1alpha1.InventoryEntry {
+// AddRendered adds an ordinary object, and returns its entry as it is to stay in the inventory. The
+// object is steady if it is the app's own, in sync and healthy, and its entry stays as it is.
+func (r *Report) AddRendered(obj desired.Object, before v1alpha1.InventoryEntry, read Reading) (entry v1alpha1.InventoryEntry, steady bool) {
 	status := v1alpha1.ObjectStatus{ObjectRef: obj.Ref, Version: obj.Version(), Status: v1alpha1.SyncSynced}
 	if read.Err != nil {
 		r.addUnknown(status, read.Err)
-		return entry
+		return before, false
 	}
 	obj.Problem = cmp.Or(read.Refused, obj.Problem)
 	r.noteYielded(read.Live)
-	entry = obj.Completed(entry, read.Live)
+	entry = obj.Completed(before, read.Live)
 	diff := differenceOf(r.owner, &obj, entry, read.Live)
 	if diff.cause == "" || entry.Pending.Replacement != obj.Digest {
 		// The object is back in the source, or no longer has to be created anew.
@@ -145,7 +146,7 @@ func (r *Report) AddRendered(obj desired.Object, entry v1alpha1.InventoryEntry, 
 		state.Message = "not applied yet"
 	}
 	r.add(status, state, obj.IgnoreHealth)
-	return entry
+	return entry, diff.cause == "" && state.Status == v1alpha1.HealthHealthy && entry == before && r.owner.Other(read.Live) == ""
 }
 
 // AddUnrendered adds an entry that has left the source, and reports whether it stays in the inventory.

@@ -73,6 +73,9 @@ func (m *Manifest) checkName() error {
 // Version is the manifest's API version, without its group.
 func (m *Manifest) Version() string { return m.Body.GroupVersionKind().Version }
 
+// HasRepeats reports whether the manifest sets a variable twice. Its Digest then leaves out one of the values.
+func (m *Manifest) HasRepeats() bool { return m.withRepeats != nil }
+
 // ComparedWith returns the manifest in the form in which it is compared with an object of the cache.
 func (m *Manifest) ComparedWith(live *unstructured.Unstructured) map[string]any {
 	if m.repeatedIn(live) {

@@ -101,7 +101,7 @@ func (src *Sources) Update(s *decide.State) {
 			spec.Release = nil
 		}
 		if src.generation = s.App.Generation; r.spec == nil || !equality.Semantic.DeepEqual(r.spec, &spec) {
-			src.broken, src.invalid = nil, cmp.Or(r.setSpec(spec.DeepCopy()), decide.Admit(&spec))
+			src.broken, src.invalid = nil, cmp.Or(r.setSpec(&spec), decide.Admit(&spec))
 		}
 	}
 	src.followSettings(s.App)

@@ -95,10 +95,11 @@ func (j *Job[K, V]) planRetry(r *Runner) {
 func (j *Job[K, V]) stop() {
 	if j.Busy() {
 		j.cancel()
-		j.running = nil
+		j.running, j.cancel = nil, nil
 	}
 	if j.timer != nil {
 		j.timer.Stop()
+		j.timer = nil
 	}
 }
 
