@@ -57,7 +57,8 @@ func (w *wholeApp) load(summary *v1alpha1.AppSummary) *v1alpha1.FleetApp {
 func (w *wholeApp) compact(app *v1alpha1.FleetApp) (ok bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.packed == nil {
+	// An unreadable status is in no field, and would come back as an empty one.
+	if w.packed == nil && app.Status.Unreadable == "" {
 		if text, err := json.Marshal((*fieldByField)(&app.Status), encoding); err == nil {
 			w.app, w.packed = nil, bytes.Clone(pack.Bytes(text))
 		}

@@ -26,7 +26,7 @@ func TestACompactAppComesBackAsItWas(t *testing.T) {
 	sent := v1alpha1.FleetAppList{Items: make([]v1alpha1.FleetApp, 50)}
 	for i := range sent.Items {
 		fill.Fill(&sent.Items[i])
-		sent.Items[i].APIVersion, sent.Items[i].Kind = v1alpha1.GroupVersion.String(), "FleetApp"
+		sent.Items[i].APIVersion, sent.Items[i].Kind, sent.Items[i].Status.Unreadable = v1alpha1.GroupVersion.String(), "FleetApp", ""
 	}
 	// An empty struct is not the same as none.
 	sent.Items[0].Status.OperationState = &v1alpha1.OperationState{SyncResult: &v1alpha1.SyncResult{}, Operation: v1alpha1.Operation{Sync: &v1alpha1.SyncOperation{}}}
@@ -46,5 +46,13 @@ func TestACompactAppComesBackAsItWas(t *testing.T) {
 		if got := whole.load(summary); !reflect.DeepEqual(got, &app) {
 			t.Fatal(diff.Diff(&app, got))
 		}
+	}
+}
+
+func TestAnUnreadableStatusIsNotTakenForAnEmptyOne(t *testing.T) {
+	app := &v1alpha1.FleetApp{Status: v1alpha1.FleetAppStatus{Unreadable: `{"inventory":1}`}}
+	whole := wholeApp{app: app}
+	if whole.compact(app) || whole.load(app.Summary()).Status.PackedError() == nil {
+		t.Error("the status was packed without its text")
 	}
 }
