@@ -289,8 +289,7 @@ func (c *copies) putAppSpec(i int) (*rest.Request, map[string]any) {
 }
 
 func (c *copies) putAppStatus(i int) (*rest.Request, map[string]any) {
-	request := c.at(asJSON(c.api.Put()), i, "status").Param("fieldValidation", "Ignore").SetHeader("Accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1")
-	return request, map[string]any{"status": c.changed("status", "observedRefresh")}
+	return c.at(asJSON(c.api.Put()), i, "status").Param("fieldValidation", "Ignore"), map[string]any{"status": c.changed("status", "observedRefresh")}
 }
 
 func (c *copies) putWholeStatus(i int) (*rest.Request, map[string]any) {

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
@@ -21,8 +20,6 @@ import (
 
 const (
 	appResource = "fleetapps"
-	// metadataOnly spares the hub encoding, and the replica decoding, what the replica has just sent.
-	metadataOnly = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 	// unchecked spares the hub a search for unknown fields, of which it would only warn.
 	unchecked = metav1.FieldValidationIgnore
 )
@@ -103,12 +100,8 @@ func (f *Fenced) WriteAppStatus(ctx context.Context, app *v1alpha1.FleetApp) (*v
 		validation = metav1.FieldValidationStrict
 	}
 	body := slices.Concat(head[:len(head)-1], []byte(`,"status":`), status, []byte("}"))
-	request := withApp(f.apps.Put().Name(app.Name).SubResource("status"), body, validation).SetHeader("Accept", metadataOnly)
-	// The write names a resourceVersion, so the hub has stored what was sent.
-	return f.send(ctx, f.hub.statusSlots, keyOf(app), request, func(stored *v1alpha1.FleetApp) {
-		stored.TypeMeta, stored.Spec, stored.Operation = appType, app.Spec, app.Operation
-		app.Status.DeepCopyInto(&stored.Status)
-	})
+	request := withApp(f.apps.Put().Name(app.Name).SubResource("status"), body, validation)
+	return f.send(ctx, f.hub.statusSlots, keyOf(app), request, app)
 }
 
 // SaveApp creates an app that has no resourceVersion, or replaces all but the status of one that
@@ -162,8 +155,8 @@ func (f *Fenced) CatchUpOnSet(ctx context.Context, set client.ObjectKey) error {
 	}
 }
 
-// send returns the app of the answer. complete, if set, adds what the request did not ask for.
-func (f *Fenced) send(ctx context.Context, slots chan struct{}, key client.ObjectKey, request *rest.Request, complete func(*v1alpha1.FleetApp)) (stored *v1alpha1.FleetApp, err error) {
+// send returns the app of the answer. sent is as for decodeAnswer.
+func (f *Fenced) send(ctx context.Context, slots chan struct{}, key client.ObjectKey, request *rest.Request, sent *v1alpha1.FleetApp) (stored *v1alpha1.FleetApp, err error) {
 	select {
 	case slots <- struct{}{}:
 		defer func() { <-slots }()
@@ -173,10 +166,7 @@ func (f *Fenced) send(ctx context.Context, slots chan struct{}, key client.Objec
 	result := request.Namespace(key.Namespace).Resource(appResource).Do(ctx)
 	if err = result.Error(); err == nil {
 		answer, _ := result.Raw()
-		stored, err = decodeApp(jsontext.NewDecoder(bytes.NewBuffer(answer), decoding))
-	}
-	if err == nil && complete != nil {
-		complete(stored)
+		stored, err = decodeAnswer(answer, sent)
 	}
 	f.hub.Summaries.answered(key, stored, err)
 	return stored, err
