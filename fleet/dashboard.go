@@ -6,13 +6,20 @@ import (
 	"net"
 	"net/http"
 	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
+	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/peer"
 	"flotilla.dev/flotilla/fleet/internal/web/dashboard"
 	"flotilla.dev/flotilla/fleet/internal/web/dashboard/signin"
 	"flotilla.dev/flotilla/fleet/internal/web/server"
 )
+
+// dashboardLinger is how long a replica goes on watching all apps after its dashboard has last shown them.
+const dashboardLinger = 10 * time.Minute
 
 // DashboardOptions say how browsers reach a replica, and how users sign in besides with a token.
 type DashboardOptions struct {
@@ -62,7 +69,13 @@ func (r *replica) newDashboard(ctx context.Context, o Options) (http.Handler, er
 	if err != nil {
 		return nil, err
 	}
+	viewed := r.hub.Summaries.Lingering(ctx, dashboardLinger)
 	handler, err := dashboard.New(ctx, dashboard.Options{
+		NeedApps: func(ctx context.Context) error { return viewed.Need(ctx, hub.Part{}) },
+		NeedApp: func(ctx context.Context, key types.NamespacedName) error {
+			_, err := r.hub.Summaries.Find(ctx, key)
+			return err
+		},
 		Namespace: o.Namespace, Gate: gate, Watch: r.hub.Watch, Apps: r.hub.Summaries, Namespaces: r.hub.Namespaces, Current: r.node.Ready, Live: r.node.Live,
 		Members: replicaMembers{r, o.ID, registry.Access{Hub: r.hub.Config, AllowExec: o.AllowExec, Cloud: r.cloud, Tunnel: r.agents.Reader}},
 	})

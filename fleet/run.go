@@ -117,6 +117,7 @@ func newReplica(ctx context.Context, o Options, metrics prometheus.Registerer) (
 		return nil, err
 	}
 	r.hub.ObserveOnly = o.ObserveOnly
+	metrics.MustRegister(r.hub.Collectors()...)
 	if r.projects, err = project.Load(ctx, r.hub); err != nil {
 		return nil, err
 	}
@@ -180,6 +181,7 @@ func (r *replica) run(ctx, background context.Context, group *errgroup.Group) er
 	group.Go(func() error { return r.sets.Run(background) })
 	group.Go(func() error { return registry.Run(background, r.hub, r.node) })
 	group.Go(func() error { return rendercheck.Run(background, r.hub, r.renderer) })
+	group.Go(func() error { return hub.LabelApps(background, r.hub) })
 	group.Go(func() error { return refresh.Run(background, r.hub, r.node) })
 	group.Go(func() error { return suspension.Run(background, r.hub, r.node) })
 	group.Go(func() error { return unowned.Run(background, r.hub, r.node) })
@@ -196,7 +198,7 @@ func (r *replica) run(ctx, background context.Context, group *errgroup.Group) er
 func (r *replica) serve(ctx context.Context, claim *shard.Claim) {
 	switch claim.Key.Kind {
 	case shard.KindCluster:
-		r.clusters.Serve(ctx, claim)
+		r.serveCluster(ctx, claim)
 	case shard.KindSet:
 		r.sets.Serve(ctx, claim)
 	}
@@ -204,7 +206,7 @@ func (r *replica) serve(ctx context.Context, claim *shard.Claim) {
 
 func (r *replica) prepare(ctx context.Context, key shard.Key) {
 	if key.Kind == shard.KindCluster {
-		r.clusters.Prepare(ctx, key)
+		r.prepareCluster(ctx, key)
 	}
 }
 

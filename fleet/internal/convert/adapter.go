@@ -104,6 +104,7 @@ type Adapted struct {
 
 // Adapt changes neither the list nor its objects.
 func (a Adapter) Adapt(app *v1alpha1.FleetApp, objects []*object) (Adapted, error) {
+	objects = withoutShards(objects)
 	out := Adapted{Objects: objects}
 	if a.warns && slices.ContainsFunc(objects, func(o *object) bool { return IsArgoKind(o.GroupVersionKind().GroupKind()) }) {
 		out.Warnings = []string{NotOnHub + ": " + AdviceNotOnHub}
@@ -260,4 +261,17 @@ func with(fields map[string]any, value any, path ...string) map[string]any {
 	maps.Copy(changed, fields)
 	changed[path[0]] = value
 	return changed
+}
+
+// withoutShards drops a label that comes along when an app is copied from a hub. It is the replicas' to set,
+// and a parent that restored it would undo their work for ever.
+func withoutShards(objects []*object) []*object {
+	out := slices.Clone(objects)
+	for i, o := range objects {
+		if _, has, _ := unstructured.NestedFieldNoCopy(o.Object, "metadata", "labels", destination.LabelShard); has && o.GroupVersionKind() == v1alpha1.GroupVersion.WithKind("FleetApp") {
+			out[i] = o.DeepCopy()
+			unstructured.RemoveNestedField(out[i].Object, "metadata", "labels", destination.LabelShard)
+		}
+	}
+	return out
 }

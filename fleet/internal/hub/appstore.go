@@ -1,8 +1,9 @@
 package hub
 
 import (
+	"maps"
 	"slices"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -13,27 +14,23 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/destination"
+	"flotilla.dev/flotilla/internal/wake"
 )
 
-// longestLag is how long an informer is expected to deliver a version that the API server has
-// returned. After a restore of the hub it never will.
-const longestLag = 2 * time.Minute
+const (
+	// longestLag is how long a watch is expected to take to deliver a version that the API server has
+	// returned. After a restore of the hub it never will.
+	longestLag = 2 * time.Minute
+	// recheckEvery is how often an app is read whose wrong label keeps it from the watches.
+	recheckEvery = 2 * time.Second
+)
 
-// cachedApp is what an informer holds in place of a FleetApp.
+// cachedApp is what a store holds in place of a FleetApp.
 type cachedApp struct {
 	*v1alpha1.AppSummary
-	// whole is nil for an app on another replica's cluster. A cluster without an owner may be this
-	// one's next, as after a restart, and reading its apps one by one would then be slow.
+	// shard is the value of LabelShard, which the summary lacks.
+	shard string
 	whole wholeApp
-}
-
-func newCachedApp(app *v1alpha1.FleetApp, keepWhole bool) *cachedApp {
-	app.ManagedFields = nil
-	cached := &cachedApp{AppSummary: app.Summary()}
-	if keepWhole {
-		cached.whole.Store(app)
-	}
-	return cached
 }
 
 // The indexes of apps. Those of controller-runtime would hold each app twice, and copy it for each answer.
@@ -43,7 +40,8 @@ const (
 	indexCluster     = "cluster"
 )
 
-func addAppIndexes(indexers toolscache.Indexers) {
+func newAppIndexer() toolscache.Indexer {
+	indexers := toolscache.Indexers{}
 	for name, valueOf := range map[string]func(*cachedApp) string{
 		indexSet:         func(app *cachedApp) string { return v1alpha1.SetOf(app) },
 		indexDestination: func(app *cachedApp) string { return destination.Key(app.Spec.Destination) },
@@ -56,10 +54,13 @@ func addAppIndexes(indexers toolscache.Indexers) {
 			return nil, nil
 		}
 	}
+	return toolscache.NewIndexer(toolscache.MetaNamespaceKeyFunc, indexers)
 }
 
 // query selects items of a store. A store in memory fails only for an unknown index.
 type query func(toolscache.Indexer) []any
+
+var everyApp query = toolscache.Indexer.List
 
 func byIndex(index, value string) query {
 	return func(store toolscache.Indexer) []any {
@@ -84,101 +85,260 @@ func Newer(a, b string) bool {
 	return err == nil && order > 0
 }
 
-// appStore holds one namespace's apps, and lets a replica read its own writes: it lays the apps that
-// the API server has returned over the informer's, each until the informer has reached its version.
-type appStore struct {
-	informed toolscache.Indexer
-
-	mu sync.Mutex
-	// pending has the indexes of informed, and since says when each of its apps was returned.
-	pending toolscache.Indexer
-	since   map[types.NamespacedName]time.Time
+// span says that a store has had every change, up to a version, of the apps that a selector matches.
+type span struct {
+	selector
+	version string
 }
 
-func newAppStore(informed toolscache.Indexer) *appStore {
-	pending := toolscache.NewIndexer(toolscache.MetaNamespaceKeyFunc, informed.GetIndexers())
-	return &appStore{informed: informed, pending: pending, since: map[types.NamespacedName]time.Time{}}
+func (s *span) has(app *cachedApp) bool {
+	return !Newer(app.ResourceVersion, s.version) && s.matches(app)
+}
+
+// appList is the answer to a list, by name.
+type appList struct {
+	span
+	apps map[string]*cachedApp
+}
+
+// appStore holds the newest known version of each selected app of a namespace, whether a watch, a list or
+// the answer to a write has brought it. A watch tells of an app that leaves its selector as of one that is
+// deleted, so the store keeps such an app until a read has shown which it is.
+type appStore struct {
+	apps       toolscache.Indexer
+	selection  atomic.Pointer[selection]
+	summarizer *summarizer
+	// rightShard is Hub's.
+	rightShard func(*v1alpha1.AppSummary) string
+	// doubted is raised when an app is to be read at once.
+	doubted wake.Signal
+
+	// watchers.mu guards the rest, and is held for every change of apps.
+	watchers *appWatchers
+	// watched has a span for each running watch, and passed those of lists and earlier watches, until the running ones are beyond them.
+	watched, passed []*span
+	// doubts says when to read each app of which no watch may tell.
+	doubts map[types.NamespacedName]time.Time
+}
+
+func newAppStore(watchers *appWatchers, summarizer *summarizer, rightShard func(*v1alpha1.AppSummary) string) *appStore {
+	s := &appStore{
+		apps: newAppIndexer(), summarizer: summarizer, rightShard: rightShard, doubted: wake.New(), watchers: watchers, doubts: map[types.NamespacedName]time.Time{},
+	}
+	s.selection.Store(&selection{})
+	return s
+}
+
+// get and find take a nil store for one that is empty.
+func (s *appStore) get(key types.NamespacedName) *cachedApp {
+	if s == nil {
+		return nil
+	}
+	return lookup[cachedApp](s.apps, key)
+}
+
+// find also reports whether an app that the store lacks is known not to exist.
+func (s *appStore) find(key types.NamespacedName) (app *cachedApp, known bool) {
+	if s == nil {
+		return nil, true
+	}
+	selected := s.selection.Load()
+	app = s.get(key)
+	return app, app != nil || selected.complete() && selected == s.selection.Load()
+}
+
+func (s *appStore) put(old, app *cachedApp) {
+	_ = s.apps.Update(app)
+	s.watchers.tell(s, old, app)
+}
+
+func (s *appStore) remove(app *cachedApp) {
+	_ = s.apps.Delete(app)
+	delete(s.doubts, keyOf(app))
+	s.summarizer.lastOfSet.Delete(setKey(app))
+	s.watchers.tell(s, app, nil)
+}
+
+func (s *appStore) doubt(app *cachedApp, after time.Duration) {
+	if s.doubts[keyOf(app)] = time.Now().Add(after); after == 0 {
+		s.doubted.Raise()
+	}
+}
+
+// seen reports whether the store has had this version of an app, or a later one, or its deletion.
+func (s *appStore) seen(app *cachedApp) bool {
+	has := func(known *span) bool { return known.has(app) }
+	return slices.ContainsFunc(s.watched, has) || slices.ContainsFunc(s.passed, has)
+}
+
+// foreign reports whether an app is not watched, and rightly so.
+func (s *appStore) foreign(app *cachedApp) bool {
+	return !s.selection.Load().covers(app) && app.shard == s.rightShard(app.AppSummary)
 }
 
 // returned notes an app that the API server has returned.
-func (s *appStore) returned(app *v1alpha1.FleetApp) {
-	key, written := keyOf(app), newCachedApp(app, true)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if known := lookup[cachedApp](s.pending, key); known == nil || !Newer(known.ResourceVersion, app.ResourceVersion) {
-		_ = s.pending.Update(written)
-		s.since[key] = time.Now()
-		s.stillPending(key)
+func (s *appStore) returned(whole *v1alpha1.FleetApp) {
+	app := s.summarizer.summarize(whole, s.selection.Load())
+	s.watchers.mu.Lock()
+	defer s.watchers.mu.Unlock()
+	old, covered := s.get(keyOf(app)), s.selection.Load().covers(app)
+	if covered && s.seen(app) || old != nil && !Newer(app.ResourceVersion, old.ResourceVersion) {
+		return
+	}
+	if s.put(old, app); covered {
+		s.doubt(app, longestLag)
+	} else {
+		s.doubt(app, recheckEvery)
 	}
 }
 
-// refused notes why a write has failed. After a conflict over a version that the informer is overdue
-// with, the hub may have been restored.
-func (s *appStore) refused(key types.NamespacedName, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if apierrors.IsNotFound(err) || apierrors.IsConflict(err) && time.Since(s.since[key]) > longestLag {
-		s.drop(key)
+// missing notes that the API server has not found an app.
+func (s *appStore) missing(key types.NamespacedName) {
+	s.watchers.mu.Lock()
+	defer s.watchers.mu.Unlock()
+	if app := s.get(key); app != nil {
+		s.doubt(app, 0)
 	}
 }
 
-func (s *appStore) drop(key types.NamespacedName) {
-	delete(s.since, key)
-	_ = s.pending.Delete(toolscache.ExplicitKey(key.String()))
-}
-
-// stillPending returns a returned app if the informer has yet to deliver it, and otherwise drops it.
-func (s *appStore) stillPending(key types.NamespacedName) *cachedApp {
-	since, exists := s.since[key]
-	if !exists {
-		return nil
-	}
-	written, reached := lookup[cachedApp](s.pending, key), s.informed.LastStoreSyncResourceVersion()
-	if informed := lookup[cachedApp](s.informed, key); informed != nil {
-		if Newer(written.ResourceVersion, informed.ResourceVersion) {
-			return written
-		}
-	} else if !Newer(reached, written.ResourceVersion) && reached != written.ResourceVersion && time.Since(since) < longestLag {
-		// An informer that has reached the version and lacks the app has seen it deleted.
-		return written
-	}
-	s.drop(key)
-	return nil
-}
-
-func (s *appStore) get(key types.NamespacedName) *cachedApp {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if written := s.stillPending(key); written != nil {
-		return written
-	}
-	return lookup[cachedApp](s.informed, key)
-}
-
-func (s *appStore) appendSelected(apps []*v1alpha1.AppSummary, selected query) []*v1alpha1.AppSummary {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	listed := map[types.NamespacedName]bool{}
-	for _, item := range selected(s.pending) {
-		if written := s.stillPending(keyOf(item.(*cachedApp))); written != nil {
-			apps, listed[keyOf(written)] = append(apps, written.AppSummary), true
+// delivered notes a watch's event of an app that its selector matches.
+func (s *appStore) delivered(watched *span, app *cachedApp) {
+	s.watchers.mu.Lock()
+	defer s.watchers.mu.Unlock()
+	if old := s.get(keyOf(app)); !s.seen(app) && (old == nil || !Newer(old.ResourceVersion, app.ResourceVersion)) {
+		if delete(s.doubts, keyOf(app)); old == nil || old.ResourceVersion != app.ResourceVersion {
+			s.put(old, app)
 		}
 	}
-	informed := selected(s.informed)
-	apps = slices.Grow(apps, len(informed))
-	for _, item := range informed {
-		app := item.(*cachedApp)
-		// A write may also have taken the app out of what is selected.
-		if key := keyOf(app); s.since[key].IsZero() || !listed[key] && !Newer(lookup[cachedApp](s.pending, key).ResourceVersion, app.ResourceVersion) {
-			apps = append(apps, app.AppSummary)
-		}
+	watched.version = app.ResourceVersion
+}
+
+// left notes that an app has been deleted, or has left a watch's selector.
+func (s *appStore) left(watched *span, key types.NamespacedName, version string) {
+	s.watchers.mu.Lock()
+	defer s.watchers.mu.Unlock()
+	switch app := s.get(key); {
+	case app == nil || Newer(app.ResourceVersion, version):
+	case s.selection.Load().complete():
+		s.remove(app)
+	default:
+		s.doubt(app, 0)
 	}
+	watched.version = version
+}
+
+func (s *appStore) bookmark(watched *span, version string) {
+	s.watchers.mu.Lock()
+	defer s.watchers.mu.Unlock()
+	watched.version = version
+}
+
+// due returns the apps that are to be read now.
+func (s *appStore) due() (apps []*cachedApp) {
+	s.watchers.mu.Lock()
+	defer s.watchers.mu.Unlock()
+	s.passed = slices.DeleteFunc(s.passed, func(old *span) bool {
+		return !slices.ContainsFunc(s.watched, func(running *span) bool { return Newer(old.version, running.version) })
+	})
+	now := time.Now()
+	maps.DeleteFunc(s.doubts, func(key types.NamespacedName, at time.Time) bool {
+		switch app := s.get(key); {
+		case at.After(now):
+			return false
+		case s.foreign(app):
+			s.remove(app)
+		default:
+			apps = append(apps, app)
+		}
+		return true
+	})
 	return apps
 }
 
-// lags reports whether an app is selected that the informer has yet to deliver.
-func (s *appStore) lags(selected query) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(selected(s.pending)) > 0
+// rechecked notes what a read of an app has given. That counts even if its version is earlier, as after a restore.
+func (s *appStore) rechecked(old *cachedApp, live *v1alpha1.FleetApp, err error) {
+	s.watchers.mu.Lock()
+	defer s.watchers.mu.Unlock()
+	switch {
+	case s.get(keyOf(old)) != old:
+		// Whatever has replaced it came later than the doubt.
+	case apierrors.IsNotFound(err):
+		s.remove(old)
+	case err != nil:
+		s.doubt(old, recheckEvery)
+	default:
+		app := s.summarizer.summarize(live, s.selection.Load())
+		if s.foreign(app) {
+			s.remove(old)
+			return
+		}
+		if app.ResourceVersion != old.ResourceVersion {
+			s.put(old, app)
+		}
+		if !s.selection.Load().covers(app) {
+			s.doubt(app, recheckEvery)
+		}
+	}
+}
+
+// resync moves to a selection while no watch runs, and returns where those of its selectors are to begin.
+// lists hold what it gains or, with anew, all of it.
+func (s *appStore) resync(next *selection, lists []appList, anew bool) []*span {
+	s.watchers.mu.Lock()
+	defer s.watchers.mu.Unlock()
+	if anew {
+		s.watched, s.passed = nil, nil
+	}
+	var listed []*span
+	for _, list := range lists {
+		s.merge(list, anew)
+		listed = append(listed, new(list.span))
+	}
+	before, earlier := s.selection.Swap(next), s.watched
+	s.watched, s.passed = nil, slices.Concat(s.passed, earlier, listed)
+	for i, selected := range next.selectors() {
+		continued := earlier
+		if len(earlier) > 1 && (i > 0 || next.sets.IsSuperset(before.sets)) {
+			// It takes no apps over from the other watch, which may be quiet and so far behind.
+			continued = earlier[i : i+1]
+		}
+		from := &span{selector: selected}
+		for _, known := range slices.Concat(continued, listed) {
+			if from.version == "" || Newer(from.version, known.version) {
+				from.version = known.version
+			}
+		}
+		s.watched = append(s.watched, from)
+	}
+	for _, item := range s.apps.List() {
+		switch app := item.(*cachedApp); {
+		case s.foreign(app):
+			s.remove(app)
+		case !next.covers(app):
+			s.doubt(app, 0)
+		case !s.summarizer.keepsWhole(app, next):
+			app.whole.Store(nil)
+		}
+	}
+	return s.watched
+}
+
+// merge takes a list for the truth up to its version.
+func (s *appStore) merge(list appList, anew bool) {
+	for _, item := range s.apps.List() {
+		app := item.(*cachedApp)
+		// A version beyond the list's may be from before a restore.
+		if later := Newer(app.ResourceVersion, list.version); later && anew || !later && list.matches(app) && list.apps[app.Name] == nil {
+			s.doubt(app, 0)
+		}
+	}
+	for _, app := range list.apps {
+		old := s.get(keyOf(app))
+		beyond := func(running *span) bool { return Newer(running.version, list.version) && running.matches(app) }
+		if old != nil && Newer(old.ResourceVersion, list.version) || old == nil && slices.ContainsFunc(s.watched, beyond) {
+			continue
+		}
+		delete(s.doubts, keyOf(app))
+		s.put(old, app)
+	}
 }

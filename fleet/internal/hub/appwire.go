@@ -14,13 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
-	toolscache "k8s.io/client-go/tools/cache"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 )
 
-// Every replica reads every change of every app, so that is the one cost that more replicas do not
-// share. client-go scans the JSON of a watch event seven times; this file scans it once. That saves
+// Much of a replica's work is to read the changes of apps.
+// client-go scans the JSON of a watch event seven times; this file scans it once. That saves
 // 22% of the replicas' CPU in the rollout of BenchmarkFleet to 3,000 apps: 21.9 s against 27.9 s.
 
 // decoding is as lenient as client-go.
@@ -58,25 +57,33 @@ type appFeed struct {
 	namespace string
 }
 
-func (f appFeed) listWatch() toolscache.ListerWatcher {
-	return &toolscache.ListWatch{ListWithContextFunc: f.list, WatchFuncWithContext: f.watch}
-}
-
 func (f appFeed) open(ctx context.Context, options metav1.ListOptions) (io.ReadCloser, error) {
 	return f.client.Get().Namespace(f.namespace).Resource(appResource).VersionedParams(&options, metav1.ParameterCodec).Stream(ctx)
 }
 
-func (f appFeed) list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+// each passes on the apps of a list as they come, so that they need not all be in memory at once.
+func (f appFeed) each(ctx context.Context, options metav1.ListOptions, take func(*v1alpha1.FleetApp)) (metav1.ListMeta, error) {
+	type item struct{}
+	var list struct {
+		Metadata metav1.ListMeta `json:"metadata"`
+		Items    []item          `json:"items"`
+	}
 	body, err := f.open(ctx, options)
 	if err != nil {
-		return nil, err
+		return list.Metadata, err
 	}
 	defer body.Close()
-	list := &v1alpha1.FleetAppList{}
-	if err := json.UnmarshalRead(body, list, decoding, listedApps); err != nil {
-		return nil, fmt.Errorf("read the list of apps: %w", err)
+	items := json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ *item) error {
+		app, err := decodeApp(d)
+		if err == nil {
+			take(app)
+		}
+		return err
+	})
+	if err := json.UnmarshalRead(body, &list, decoding, json.WithUnmarshalers(items)); err != nil {
+		return list.Metadata, fmt.Errorf("read the list of apps: %w", err)
 	}
-	return list, nil
+	return list.Metadata, nil
 }
 
 func (f appFeed) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"slices"
 
@@ -108,6 +107,7 @@ func (f *Fenced) WriteAppStatus(ctx context.Context, app *v1alpha1.FleetApp) (*v
 // has. app is not changed.
 func (f *Fenced) SaveApp(ctx context.Context, app *v1alpha1.FleetApp) (*v1alpha1.AppSummary, error) {
 	request, sent := f.apps.Post(), *app
+	sent.Labels = f.hub.labelsOf(app)
 	if sent.TypeMeta, sent.Status = appType, (v1alpha1.FleetAppStatus{}); app.ResourceVersion != "" {
 		request = f.apps.Put().Name(app.Name)
 	}
@@ -136,23 +136,6 @@ func (f *Fenced) DeleteApp(ctx context.Context, app *v1alpha1.AppSummary) error 
 	err := f.Delete(ctx, app.WithoutStatus(), client.Preconditions{UID: &app.UID, ResourceVersion: &app.ResourceVersion})
 	f.hub.Summaries.answered(keyOf(app), nil, err)
 	return err
-}
-
-// CatchUpOnSet makes Summaries show all that has been written to a set's apps so far, by any replica.
-func (f *Fenced) CatchUpOnSet(ctx context.Context, set client.ObjectKey) error {
-	for next := ""; ; {
-		var list v1alpha1.FleetAppList
-		err := f.List(ctx, &list, client.InNamespace(set.Namespace), client.MatchingLabels{v1alpha1.LabelSet: set.Name}, client.Limit(500), client.Continue(next))
-		if err != nil {
-			return fmt.Errorf("list the set's apps: %w", err)
-		}
-		for _, app := range list.Items {
-			f.hub.Summaries.answered(keyOf(&app), &app, nil)
-		}
-		if next = list.Continue; next == "" {
-			return nil
-		}
-	}
 }
 
 // send returns the app of the answer. sent is as for decodeAnswer.

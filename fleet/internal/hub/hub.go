@@ -1,5 +1,5 @@
-// Package hub is one replica's access to the hub cluster. Hub reads from a cache, Summaries reads that
-// cache's apps, and Fenced writes on behalf of a claim. What Fenced has written to an app, Summaries
+// Package hub is one replica's access to the hub cluster. Hub reads from a cache, Summaries reads the
+// apps that some Share needs, and Fenced writes on behalf of a claim. What Fenced has written to an app, Summaries
 // shows at once, so no controller has to remember its own writes.
 package hub
 
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -43,10 +44,10 @@ type Hub struct {
 	Client client.Client
 	// Live reads from the API server.
 	Live client.Reader
-	// Cache holds flotilla's objects, the Secrets and the ConfigMaps of Namespace, and the sets, apps,
+	// Cache holds flotilla's objects, the Secrets and the ConfigMaps of Namespace, and the sets,
 	// actions, approvals and suspensions of the namespaces given to Admit. Apps are read only through Summaries.
 	Cache cache.Cache
-	// Summaries reads the apps of Cache, with this replica's own writes.
+	// Summaries reads the apps of those namespaces, with this replica's own writes.
 	Summaries Summaries
 	// ID tells this hub's marks from another's.
 	ID string
@@ -63,6 +64,8 @@ type Hub struct {
 	mapper                 meta.RESTMapper
 	clock                  clock
 	summarizer             summarizer
+	appReader              rest.Interface
+	appBytes               atomic.Int64
 	specSlots, statusSlots chan struct{}
 }
 
@@ -116,7 +119,7 @@ func connect(ctx context.Context, config *rest.Config, namespace string, log *sl
 	if h.ID, h.DigestKey, err = identity(ctx, live, namespace); err != nil {
 		return nil, err
 	}
-	if err := startCache(ctx, h); err != nil {
+	if err := startCache(ctx, h, replica != ""); err != nil {
 		return nil, fmt.Errorf("watch namespace %s on the hub %s: %w", namespace, config.Host, err)
 	}
 	if h.Client, err = h.newClient(h.http, &client.CacheOptions{Reader: h.Cache}); err != nil {

@@ -130,6 +130,7 @@ func (s *namespaces) add(namespace string, t *team) {
 	s.mu.Lock()
 	s.teams[namespace] = t
 	s.mu.Unlock()
+	s.apps.admit(t.stores.apps)
 	for l := range s.listeners {
 		l.follow(t)
 	}
@@ -143,6 +144,7 @@ func (s *namespaces) remove(namespace string) {
 	delete(s.teams, namespace)
 	s.mu.Unlock()
 	t.stop()
+	s.apps.dismiss(t.stores.apps)
 	for l := range s.listeners {
 		l.forget(t)
 	}

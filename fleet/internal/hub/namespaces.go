@@ -25,13 +25,12 @@ const (
 	parallelAdmits = 8
 )
 
-// teamKinds are read in team namespaces. Everything else counts only in the controller's.
+// teamKinds, and apps, are read in team namespaces. Everything else counts only in the controller's.
 var teamKinds = []struct {
 	object client.Object
 	list   client.ObjectList
 }{
 	{&v1alpha1.FleetSet{}, &v1alpha1.FleetSetList{}},
-	{&v1alpha1.FleetApp{}, &v1alpha1.FleetAppList{}},
 	{&v1alpha1.FleetAction{}, &v1alpha1.FleetActionList{}},
 	{&v1alpha1.FleetApproval{}, &v1alpha1.FleetApprovalList{}},
 	{&v1alpha1.FleetSuspension{}, &v1alpha1.FleetSuspensionList{}},
@@ -42,14 +41,12 @@ func teamKind(obj runtime.Object) int {
 	switch obj.(type) {
 	case *v1alpha1.FleetSet, *v1alpha1.FleetSetList:
 		return 0
-	case *v1alpha1.FleetApp, *v1alpha1.FleetAppList:
-		return 1
 	case *v1alpha1.FleetAction, *v1alpha1.FleetActionList:
-		return 2
+		return 1
 	case *v1alpha1.FleetApproval, *v1alpha1.FleetApprovalList:
-		return 3
+		return 2
 	case *v1alpha1.FleetSuspension, *v1alpha1.FleetSuspensionList:
-		return 4
+		return 3
 	}
 	return -1
 }
@@ -60,6 +57,7 @@ type namespaces struct {
 	cache.Cache
 	own       string
 	ownStores *stores
+	apps      *appWatchers
 
 	// changing is held while a team or a listener is added or removed, and guards listeners.
 	changing  sync.Mutex
@@ -193,9 +191,12 @@ func admit(life context.Context, h *Hub, namespace string) (err error) {
 	if t.Cache, t.stores, err = newCache(h, namespace); err != nil {
 		return err
 	}
+	// An informer would retry a refusal for ever.
+	mayList := func(list client.ObjectList) error {
+		return h.Live.List(ctx, list, client.InNamespace(namespace), client.Limit(1))
+	}
 	for _, kind := range teamKinds {
-		// An informer would retry a refusal for ever.
-		if err := h.Live.List(ctx, kind.list.DeepCopyObject().(client.ObjectList), client.InNamespace(namespace), client.Limit(1)); err != nil {
+		if err := mayList(kind.list.DeepCopyObject().(client.ObjectList)); err != nil {
 			return err
 		}
 		informer, err := t.GetInformer(ctx, kind.object)
@@ -204,9 +205,12 @@ func admit(life context.Context, h *Hub, namespace string) (err error) {
 		}
 		t.informers = append(t.informers, informer)
 	}
+	if err := mayList(&v1alpha1.FleetAppList{}); err != nil {
+		return err
+	}
 	life, t.stop = context.WithCancel(life)
 	go runCache(life, t.Cache, h.Log)
-	if !t.WaitForCacheSync(ctx) {
+	if !syncApps(life, ctx, h, namespace, t.stores.apps) || !t.WaitForCacheSync(ctx) {
 		t.stop()
 		return fmt.Errorf("its objects were not read within %s", admitTimeout)
 	}

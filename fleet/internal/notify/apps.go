@@ -113,7 +113,8 @@ func (a *Apps) serve(ctx context.Context, namespace string, changed wake.Signal)
 	if namespace == a.Hub.Namespace {
 		secrets, pace = a.Hub.Cache, ownPace
 	}
-	listeners := map[types.UID]*listener{}
+	listeners, share := map[types.UID]*listener{}, a.Hub.Summaries.NewShare()
+	defer share.Close()
 	for again := (<-chan time.Time)(nil); backoff.Sleep(ctx, pace); {
 		select {
 		case <-ctx.Done():
@@ -123,10 +124,14 @@ func (a *Apps) serve(ctx context.Context, namespace string, changed wake.Signal)
 		}
 		if again = nil; !a.Hub.Serves(namespace) || !a.Ring.Responsible("notifications/"+namespace) {
 			clear(listeners)
+			share.Trim(time.Now())
 			continue
 		}
-		wait, err := a.sweep(ctx, secrets, namespace, listeners)
-		if err != nil && ctx.Err() == nil {
+		began := time.Now()
+		wait, err := a.sweep(ctx, secrets, share, namespace, listeners)
+		if err == nil {
+			share.Trim(began)
+		} else if ctx.Err() == nil {
 			a.Hub.Log.Warn("cannot tell the receivers of a namespace of its apps", "namespace", namespace, "error", err)
 			wait = teamPace
 		}
@@ -137,7 +142,7 @@ func (a *Apps) serve(ctx context.Context, namespace string, changed wake.Signal)
 }
 
 // sweep brings each receiver of a namespace up to date, and returns how soon to do so again, or 0.
-func (a *Apps) sweep(ctx context.Context, secrets client.Reader, namespace string, listeners map[types.UID]*listener) (time.Duration, error) {
+func (a *Apps) sweep(ctx context.Context, secrets client.Reader, share *hub.Share, namespace string, listeners map[types.UID]*listener) (time.Duration, error) {
 	receivers, err := listReceivers(ctx, secrets, namespace)
 	if err != nil {
 		return 0, err
@@ -148,8 +153,14 @@ func (a *Apps) sweep(ctx context.Context, secrets client.Reader, namespace strin
 			delete(listeners, uid)
 		}
 	}
-	if len(receivers) == 0 {
+	if len(receivers) == 0 && namespace != a.Hub.Namespace && !a.Hub.Summaries.Complete(namespace) {
+		// Nothing tells of a team's first receiver, and this replica may hear of none of its apps.
+		return recheck, nil
+	} else if len(receivers) == 0 {
 		return 0, nil
+	}
+	if err := share.Need(ctx, hub.Part{}.In(namespace)); err != nil {
+		return 0, err
 	}
 	subjects, err := a.subjects(ctx, namespace)
 	if err != nil {

@@ -73,6 +73,9 @@ func (g *Grant) Trusted() bool {
 // where that cannot be told.
 type Apps func(types.NamespacedName) (project string, known bool)
 
+// unreadApp stands for the project of an app that could not be read. No project has such a name.
+const unreadApp = "?"
+
 // Permit returns why the app may not touch an object. manifest is nil for one that is not applied.
 func (g *Grant) Permit(ref v1alpha1.ObjectRef, manifest *unstructured.Unstructured, apps Apps) error {
 	kinds, lists := g.namespacedKinds, "spec.namespaceResourceWhitelist and Blacklist"
@@ -115,7 +118,9 @@ func (g *Grant) permitChild(ref v1alpha1.ObjectRef, manifest *unstructured.Unstr
 	field := []string{"spec", "project"}
 	switch withController := ref.Namespace == g.controllerNamespace; {
 	case ref.Kind == "FleetApp" && (!withController || g.namespace == g.controllerNamespace):
-		if existing, _ := apps(types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name}); existing != "" && existing != g.Name {
+		if existing, _ := apps(types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name}); existing == unreadApp {
+			return refuse("the hub did not answer whether an app of that name belongs to another project; sync again")
+		} else if existing != "" && existing != g.Name {
 			return refuse("an app of that name belongs to another project than %s", g.Name)
 		}
 	case ref.Kind == "FleetSet" && !withController:

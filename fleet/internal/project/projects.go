@@ -125,10 +125,13 @@ func (p *Projects) PermitRepo(name, repoURL string) error {
 	return found.permitRepo(repoURL)
 }
 
-// OfApp is an Apps that reads the hub's cache.
+// OfApp is an Apps that reads the hub.
 func (p *Projects) OfApp(key types.NamespacedName) (project string, known bool) {
-	if app := p.hub.Summaries.Get(key); app != nil {
+	switch app, err := p.hub.Summaries.Find(context.Background(), key); {
+	case app != nil:
 		return Of(&app.Spec), true
+	case err != nil:
+		return unreadApp, false
 	}
 	return "", p.hub.Serves(key.Namespace)
 }

@@ -86,9 +86,9 @@ func (c *clusterClient) describe(s *decide.State, r *decide.Render, successors *
 func (c *clusterClient) abandoned(identity, other string, ref v1alpha1.ObjectRef) bool {
 	namespace, name, _ := strings.Cut(other, "/")
 	key := types.NamespacedName{Namespace: namespace, Name: name}
-	app := c.hub.Summaries.Get(key)
+	app, err := c.hub.Summaries.Find(context.Background(), key)
 	if app == nil {
-		return c.hub.Serves(namespace)
+		return err == nil && c.hub.Serves(namespace)
 	}
 	return app.DeletionTimestamp != nil || app.Status.ClusterIdentity != "" && app.Status.ClusterIdentity != identity || c.index.Lacks(key, ref)
 }

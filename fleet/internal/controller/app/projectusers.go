@@ -22,16 +22,19 @@ func projectRef(h *hub.Hub, name string) v1alpha1.ObjectRef {
 func (c *clusterClient) usersOfProject(uid types.UID) string {
 	for _, p := range c.hub.Projects() {
 		if p.UID == uid {
-			return excerpt.List(projectUsers(c.hub, p.Name), 3)
+			return excerpt.List(projectUsers(context.Background(), c.hub, p.Name), 3)
 		}
 	}
 	return ""
 }
 
 // projectUsers returns none for the default project, which is in force without its object too.
-func projectUsers(h *hub.Hub, name string) (users []string) {
+func projectUsers(ctx context.Context, h *hub.Hub, name string) (users []string) {
 	if name == v1alpha1.DefaultProject {
 		return nil
+	}
+	if h.Summaries.Need(ctx, hub.Part{}) != nil {
+		users = append(users, "any app that cannot be read now")
 	}
 	for _, app := range h.Summaries.All() {
 		if project.Of(&app.Spec) == name {
@@ -40,7 +43,7 @@ func projectUsers(h *hub.Hub, name string) (users []string) {
 	}
 	var sets v1alpha1.FleetSetList
 	// The cache answers from memory.
-	_ = h.Cache.List(context.Background(), &sets, client.UnsafeDisableDeepCopy)
+	_ = h.Cache.List(ctx, &sets, client.UnsafeDisableDeepCopy)
 	for i := range sets.Items {
 		if generator.Project(&sets.Items[i]) == name {
 			users = append(users, "set "+sets.Items[i].Name)

@@ -65,11 +65,11 @@ func (p *pruner) attempt(ctx context.Context, s *decide.State, due []v1alpha1.Ob
 		confirmed: annotations[v1alpha1.AnnotationConfirmed], kept: annotations[v1alpha1.AnnotationKept], approved: annotations[v1alpha1.AnnotationDeletionApproved],
 	}
 	for _, ref := range due {
-		if ref.IsChild() && p.hub.Summaries.CountOfSet(ref.Namespace, ref.Name) > 0 {
+		if ref.IsChild() && ref.Kind == "FleetSet" && p.hub.Summaries.CountOfSet(ctx, ref.Namespace, ref.Name) > 0 {
 			// Nothing tells the parent when another set takes the last of them.
 			inputs.setsWithApps++
 			p.wakeIn(decide.ShortWait)
-		} else if ref == projectRef(p.hub, ref.Name) && len(projectUsers(p.hub, ref.Name)) > 0 {
+		} else if ref == projectRef(p.hub, ref.Name) && len(projectUsers(ctx, p.hub, ref.Name)) > 0 {
 			// Nor when a project's last user goes.
 			inputs.projectsInUse++
 			p.wakeIn(decide.ShortWait)

@@ -135,7 +135,7 @@ func (r *router) reconcileUnserved(ctx context.Context, key types.NamespacedName
 		}
 		r.unserved.AddAfter(key, decide.ShortWait)
 	}
-	if !r.ring.Responsible(key.String()) {
+	if !r.hub.Summaries.Tends(key, r.ring) {
 		return nil
 	}
 	switch _, unknown := r.controller.placement.Of(ctx, app); {

@@ -103,6 +103,12 @@ func (t *Tracker) Peek(ctx context.Context, child Child) *v1alpha1.Parent {
 
 // Follow returns the revisions that go with a child's manifest, or nil if it has no parent to follow.
 func (t *Tracker) Follow(ctx context.Context, child Child) (*v1alpha1.Parent, error) {
+	// Every replica watches the parents, but one that reaches the hub by another address may not be known as such yet.
+	if key := t.Of(child); key.Name != "" {
+		if _, err := t.Hub.Summaries.Find(ctx, key); err != nil {
+			return nil, outage.Mark(fmt.Errorf("read the parent app %s: %w", key, err))
+		}
+	}
 	f, ok := t.gather(ctx, child)
 	if !ok {
 		return nil, nil

@@ -137,7 +137,7 @@ func (c *controller) reconcile(ctx context.Context, k key) error {
 		r = &request{uid: s.GetUID(), value: value, since: time.Now(), setDone: k.isSet || v1alpha1.SetOf(s) == ""}
 		c.requests[k] = r
 	}
-	if !c.ring.Responsible(k.String()) {
+	if k.isSet && !c.ring.Responsible(k.String()) || !k.isSet && !c.hub.Summaries.Tends(k.NamespacedName, c.ring) {
 		return nil
 	}
 	// A set's app has the revisions that its set gives it.

@@ -15,6 +15,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/destination"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/project"
+	"flotilla.dev/flotilla/internal/backoff"
 )
 
 // visibleClusters returns those that a set may know of.
@@ -26,10 +27,12 @@ func visibleClusters(h *hub.Hub, scope build.Scope, set *v1alpha1.FleetSet) *des
 	return destination.NewIndex(slices.DeleteFunc(h.Clusters(), func(c *v1alpha1.FleetCluster) bool { return err != nil || !own.Sees(c) }))
 }
 
-// cache is the decide.Cache of one reconcile.
+// cache is the decide.Cache of one reconcile. It waits for the apps that the replica does not watch yet. Its
+// answers lack some only once ctx has ended, when nothing can be written any more.
 type cache struct {
 	ctx      context.Context
 	hub      *hub.Hub
+	share    *hub.Share
 	ring     hub.Ring
 	projects *project.Projects
 	set      *v1alpha1.FleetSet
@@ -51,14 +54,27 @@ func (c *cache) OtherSets() (decide.Sets, error) {
 }
 
 func (c *cache) App(name string) *v1alpha1.AppSummary {
-	return c.hub.Summaries.Get(types.NamespacedName{Namespace: c.set.Namespace, Name: name})
+	key := types.NamespacedName{Namespace: c.set.Namespace, Name: name}
+	for delay := retries.First; ; delay = retries.Next(delay) {
+		app, err := c.share.Recall(c.ctx, key)
+		if err == nil || c.ctx.Err() != nil {
+			return app
+		}
+		c.hub.Log.Warn("cannot read an app that a set is to make", "app", key.String(), "error", err)
+		backoff.Sleep(c.ctx, delay)
+	}
 }
 
-func (c *cache) AppsOf(set string) decide.Apps  { return c.hub.Summaries.OfSet(c.set.Namespace, set) }
-func (c *cache) CountAppsOf(set string) int     { return c.hub.Summaries.CountOfSet(c.set.Namespace, set) }
+func (c *cache) AppsOf(set string) decide.Apps {
+	_ = c.share.Need(c.ctx, hub.SetApps(c.set.Namespace, set))
+	return c.hub.Summaries.OfSet(c.set.Namespace, set)
+}
+
+func (c *cache) CountAppsOf(set string) int     { return len(c.AppsOf(set)) }
 func (c *cache) Registered(cluster string) bool { return c.hub.Cluster(cluster) != nil }
 
 func (c *cache) AppsFor(cluster *v1alpha1.FleetCluster) []*v1alpha1.AppSummary {
+	_ = c.share.Need(c.ctx, hub.ClusterApps(cluster.Name).In(c.set.Namespace))
 	return c.hub.Summaries.ForCluster(cluster)
 }
 

@@ -29,8 +29,6 @@ const (
 	maxPause = 100 * time.Millisecond
 	// rollbackGrace is how long a failed rollout says nothing, while its rollback is being checked.
 	rollbackGrace = 2 * time.Second
-	// lagRecheck is how soon a set is read again while the cache lacks some of its writes.
-	lagRecheck = 10 * time.Second
 )
 
 // reconciler serves one set for one claim, on one goroutine.
@@ -40,6 +38,8 @@ type reconciler struct {
 	scope   build.Scope
 	claim   *shard.Claim
 	trigger *trigger
+	// share has the set's apps, and those of others that the last reconcile has asked for.
+	share *hub.Share
 
 	releases *release.Store
 	builds   *build.Scheduler
@@ -105,12 +105,9 @@ func (r *reconciler) read(ctx context.Context) (*decide.State, error) {
 	if cached.UID != r.claim.Key.UID || set.Status.Ownership != r.claim.Ownership || set.DeletionTimestamp != nil && cached.DeletionTimestamp == nil {
 		return nil, nil
 	}
-	if r.hub.Summaries.Lagging(set.Namespace, set.Name) {
-		r.trigger.after(lagRecheck)
-	}
 	return &decide.State{
 		Now: r.hub.Now(), Set: set, Apps: r.hub.Summaries.OfSet(set.Namespace, set.Name), Clusters: visibleClusters(r.hub, r.scope, set),
-		Releases: r.releases, Cache: &cache{ctx, r.hub, r.ring, r.scope.Projects, set, map[string]error{}}, Build: r.builds.Last, Written: r.apps.written,
+		Releases: r.releases, Cache: &cache{ctx, r.hub, r.share, r.ring, r.scope.Projects, set, map[string]error{}}, Build: r.builds.Last, Written: r.apps.written,
 		Predecessors: r.takeover.predecessors, Generated: r.takeover.generated, Inventories: r.handover.inventories,
 		Measurements: r.analyses.results, Renders: rendercheck.Answers(set), Suspensions: suspension.Covering(r.hub, suspension.OfSet(set)),
 	}, nil
@@ -232,6 +229,11 @@ func (r *reconciler) deleteRecords(ctx context.Context, set *v1alpha1.FleetSet) 
 
 // run reconciles until ctx ends, or until the stored releases must be read again.
 func (r *reconciler) run(ctx context.Context) error {
+	r.share = r.hub.Summaries.NewShare()
+	defer r.share.Close()
+	if err := r.share.OwnSet(ctx, r.trigger.set); err != nil {
+		return err
+	}
 	var delay time.Duration
 	for r.trigger.wait(ctx, r.set.current.Status.Apps) {
 		r.deciding = 0
@@ -240,6 +242,7 @@ func (r *reconciler) run(ctx context.Context) error {
 			return err
 		case err == nil || ctx.Err() != nil:
 			delay = 0
+			r.share.Trim(r.trigger.began)
 		case apierrors.IsConflict(err):
 			r.trigger.after(retries.First)
 		default:
@@ -288,5 +291,5 @@ func newReconciler(ctx context.Context, c *Controller, claim *shard.Claim, id st
 		analyses: &analyses{secrets: c.Hub.Live, scope: c.builder.Scope, trigger: t, running: map[[2]string]bool{}},
 		diffs:    &diffs{ancestry: review.AncestryOn(c.Hub, c.Renderer), trigger: t, done: map[string]v1alpha1.StepDiff{}, retryAt: map[string]time.Time{}},
 		hinted:   map[[3]string]decide.Hint{},
-	}, fenced.CatchUpOnSet(ctx, t.set)
+	}, nil
 }

@@ -41,16 +41,15 @@ func (d *dashboard) app(c call) (view.App, error) {
 
 // whole returns an app with all of its status, and the cluster that it is on, which may be nil.
 func (d *dashboard) whole(ctx context.Context, key types.NamespacedName) (app *v1alpha1.FleetApp, cluster *v1alpha1.FleetCluster, err error) {
-	summary, cluster := d.mirror.find(key)
-	if summary != nil {
-		app, err = d.Apps.Whole(ctx, summary)
+	summary, cluster, err := d.find(ctx, key)
+	if err != nil {
+		return nil, nil, err
 	}
-	switch {
-	case app == nil && err == nil, apierrors.IsNotFound(err):
+	switch app, err = d.Apps.Whole(ctx, summary); {
+	case apierrors.IsNotFound(err):
 		return nil, nil, absent("FleetApp", key)
 	case err != nil:
-		// The request was flotilla's, so its status code says nothing of the user.
-		return nil, nil, apierrors.NewServiceUnavailable(fmt.Sprintf("read app %s on the hub: %s", key.Name, err))
+		return nil, nil, unreadable(key, err)
 	}
 	return app, cluster, nil
 }
@@ -61,8 +60,8 @@ func (d *dashboard) ownApp(c call) (*v1alpha1.FleetApp, error) {
 	if err != nil {
 		return nil, err
 	}
-	if summary, _ := d.mirror.find(key); summary == nil {
-		return nil, absent("FleetApp", key)
+	if _, _, err := d.find(c.Context(), key); err != nil {
+		return nil, err
 	}
 	return apprequest.Get(c.Context(), c.user.Client, key)
 }

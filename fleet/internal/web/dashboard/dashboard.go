@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -30,6 +31,9 @@ type Options struct {
 	// Watch is hub.Hub's.
 	Watch func(ctx context.Context, kind client.Object, changed func(old, current client.Object)) error
 	Apps  Apps
+	// NeedApps returns once Apps has told of all apps, and NeedApp of one. They are nil if it always has.
+	NeedApps func(context.Context) error
+	NeedApp  func(context.Context, types.NamespacedName) error
 	// Current returns why what Watch and Live have told may be out of date, or nil.
 	Current func() error
 	// Live reports whether an owner is running.

@@ -99,8 +99,8 @@ func (d *dashboard) authorize(w http.ResponseWriter, r *http.Request, key types.
 		}
 		v.User = user.Name
 	}
-	if v.App, v.Cluster = d.mirror.find(key); v.App == nil {
-		return v, absent("FleetApp", key)
+	if v.App, v.Cluster, err = d.find(r.Context(), key); err != nil {
+		return v, err
 	}
 	if v.App.Status.Cluster == "" {
 		why := cmp.Or(v1alpha1.Readiness(v.App.Status.Conditions).Message, "no replica has taken it up yet")

@@ -37,6 +37,11 @@ func (d *dashboard) snapshot(c call) (*view.Snapshot, error) {
 	if err := d.Current(); err != nil {
 		return nil, apierrors.NewServiceUnavailable("this server's view of the hub is not current: " + err.Error())
 	}
+	if d.NeedApps != nil {
+		if err := d.NeedApps(c.Context()); err != nil {
+			return nil, apierrors.NewServiceUnavailable("this server has yet to read all apps: " + err.Error())
+		}
+	}
 	var failure error
 	lister := func(resource string) func(namespace string) bool {
 		known := map[string]bool{}
@@ -56,6 +61,25 @@ func (d *dashboard) snapshot(c call) (*view.Snapshot, error) {
 	w.Apps = slices.DeleteFunc(w.Apps, func(app *v1alpha1.AppSummary) bool { return !listsApps(app.Namespace) })
 	maps.DeleteFunc(w.Sets, func(key types.NamespacedName, _ *v1alpha1.FleetSet) bool { return !listsSets(key.Namespace) })
 	return w, failure
+}
+
+// find returns an app and the cluster that its status names, which may be nil.
+func (d *dashboard) find(ctx context.Context, key types.NamespacedName) (*v1alpha1.AppSummary, *v1alpha1.FleetCluster, error) {
+	if d.NeedApp != nil {
+		if err := d.NeedApp(ctx, key); err != nil {
+			return nil, nil, unreadable(key, err)
+		}
+	}
+	app, cluster := d.mirror.find(key)
+	if app == nil {
+		return nil, nil, absent("FleetApp", key)
+	}
+	return app, cluster, nil
+}
+
+// unreadable is for a request of flotilla's own, whose status code says nothing of the user.
+func unreadable(app types.NamespacedName, err error) error {
+	return apierrors.NewServiceUnavailable(fmt.Sprintf("read app %s on the hub: %s", app.Name, err))
 }
 
 // key checks the right to get the object in the path before anything tells whether it exists.

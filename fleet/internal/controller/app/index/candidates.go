@@ -111,7 +111,7 @@ func (l *candidateList) listSets(ctx context.Context) (leaving map[types.Namespa
 	leaving = map[types.NamespacedName]bool{}
 	for i := range sets.Items {
 		set := &sets.Items[i]
-		created := func() int { return h.Summaries.CountOfSet(set.Namespace, set.Name) }
+		created := func() int { return h.Summaries.CountOfSet(ctx, set.Namespace, set.Name) }
 		if set.DeletionTimestamp != nil || set.Annotations[v1alpha1.AnnotationRemovedBy] != "" {
 			leaving[Key(set)] = true
 		} else if (Key(set) == setKey(self) || decide.MayAddApps(set, created, &self.Spec)) && l.concerns(set) {
@@ -137,7 +137,7 @@ func (l *candidateList) concerns(set *v1alpha1.FleetSet) bool {
 // raises a doubt only if it has an app on this cluster, or none yet.
 func (l *candidateList) readSet(ctx context.Context, set *v1alpha1.FleetSet) bool {
 	s := l.search
-	created := func() int { return s.Hub.Summaries.CountOfSet(set.Namespace, set.Name) }
+	created := func() int { return s.Hub.Summaries.CountOfSet(ctx, set.Namespace, set.Name) }
 	present := func() bool {
 		for _, c := range l.candidates {
 			if c.Now != nil && setKey(c.Now) == Key(set) {

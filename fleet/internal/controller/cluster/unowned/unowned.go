@@ -21,6 +21,8 @@ const (
 	// pace is the least time between two sweeps, and recheck the most while some cluster is unowned.
 	pace    = 250 * time.Millisecond
 	recheck = time.Second
+	// listWait bounds how long the list of their apps delays the marking of clusters.
+	listWait = 5 * time.Second
 	// lastSweep bounds what a replica that is shutting down spends on marking.
 	lastSweep = 5 * time.Second
 )
@@ -42,6 +44,8 @@ func Run(ctx context.Context, h *hub.Hub, ring Ring) error {
 	}
 
 	m := &marker{hub: h, ring: ring}
+	share := h.Summaries.NewShare()
+	defer share.Close()
 	var vacancies decide.Vacancies
 	var again <-chan time.Time
 	for {
@@ -61,7 +65,8 @@ func Run(ctx context.Context, h *hub.Hub, ring Ring) error {
 			}
 		}
 		overdue, vacancies = vacancies.Overdue(unowned, time.Now())
-		var err error
+		began, err := time.Now(), m.standIn(ctx, share, overdue)
+		share.Trim(began)
 		for _, u := range overdue {
 			err = errors.Join(err, m.markIfResponsible(ctx, u.Cluster, u.Why))
 		}
@@ -79,6 +84,20 @@ func Run(ctx context.Context, h *hub.Hub, ring Ring) error {
 type marker struct {
 	hub  *hub.Hub
 	ring Ring
+}
+
+// standIn has this replica watch the apps of the clusters that it is to mark. Nobody else may, and one of them
+// may be sent to another cluster meanwhile.
+func (m *marker) standIn(ctx context.Context, share *hub.Share, overdue []decide.Unowned) error {
+	var names []string
+	for _, u := range overdue {
+		if m.ring.Responsible(u.Cluster.Name) {
+			names = append(names, u.Cluster.Name)
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, listWait)
+	defer cancel()
+	return share.OwnClusters(ctx, names...)
 }
 
 func (m *marker) markIfResponsible(ctx context.Context, cluster *v1alpha1.FleetCluster, why string) error {

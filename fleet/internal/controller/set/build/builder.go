@@ -66,6 +66,12 @@ func (b *Builder) Open(ctx context.Context, c client.Client, set *v1alpha1.Fleet
 
 // Forecast returns the apps that a set gives by its sources' newest revisions. Nothing is pinned or stored.
 func (b *Builder) Forecast(ctx context.Context, set *v1alpha1.FleetSet, notBefore time.Time) ([]*v1alpha1.FleetApp, error) {
+	// The present apps count only where the set leaves fields of them alone. request reports a wrong rule.
+	if overrides, _ := decide.NewOverrides(&set.Spec); len(overrides) > 0 {
+		if err := b.hub.Summaries.Need(ctx, hub.SetApps(set.Namespace, set.Name)); err != nil {
+			return nil, fmt.Errorf("read the set's apps: %w", err)
+		}
+	}
 	request, err := b.request(ctx, set, b.hub.Summaries.OfSet(set.Namespace, set.Name))
 	if err != nil {
 		return nil, err

@@ -126,6 +126,9 @@ func answer(ctx context.Context, h *hub.Hub, renderer *render.Renderer, set *v1a
 
 // renderEarlierSteps digests this build's render of the apps before a step that have the set's release.
 func renderEarlierSteps(ctx context.Context, h *hub.Hub, renderer *render.Renderer, set *v1alpha1.FleetSet, step int) (string, error) {
+	if err := h.Summaries.Need(ctx, hub.SetApps(set.Namespace, set.Name)); err != nil {
+		return "", fmt.Errorf("read the set's apps: %w", err)
+	}
 	// The digest is shown, and covers secrets.
 	mac, steps, apps := hmac.New(sha256.New, h.DigestKey), rollout.Steps(set.Spec.Strategy), h.Summaries.OfSet(set.Namespace, set.Name)
 	var missing int32
