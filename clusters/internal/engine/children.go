@@ -26,8 +26,9 @@ func (p *pruner) announceRemovals(ctx context.Context) error {
 	if p.op.Heal {
 		return nil
 	}
+	choice := decide.ChoiceOf(p.op)
 	for _, obj := range p.target.Objects {
-		if !obj.Ref.IsChild() || obj.Hook || obj.Problem != nil || !decide.Chosen(p.op, obj.Ref) {
+		if !obj.Ref.IsChild() || obj.Hook || obj.Problem != nil || !choice.Covers(obj.Ref) {
 			continue
 		}
 		live, err := p.client.Cache.Get(ctx, obj.Ref, obj.Version())

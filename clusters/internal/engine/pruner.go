@@ -99,7 +99,7 @@ func (p *pruner) dryRun(ctx context.Context) error {
 		}
 	}
 	for _, result := range dry.journal.Where(func(r v1alpha1.ObjectResult) bool {
-		return r.HookType == "" && decide.Unwanted(p.target, p.op, r.ObjectRef)
+		return r.HookType == "" && removal.Unwanted(r.ObjectRef)
 	}) {
 		result.Message += " (dry run)"
 		p.journal.Record(result)

@@ -81,6 +81,7 @@ type Removal struct {
 
 	owner     Owner
 	op        *model.Operation
+	choice    Choice
 	target    *desired.Target
 	ledger    *ledger.Ledger
 	cause     deletion.Cause
@@ -97,7 +98,7 @@ type Removal struct {
 // NewRemoval has no objects yet.
 func NewRemoval(owner Owner, op *model.Operation, target *desired.Target, l *ledger.Ledger, cause deletion.Cause) *Removal {
 	return &Removal{
-		owner: owner, op: op, target: target, ledger: l, cause: cause, waitingData: map[string]v1alpha1.ObjectRef{},
+		owner: owner, op: op, choice: ChoiceOf(op), target: target, ledger: l, cause: cause, waitingData: map[string]v1alpha1.ObjectRef{},
 		confirmed: confirmationsOf(owner.App), kept: v1alpha1.ListedIDs(owner.App.Annotations[v1alpha1.AnnotationKept]),
 	}
 }
@@ -106,15 +107,15 @@ func NewRemoval(owner Owner, op *model.Operation, target *desired.Target, l *led
 func (r *Removal) ByHand() bool { return r.cause == deletion.AppDeletion && !r.owner.App.Removed }
 
 // Unwanted reports whether an object has left the source, and is within the operation's choice.
-func Unwanted(target *desired.Target, op *model.Operation, ref v1alpha1.ObjectRef) bool {
-	_, rendered := target.Ordinary[ref]
-	return !rendered && Chosen(op, ref)
+func (r *Removal) Unwanted(ref v1alpha1.ObjectRef) bool {
+	_, rendered := r.target.Ordinary[ref]
+	return !rendered && r.choice.Covers(ref)
 }
 
 // Candidates returns the entries whose objects are to be read, of those that match accepts.
 func (r *Removal) Candidates(match func(v1alpha1.ObjectRef) bool) (entries []v1alpha1.InventoryEntry) {
 	for _, entry := range r.ledger.Entries() {
-		if !match(entry.ObjectRef) || r.cause == deletion.Prune && !Unwanted(r.target, r.op, entry.ObjectRef) {
+		if !match(entry.ObjectRef) || r.cause == deletion.Prune && !r.Unwanted(entry.ObjectRef) {
 			continue
 		}
 		err := r.owner.Permits(entry.ObjectRef)

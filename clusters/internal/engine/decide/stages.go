@@ -65,7 +65,10 @@ func Stages(target *desired.Target, op *model.Operation, keep func(*desired.Obje
 
 // SyncStages plans a sync, which leaves out what its request does not ask for.
 func SyncStages(target *desired.Target, op *model.Operation) []Stage {
-	included := func(obj *desired.Object) bool { return obj.Hook && runsHooks(op) || !obj.Hook && Chosen(op, obj.Ref) }
+	choice := ChoiceOf(op)
+	included := func(obj *desired.Object) bool {
+		return obj.Hook && runsHooks(op) || !obj.Hook && choice.Covers(obj.Ref)
+	}
 	return Stages(target, op, included, directive.PreSync, directive.Sync, directive.PostSync)
 }
 
@@ -110,27 +113,44 @@ func runsHooks(op *model.Operation) bool {
 	return !op.Heal && len(op.Request.Resources) == 0 && (strategy == nil || strategy.Apply == nil)
 }
 
-// Chosen reports whether the operation's request covers an object.
-func Chosen(op *model.Operation, ref v1alpha1.ObjectRef) bool {
-	choices := op.Request.Resources
-	return len(choices) == 0 || slices.ContainsFunc(choices, func(choice v1alpha1.ObjectRef) bool { return selects(choice, ref) })
+// Choice holds the objects that a request names. One without a namespace stands for its name in any.
+type Choice map[v1alpha1.ObjectRef]bool
+
+// ChoiceOf returns an operation's choice. A repair may name thousands of objects.
+func ChoiceOf(op *model.Operation) Choice {
+	choice := make(Choice, len(op.Request.Resources))
+	for _, ref := range op.Request.Resources {
+		choice[ref] = true
+	}
+	return choice
 }
 
-func selects(choice, ref v1alpha1.ObjectRef) bool {
-	if choice.Namespace == "" {
-		ref.Namespace = ""
-	}
-	return choice == ref
+// Covers reports whether an object is chosen, as all are by a request that names none.
+func (c Choice) Covers(ref v1alpha1.ObjectRef) bool {
+	return len(c) == 0 || c[ref] || c[inAnyNamespace(ref)]
+}
+
+func inAnyNamespace(ref v1alpha1.ObjectRef) v1alpha1.ObjectRef {
+	ref.Namespace = ""
+	return ref
 }
 
 // CheckRequest refuses a sync of an object that the app does not have, which could only seem to succeed.
 func CheckRequest(app *model.App, target *desired.Target, op *model.Operation) error {
-	if op.Heal || len(op.Results) > 0 {
+	if op.Heal || len(op.Results) > 0 || len(op.Request.Resources) == 0 {
 		return nil
 	}
+	own := map[v1alpha1.ObjectRef]bool{}
+	for _, obj := range target.Objects {
+		if !obj.Hook {
+			own[obj.Ref], own[inAnyNamespace(obj.Ref)] = true, true
+		}
+	}
+	for _, entry := range app.Inventory {
+		own[entry.ObjectRef], own[inAnyNamespace(entry.ObjectRef)] = true, true
+	}
 	for _, choice := range op.Request.Resources {
-		rendered := slices.ContainsFunc(target.Objects, func(obj *desired.Object) bool { return !obj.Hook && selects(choice, obj.Ref) })
-		if !rendered && !slices.ContainsFunc(app.Inventory, func(entry v1alpha1.InventoryEntry) bool { return selects(choice, entry.ObjectRef) }) {
+		if !own[choice] {
 			return syncerr.Refuse("%s is not an object of this app: check its group, kind, namespace and name", choice)
 		}
 	}
