@@ -141,7 +141,10 @@ func rolloutRound(e *e2e.Env, version int) map[string]float64 {
 		e.T.Logf("and to the hub: %s", formatTally(hub.Tally()))
 	}
 	apps := float64(servicesPerCluster * len(e.Members))
+	first, between := idleTimes(e, start)
 	return map[string]float64{
+		"to-first-request-s":  first.Seconds(),
+		"between-steps-s":     between.Seconds(),
 		"rollout-s":           lastPodReady(e, e.Namespace).Sub(start).Seconds(),
 		"member-requests/app": float64(len(members)) / apps,
 		"hub-requests/app":    float64(len(hub)) / apps,
@@ -150,11 +153,34 @@ func rolloutRound(e *e2e.Env, version int) map[string]float64 {
 	}
 }
 
+// idleTimes returns for how long the members were asked nothing about the apps: after the commit, and between steps.
+func idleTimes(e *e2e.Env, start time.Time) (first, between time.Duration) {
+	ready := start
+	for i, step := range rolloutSteps {
+		var asked, done []time.Time
+		for _, name := range step {
+			asked = append(asked, e.Requests(name).Since(start).In(e.Namespace).Where(func(r sandbox.Request) bool { return r.Verb == "patch" })[0].Received)
+			done = append(done, podsReady(e, e.Member(name), e.Namespace))
+		}
+		if idle := slices.MinFunc(asked, time.Time.Compare).Sub(ready); i == 0 {
+			first = idle
+		} else {
+			between += idle
+		}
+		ready = slices.MaxFunc(done, time.Time.Compare)
+	}
+	return first, between
+}
+
+func podsReady(e *e2e.Env, member *sandbox.Cluster, namespace string) time.Time {
+	reports := e2e.Audit(e.T, member).By(sandbox.UserKubelet).In(namespace).Accepted()
+	return reports[len(reports)-1].Answered
+}
+
 // lastPodReady reads the end of a rollout from the audit logs, so that no polling adds to it.
 func lastPodReady(e *e2e.Env, namespace string) (last time.Time) {
 	for _, member := range e.Members {
-		reports := e2e.Audit(e.T, member).By(sandbox.UserKubelet).In(namespace).Accepted()
-		if at := reports[len(reports)-1].Answered; at.After(last) {
+		if at := podsReady(e, member, namespace); at.After(last) {
 			last = at
 		}
 	}

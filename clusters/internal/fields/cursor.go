@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/internal/jsonobject"
 )
 
 // owner is one field manager's part of managedFields, at and below a cursor.
@@ -148,15 +149,11 @@ func (c cursor) items() []cursor {
 // keys names the fields by which a list is merged.
 func (c cursor) keys() []string {
 	sample, _ := c.element("k:")
-	return slices.Sorted(maps.Keys(parseKey(sample)))
-}
-
-func parseKey(text string) map[string]any {
-	var key map[string]any
-	if json.Unmarshal([]byte(text), &key) != nil {
+	key, err := jsonobject.Decode([]byte(sample))
+	if err != nil {
 		return nil
 	}
-	return key
+	return slices.Sorted(maps.Keys(key))
 }
 
 func keyOf(item any, keys []string) map[string]any {

@@ -22,7 +22,7 @@ func Blocked(s *State) *Problem {
 		return WritesSuspended.Because("%s; %s", s.Suspended, s.Comparison.Message)
 	case s.Suspended != "":
 		return &Problem{WritesSuspended, s.Suspended}
-	case (&v1alpha1.AppSummary{ObjectMeta: app.ObjectMeta, Spec: app.Spec}).Edited():
+	case s.edited():
 		return SpecEdited.Because("the app's sources or destination have been edited; its set undoes that, or takes it through the steps")
 	case given != "" && given != s.Cluster.Identity && set != "":
 		return WaitingForDependencies.Because("cluster %s has been rebuilt; the app is deployed once the sets that %s depends on are healthy there", s.Cluster.DisplayName, set)

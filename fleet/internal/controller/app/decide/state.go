@@ -28,6 +28,23 @@ type Record struct {
 	App *v1alpha1.FleetApp
 	// Progress is what has been done, which the hub may not hold yet. Only the fields of ProgressOf count.
 	Progress v1alpha1.FleetAppStatus
+	// unedited is the last spec that was found to be its release's. To find that takes a digest of it.
+	unedited givenSpec
+}
+
+type givenSpec struct {
+	generation int64
+	digest     string
+}
+
+// edited is v1alpha1.AppSummary.Edited.
+func (r *Record) edited() bool {
+	given := givenSpec{r.App.Generation, r.App.Annotations[v1alpha1.AnnotationGivenSpec]}
+	if given != r.unedited && (&v1alpha1.AppSummary{ObjectMeta: r.App.ObjectMeta, Spec: r.App.Spec}).Edited() {
+		return true
+	}
+	r.unedited = given
+	return false
 }
 
 // Adopt takes another version of the app. Unsaved progress stays only if nobody else has recorded any.
