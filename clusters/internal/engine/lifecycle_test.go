@@ -239,6 +239,13 @@ func TestARollbackBelievesTheServerAndNotALaggingCache(t *testing.T) {
 	a.render(good).reads(v1alpha1.SyncSynced)
 	a.begin(func(op *clusters.Operation) { op.Verify = true }).succeeds()
 	s.wantField(good, "data.a", "good")
+
+	// So does a comparison for an owner that does not know of the operation at all.
+	loseAnswer.Store(true)
+	a.render(configMap("web", "a: bad")).begin().pass()
+	a.render(good).reads(v1alpha1.SyncSynced)
+	e2e.Must(t, s.cluster.CatchUp(t.Context(), a.App))
+	a.reads(v1alpha1.SyncOutOfSync, "data.a")
 }
 
 func TestAnAppThatReturnsToItsWaitingDataIsInstalled(t *testing.T) {

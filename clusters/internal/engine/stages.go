@@ -37,6 +37,12 @@ type stageRunner struct {
 // run applies each stage, and waits for its hooks. All but the last must be healthy too.
 func (s *stageRunner) run(ctx context.Context, stages []decide.Stage) error {
 	all := decide.Tasks(stages)
+	for _, t := range all {
+		// The server is not asked again for what an earlier call found absent: it refuses the creation if that has changed.
+		if !t.Hook && s.preflight.survey.Work[t.Key] == decide.Creation && !s.journal.Touched(t.Key) {
+			s.writer.absent.set(t.Ref, true)
+		}
+	}
 	if err := s.preflight.findWork(ctx, all); err != nil {
 		return err
 	}

@@ -75,7 +75,9 @@ func (r Request) Apply(ctx context.Context) (accepted *unstructured.Unstructured
 			return accepted, true, err
 		}
 		r.Body.SetResourceVersion("")
-		accepted, err = r.Create(ctx)
+		if accepted, err = r.Create(ctx); apierrors.IsAlreadyExists(err) {
+			err = apierrors.NewConflict(schema.GroupResource{Resource: r.Body.GetKind()}, r.Body.GetName(), errors.New("it was created meanwhile"))
+		}
 		return accepted, false, err
 	}
 	update := fields.NewUpdate(r.Body.Object, r.Live.Object, r.Policy)
