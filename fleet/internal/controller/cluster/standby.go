@@ -31,19 +31,20 @@ func (c *Controller) Prepare(ctx context.Context, key shard.Key) {
 	if !c.addStandby(s) {
 		return
 	}
-	link := s.reconciler.link
+	link, claimedMeanwhile := s.reconciler.link, false
 	select {
 	case c.opening <- struct{}{}:
 		// A claim does not cut the first attempt short, or the cluster would read as one that has not answered.
 		link.connect(ctx, readEndpoint(ctx, c.options.Hub.Cache, own), *rules)
+		claimedMeanwhile = waiting.Err() != nil
 		link.warm(waiting, c.options.Hub.Summaries.OnCluster(key.Name))
 		<-c.opening
 	case <-waiting.Done():
 	}
 	<-waiting.Done()
 
-	// The owner judges a cluster by an attempt of its own, and not by one that failed before the claim.
-	if cluster := link.cluster.Load(); cluster != nil && (ctx.Err() != nil || !cluster.State().Connected) {
+	// The owner does not judge a cluster by an attempt that had failed before the claim.
+	if cluster := link.cluster.Load(); cluster != nil && (ctx.Err() != nil || !claimedMeanwhile && !cluster.State().Connected) {
 		link.close()
 		startRetention(link.options.CacheFile)
 	}
