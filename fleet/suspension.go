@@ -21,11 +21,6 @@ func DraftSuspension(ctx context.Context, c client.Client, namespace string, spe
 // DescribeSuspension says what is suspended, by whom, for how long and why.
 func DescribeSuspension(s *v1alpha1.FleetSuspension) string { return suspension.Describe(s) }
 
-// RefreshSuspended has the set or the app of a scope read its sources, and says why if it has not.
-func RefreshSuspended(ctx context.Context, c client.Client, namespace string, scope v1alpha1.SuspensionScope) error {
-	return suspension.Refresh(ctx, c, namespace, scope)
-}
-
 // PlanResumption reads what resuming a scope would do. It fails if the scope is not suspended.
 func PlanResumption(ctx context.Context, c client.Client, namespace string, scope v1alpha1.SuspensionScope) (*Resumption, error) {
 	return suspension.Plan(ctx, c, namespace, scope)

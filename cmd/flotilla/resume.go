@@ -17,7 +17,7 @@ func newResumeCommand() *cobra.Command {
 		Use:   "resume " + scopeUsage,
 		Short: "Lift a suspension, after showing what flotilla would then deploy or revert",
 		Long: `Lift the suspensions of exactly this app, set, cluster or fleet. If flotilla would then write to a
-cluster, this lists the releases and the objects, and asks first. An app or a set reads its sources before that.
+cluster, this lists the releases and the objects, and asks first. The sources are read before that.
 "flotilla app diff APP" shows the objects' fields.`,
 		Example:   "  flotilla resume cluster prod-eu\n  flotilla resume fleet --dry-run",
 		ValidArgs: []string{"app", "set", "cluster", "fleet"},
@@ -40,10 +40,13 @@ cluster, this lists the releases and the objects, and asks first. An app or a se
 		}
 		if doubt := statusDoubt(cmd.Context(), hub, nil); doubt != "" {
 			cmd.PrintErrf("This preview may be stale: %s.\n", plain(doubt))
-		} else if err := fleet.RefreshSuspended(cmd.Context(), c, namespace, scope); err != nil {
-			cmd.PrintErrf("The newest commits may be missing here: %s.\n", plain(err.Error()))
-		} else if resumption, err = fleet.PlanResumption(cmd.Context(), c, namespace, scope); err != nil {
-			return errors.New(plain(err.Error()))
+		} else {
+			if err := resumption.Refresh(cmd.Context()); err != nil {
+				cmd.PrintErrf("The newest commits may be missing here: %s.\n", plain(err.Error()))
+			}
+			if resumption, err = fleet.PlanResumption(cmd.Context(), c, namespace, scope); err != nil {
+				return errors.New(plain(err.Error()))
+			}
 		}
 		if err := printResumption(cmd.OutOrStdout(), resumption); err != nil || *dryRun {
 			return err

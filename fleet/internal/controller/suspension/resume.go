@@ -3,7 +3,6 @@ package suspension
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,12 +10,10 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/fleet/internal/apprequest"
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 	"flotilla.dev/flotilla/fleet/internal/excerpt"
 	"flotilla.dev/flotilla/fleet/internal/hub"
@@ -32,6 +29,8 @@ type Resumption struct {
 	Remaining []string
 
 	hub client.Client
+	// readers are the sets and the apps whose sources decide the Changes.
+	readers map[reader]bool
 	// skipped is the app to take Argo CD's annotation from, or nil.
 	skipped *v1alpha1.FleetApp
 }
@@ -56,7 +55,7 @@ func Plan(ctx context.Context, c client.Client, namespace string, scope v1alpha1
 			names = OfCluster(cluster).Clusters
 		}
 	}
-	r := &Resumption{hub: c}
+	r := &Resumption{hub: c, readers: map[reader]bool{}}
 	var others []v1alpha1.FleetSuspension
 	for _, s := range list.Items {
 		if s.Spec.SuspensionScope == scope || scope.Cluster != "" && slices.Contains(names, s.Spec.Cluster) {
@@ -67,6 +66,9 @@ func Plan(ctx context.Context, c client.Client, namespace string, scope v1alpha1
 	}
 	wanted := &v1alpha1.FleetSuspension{Spec: v1alpha1.FleetSuspensionSpec{SuspensionScope: scope}}
 	wanted.Namespace, wanted.Spec.Cluster = namespace, names[0]
+	if scope.Set != "" {
+		r.readers[reader{client.ObjectKey{Namespace: namespace, Name: scope.Set}, true}] = true
+	}
 	free := map[client.ObjectKey][]*v1alpha1.FleetApp{}
 	for i := range apps {
 		app := &apps[i]
@@ -75,6 +77,7 @@ func Plan(ctx context.Context, c client.Client, namespace string, scope v1alpha1
 		if !Covers(wanted, namespace, subject) {
 			continue
 		}
+		r.readers[readerOf(app, scope)] = true
 		holding := slices.DeleteFunc(slices.Clone(others), func(s v1alpha1.FleetSuspension) bool { return !Covers(&s, namespace, subject) })
 		if set := (client.ObjectKey{Namespace: app.Namespace, Name: subject.Set}); r.add(app, scope, holding) && set.Name != "" {
 			free[set] = append(free[set], app)
@@ -221,18 +224,4 @@ func (r *Resumption) Do(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// Refresh has the set or the app of a scope read its sources, so that Plan knows of every commit made so far.
-func Refresh(ctx context.Context, c client.Client, namespace string, scope v1alpha1.SuspensionScope) error {
-	var subject client.Object
-	switch {
-	case scope.App != "":
-		subject = &v1alpha1.FleetApp{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: scope.App}}
-	case scope.Set != "":
-		subject = &v1alpha1.FleetSet{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: scope.Set}}
-	default:
-		return errors.New("flotilla reads the sources of a whole cluster or fleet only when it polls them")
-	}
-	return client.IgnoreNotFound(apprequest.Refresh(ctx, c, subject))
 }
