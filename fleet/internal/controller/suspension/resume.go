@@ -17,6 +17,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 	"flotilla.dev/flotilla/fleet/internal/excerpt"
 	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/rollout"
 )
 
 // Resumption is what resuming a scope would lift, and what would follow.
@@ -150,7 +151,7 @@ func (r *Resumption) addSet(set *v1alpha1.FleetSet, free []*v1alpha1.FleetApp) {
 			r.change(app, "would take release "+next.Release+" at once")
 		case slices.Contains(next.Deletes, app.Name):
 			r.change(app, "would be deleted, since it has left set "+set.Name)
-		case given == nil || given.Name == next.Release:
+		case given == nil || given.Name == next.Release || set.Status.Release == next.Release && rollout.HasRelease(&set.Status, app.Name, given.Name):
 			continue
 		}
 		affected = true
