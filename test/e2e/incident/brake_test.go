@@ -32,6 +32,9 @@ func TestEachScopeStopsItsOwnWritesAndShowsWhatResumingReverts(t *testing.T) {
 	awaitReady(e, "lone")
 	e.Refused("not found", "suspend", "app", "shop-prd", "--reason", "a typing error")
 	e.Refused("no suspension", "resume", "fleet")
+	// The audit log leaves out the administrator's reads.
+	resumer, kubeconfig := "resumer:"+e.Namespace, e.File("kubeconfig", "")
+	e2e.Must(t, sandbox.WriteKubeconfig(kubeconfig, sandbox.Context{Name: "hub", Namespace: e.Namespace, Config: e.Hub.ConfigFor(resumer, sandbox.GroupMasters)}))
 
 	for _, scope := range []string{"app shop-prod", "set shop", "cluster prod", "fleet", "annotation"} {
 		args := strings.Fields(scope)
@@ -62,13 +65,13 @@ func TestEachScopeStopsItsOwnWritesAndShowsWhatResumingReverts(t *testing.T) {
 		}
 		e2e.WantText(t, e.Refused("nothing was resumed", append([]string{"resume"}, args...)...), "ConfigMap "+e.Namespace+"/shop-prod would be reverted")
 		e2e.WantNone(t, "write under the suspension of "+scope, e.Requests("prod").Since(since).Writes())
-		e.CLI(append([]string{"resume", "--yes"}, args...)...)
+		e.CLI(append([]string{"resume", "--yes", "--kubeconfig", kubeconfig}, args...)...)
 		if args[0] == "app" || args[0] == "set" {
-			lists := e2e.Audit(t, e.Hub).By(sandbox.UserAdmin).Since(since).Where(func(r sandbox.Request) bool {
-				return r.Resource == "fleetapps" && r.Verb == "list" && r.Namespace == e.Namespace && strings.Contains(r.URI, "Selector=")
+			lists := e2e.Audit(t, e.Hub).By(resumer).Since(since).Where(func(r sandbox.Request) bool {
+				return r.Verb == "list" && (r.Resource == "fleetapps" || r.Resource == "fleetclusters")
 			})
-			if len(lists) == 0 {
-				t.Errorf("resume %s has not asked the hub for its own apps alone", scope)
+			if len(lists) == 0 || len(lists.Where(func(r sandbox.Request) bool { return !strings.Contains(r.URI, "Selector=") })) > 0 {
+				t.Errorf("resume %s should ask for its own apps alone, and has asked for:\n%s", scope, lists)
 			}
 		}
 		awaitVersion(e, "prod", "shop-prod", "v1")
