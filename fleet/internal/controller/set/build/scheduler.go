@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -254,7 +255,11 @@ func (s *Scheduler) finish(j *job, refresh string, err error, interval time.Dura
 
 func (s *Scheduler) succeed(j *job, built *release.Release, began time.Time) {
 	s.delay, s.readings, s.builtAt = 0, built.Readings, began
-	s.Last.Revisions, s.Last.Parent, s.Last.Ancestry, s.Last.Withheld = built.Resolved(MaxRevisions), j.followed, j.ancestry, j.withheld
+	revisions := built.Resolved(MaxRevisions)
+	if !slices.Equal(revisions, s.Last.Revisions) {
+		s.Last.Rewritten = decide.Rewritten(s.Last.Revisions, revisions, j.ancestry)
+	}
+	s.Last.Revisions, s.Last.Parent, s.Last.Ancestry, s.Last.Withheld = revisions, j.followed, j.ancestry, j.withheld
 	s.Last.Readings = decide.ReadingsOf(built)
 	repos := map[string]bool{}
 	for _, pin := range built.Pins {

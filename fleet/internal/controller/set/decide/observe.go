@@ -67,8 +67,7 @@ func observeApps(s *State, wanted []*release.Release, conflicts map[string]strin
 				state = stateOf(s, app)
 				_, state.Pinned = pinned[app.Name]
 				state.Unpinned = !state.Pinned && state.Release != BaseOf(app)
-				if state.State == rollout.Failed && atNewestRevisions(&s.Build, app) != nil {
-					// A commit that is gone is no fault of the release, and is about to be replaced.
+				if state.State == rollout.Failed && awaitsRevisions(&s.Build, app) {
 					state.State = rollout.Pending
 				}
 			}

@@ -170,6 +170,12 @@ func (s *scenario) setEvent(verb, name, rest string) {
 		s.release(set, strings.Fields(rest))
 	case "keeps":
 		set.keep, _ = strconv.Atoi(rest)
+	case "branch":
+		// The branch has these commits now, the newest first.
+		commits := strings.Fields(rest)
+		revisions := []v1alpha1.ResolvedRevision{{RepoURL: "repo", TargetRevision: "main", Revision: commits[0]}}
+		s.commit, set.build.Ancestry = commits[0], []v1alpha1.Ancestry{{Commits: commits}}
+		set.build.Revisions, set.build.Rewritten = revisions, decide.Rewritten(set.build.Revisions, revisions, set.build.Ancestry)
 	case "stored":
 		s.say("%s", strings.Join(set.store.Names(), " "))
 	case "fails":

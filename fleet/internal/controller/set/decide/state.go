@@ -123,6 +123,8 @@ type Build struct {
 	Withheld  []string
 	// Readings is by the app's name. It is newer than Latest after a commit that changed nothing.
 	Readings map[string]Reading
+	// Rewritten says that the last move of Revisions was a force push.
+	Rewritten bool
 }
 
 // Current reports whether the newest release is known to be what the set's spec gives.

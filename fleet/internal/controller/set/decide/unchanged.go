@@ -33,27 +33,48 @@ func ReadingsOf(built *release.Release) map[string]Reading {
 	return readings
 }
 
+// Rewritten reports whether some branch, now at its revision in after, has lost the commit that it was at before.
+func Rewritten(before, after []v1alpha1.ResolvedRevision, ancestry []v1alpha1.Ancestry) bool {
+	history := v1alpha1.FleetSetStatus{Ancestry: ancestry}
+	return slices.ContainsFunc(before, func(was v1alpha1.ResolvedRevision) bool {
+		return slices.ContainsFunc(after, func(is v1alpha1.ResolvedRevision) bool {
+			known := is.RepoURL == was.RepoURL && is.TargetRevision == was.TargetRevision && history.Contains(is.Revision, is.Revision)
+			return known && !history.Contains(is.Revision, was.Revision)
+		})
+	})
+}
+
 var unreadable = []string{v1alpha1.ReasonRenderFailed, v1alpha1.ReasonSourceUnavailable, v1alpha1.ReasonUnsigned}
 
-// atNewestRevisions returns an app that cannot read its revisions at the newest, if those give it the
-// same, or else nil. A force push may have removed its commit, or a key been withdrawn. That passes no
-// gate, since it changes nothing that is deployed.
+// atNewestRevisions returns an app at the newest revisions, if it needs them and they give it the same, or
+// else nil. It needs them after a force push, and whenever it cannot read its own. That passes no gate,
+// since it changes nothing that is deployed.
 func atNewestRevisions(b *Build, live *v1alpha1.AppSummary) *v1alpha1.FleetApp {
+	if !Deployed(live) || live.DeletionTimestamp != nil {
+		return nil
+	}
 	reason, given := readyOf(live.Status.Conditions).Reason, *live.Spec.Release
-	if !slices.Contains(unreadable, reason) || live.Status.ObservedGeneration != live.Generation || BaseOf(live) != given.Name {
+	failing := slices.Contains(unreadable, reason)
+	if !failing && !b.Rewritten || live.Status.ObservedGeneration != live.Generation || BaseOf(live) != given.Name {
 		return nil
 	}
 	newest := b.Readings[live.Name]
 	if newest.Given != live.Annotations[v1alpha1.AnnotationGiven] || len(newest.Revisions) != len(given.Revisions) {
 		return nil
 	}
-	// What has never rendered, from a commit that is still on its branch, fails at any later one too.
-	broken := reason == v1alpha1.ReasonRenderFailed && live.Status.SyncedDigest != given.Digest
+	// A commit that is still on its branch will do. If it has never rendered, no later one would.
+	mayStay := !failing || reason == v1alpha1.ReasonRenderFailed && live.Status.SyncedDigest != given.Digest
 	history := v1alpha1.FleetSetStatus{Ancestry: b.Ancestry}
-	if slices.EqualFunc(newest.Revisions, given.Revisions, func(is, was string) bool { return is == was || broken && history.Contains(is, was) }) {
+	if slices.EqualFunc(newest.Revisions, given.Revisions, func(is, was string) bool { return is == was || mayStay && history.Contains(is, was) }) {
 		return nil
 	}
 	app := live.WithoutStatus()
 	given.Revisions, app.Spec.Release = newest.Revisions, &given
 	return app
+}
+
+// awaitsRevisions reports whether an app fails to render revisions that are being replaced, which is no fault of its release.
+func awaitsRevisions(b *Build, app *v1alpha1.AppSummary) bool {
+	replaced := app.Status.ObservedGeneration != app.Generation && app.Status.Release == releaseOf(app)
+	return readyOf(app.Status.Conditions).Reason == v1alpha1.ReasonRenderFailed && (replaced || atNewestRevisions(b, app) != nil)
 }

@@ -31,7 +31,7 @@ type WriteKind int
 const (
 	// WriteApply makes the app what its release says.
 	WriteApply WriteKind = iota
-	// WriteRename is a WriteApply with a release that changes nothing for the app.
+	// WriteRename is a WriteApply with a release, or with revisions, that change nothing for the app.
 	WriteRename
 	// WriteEdit changes something else, so the app has yet to be checked against its release.
 	WriteEdit
@@ -92,6 +92,8 @@ func planWrites(p *Plan, hotfixes []Hotfix, out *Outcome) error {
 			return fmt.Errorf("app %s: %w", record.Name, err)
 		} else if app != nil {
 			writes = append(writes, Write{Kind: WriteApply, App: app})
+		} else if app := atNewestRevisions(&s.Build, s.Apps[record.Name]); app != nil {
+			writes = append(writes, Write{Kind: WriteRename, App: app})
 		}
 	}
 	out.Writes = writes[:min(len(writes), maxWrites)]
@@ -185,7 +187,7 @@ func (w *writer) noteGates(app *v1alpha1.FleetApp) {
 	annotate(app, v1alpha1.AnnotationProvedRenderers, builds)
 }
 
-// edit returns a live app without a removal, a hold or revisions that no longer apply, or nil if it has none.
+// edit returns a live app without a removal or a hold that no longer applies, or nil if it has none.
 func (w *writer) edit(record *release.App, state rollout.App) *v1alpha1.FleetApp {
 	live := w.state.Apps[record.Name]
 	if live == nil {
@@ -198,7 +200,7 @@ func (w *writer) edit(record *release.App, state rollout.App) *v1alpha1.FleetApp
 		return annotate(live.WithoutStatus(), v1alpha1.AnnotationGivenCluster, identity)
 	}
 	if !state.RendererHeld {
-		return atNewestRevisions(&w.state.Build, live)
+		return nil
 	}
 	step, passed := rollout.StepOf(w.steps, live.Labels), ""
 	if step >= 0 {
