@@ -122,7 +122,7 @@ func marshalWith[T plainStatus | OperationState | SyncResult](object T, fields .
 var decoding = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // UnmarshalJSON leaves nothing packed. What it cannot read stays in Packed or in Unreadable, so that one app
-// does not fail a list of all, and PackedError says why.
+// does not fail a list of all, and DecodeError says why.
 func (s *FleetAppStatus) UnmarshalJSON(data []byte) error {
 	*s = FleetAppStatus{}
 	if err := jsonv2.Unmarshal(data, (*plainStatus)(s), decoding); err != nil {
@@ -157,8 +157,8 @@ func (s *FleetAppStatus) keepUnreadable(data []byte, cause error) error {
 	return nil
 }
 
-// PackedError says why a status that has been decoded lacks its inventory, or is nil.
-func (s *FleetAppStatus) PackedError() error {
+// DecodeError says why the status, or its packed lists, could not be read. It is nil if all was.
+func (s *FleetAppStatus) DecodeError() error {
 	if s.Unreadable != "" {
 		return errors.New(s.Health.Message)
 	}

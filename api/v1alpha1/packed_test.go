@@ -65,8 +65,8 @@ func TestAStatusWithAWrongTypeReadsUnknownAndIsKept(t *testing.T) {
 	} {
 		text := `{"health":{"status":"Healthy"},"syncedDigest":"d",` + field + `,"cluster":"dev"}`
 		var s FleetAppStatus
-		if err := json.Unmarshal([]byte(text), &s); err != nil || !strings.Contains(fmt.Sprint(s.PackedError()), want) {
-			t.Errorf("%s: %v, %v", field, err, s.PackedError())
+		if err := json.Unmarshal([]byte(text), &s); err != nil || !strings.Contains(fmt.Sprint(s.DecodeError()), want) {
+			t.Errorf("%s: %v, %v", field, err, s.DecodeError())
 		}
 		if s.Cluster != "dev" || s.Health.Status != HealthUnknown || s.SyncedDigest != "" || !strings.Contains(Readiness(s.Conditions).Message, want) {
 			t.Errorf("%s reads as %+v", field, s)
@@ -96,8 +96,8 @@ func TestWhatCannotBeUnpackedIsKeptAndNamed(t *testing.T) {
 		`{"packed":{"format":2,"data":"AA=="}}`: "upgrade flotilla", `{"packed":{"format":1,"data":"AA=="}}`: "damaged",
 	} {
 		var s FleetAppStatus
-		if err := json.Unmarshal([]byte(text), &s); err != nil || !strings.Contains(fmt.Sprint(s.PackedError()), want) {
-			t.Errorf("%s: %v, %v", text, err, s.PackedError())
+		if err := json.Unmarshal([]byte(text), &s); err != nil || !strings.Contains(fmt.Sprint(s.DecodeError()), want) {
+			t.Errorf("%s: %v, %v", text, err, s.DecodeError())
 		}
 		if again, _ := json.Marshal(s); string(again) != text {
 			t.Errorf("%s is written as %s", text, again)

@@ -26,8 +26,8 @@ const (
 var appType = metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "FleetApp"}
 
 // A step may open thousands of apps at once. Sent all together, their requests would delay the
-// renewal of every Lease. Each app that a set writes brings two writes of its status, so with these
-// limits for a replica the statuses keep up, and few apps wait halfway.
+// renewal of every Lease. Each app that a set writes brings at least one write of its status, and more
+// with hooks or slow pods. So statuses get more of a replica's slots, and few apps wait halfway.
 const (
 	parallelAppSpecs    = 16
 	parallelAppStatuses = 32

@@ -52,7 +52,7 @@ func TestACompactAppComesBackAsItWas(t *testing.T) {
 func TestAnUnreadableStatusIsNotTakenForAnEmptyOne(t *testing.T) {
 	app := &v1alpha1.FleetApp{Status: v1alpha1.FleetAppStatus{Unreadable: `{"inventory":1}`}}
 	whole := wholeApp{app: app}
-	if whole.compact(app) || whole.load(app.Summary()).Status.PackedError() == nil {
+	if whole.compact(app) || whole.load(app.Summary()).Status.DecodeError() == nil {
 		t.Error("the status was packed without its text")
 	}
 }

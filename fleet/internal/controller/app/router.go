@@ -162,7 +162,7 @@ func reportUnserved(ctx context.Context, h *hub.Hub, placement *index.Placement,
 		return nil
 	}
 	// A status that was written without the inventory would lose it.
-	if err := app.Status.PackedError(); err != nil {
+	if err := app.Status.DecodeError(); err != nil {
 		return err
 	}
 	updated := app.DeepCopy()

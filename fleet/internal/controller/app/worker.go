@@ -65,7 +65,7 @@ func newWorker(ctx context.Context, s *session, app *v1alpha1.FleetApp) *worker 
 func (w *worker) process(ctx context.Context, s *decide.State) (reliable bool, err error) {
 	// Every reader takes such a status for Unknown, and a write would lose it.
 	if s.App.Status.Unreadable != "" {
-		return false, s.App.Status.PackedError()
+		return false, s.App.Status.DecodeError()
 	}
 	if err := w.sources.Open(); err != nil {
 		w.log(s).Info("an app's render is made again, because its file is lost", "error", err)

@@ -48,7 +48,7 @@ func Status(s *State, now time.Time) v1alpha1.FleetAppStatus {
 
 // UnreadableInventory says so if the app's objects are packed in a form that cannot be read. The status keeps that as it is.
 func UnreadableInventory(s *State) *Problem {
-	if err := s.Progress.PackedError(); err != nil {
+	if err := s.Progress.DecodeError(); err != nil {
 		return StateUnknown.Because("nothing is compared or written, because the list of the app's objects cannot be read: %v", err)
 	}
 	return nil
