@@ -13,6 +13,9 @@ const (
 	// AnnotationGivenCluster on the app of a set with dependsOn is the identity of the cluster on which
 	// the dependencies were found healthy. On another, such as a rebuilt one, the app waits.
 	AnnotationGivenCluster = "flotilla.dev/given-cluster"
+	// AnnotationUnanswered on a set's app is the digest of a release that was replaced before the app's status
+	// had answered it. The app may have applied it all the same.
+	AnnotationUnanswered = "flotilla.dev/unanswered"
 	// AnnotationRemovedBy on an app or a set names the set or parent app whose source no longer holds it.
 	// Such a removal is nobody's word to destroy data, whereas a deletion by hand is.
 	AnnotationRemovedBy = "flotilla.dev/removed-by"

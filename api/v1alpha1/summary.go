@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// AppSummary is a FleetApp without the parts of its status that grow with what it deploys. Every
-// replica caches the summary of every app. It is not stored on the hub.
+// AppSummary is a FleetApp without the parts of its status that grow with what it deploys. A
+// replica caches the summaries of the apps in its share. It is not stored on the hub.
 // +kubebuilder:object:generate=false
 type AppSummary struct {
 	metav1.ObjectMeta
@@ -24,6 +24,7 @@ type AppSummary struct {
 // +kubebuilder:object:generate=false
 type AppSummaryStatus struct {
 	ObservedGeneration  int64
+	ComparedGeneration  int64
 	ObservedRefresh     string
 	Cluster             string
 	ClusterName         string
@@ -71,7 +72,7 @@ type KindCount struct {
 func (a *FleetApp) Summary() *AppSummary {
 	from := &a.Status
 	s := &AppSummary{ObjectMeta: a.ObjectMeta, Spec: a.Spec, Operation: a.Operation, Status: AppSummaryStatus{
-		ObservedGeneration: from.ObservedGeneration, ObservedRefresh: from.ObservedRefresh,
+		ObservedGeneration: from.ObservedGeneration, ComparedGeneration: from.Ledger.ComparedGeneration, ObservedRefresh: from.ObservedRefresh,
 		Cluster: from.Cluster, ClusterName: from.ClusterDisplayName(), ClusterIdentity: from.ClusterIdentity, ControllerNamespace: from.ControllerNamespace,
 		Renderer: from.Renderer, Release: from.Release, SyncedDigest: from.SyncedDigest,
 		Health: from.Health, Applied: from.Applied, Conditions: from.Conditions, Kinds: countKinds(from.Inventory),

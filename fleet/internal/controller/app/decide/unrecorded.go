@@ -34,12 +34,13 @@ func RecordCanWait(s *State) bool {
 // basisFormat holds a version, the operation's number, and the generation and the release's digest of its spec.
 const basisFormat = "1 %d %d %s"
 
-// Basis returns the clusters.Operation.Basis of the running operation. It is empty unless the hub holds a
-// release that no status has answered, and all that the app did before.
+// Basis returns the clusters.Operation.Basis of the running operation. It is empty unless the spec is the
+// first that no status has answered, and the hub holds all that the app did before. If the set replaces that
+// spec, it keeps the digest in v1alpha1.AnnotationUnanswered.
 func Basis(s *State) string {
 	op, stored, release := s.Progress.OperationState, &s.App.Status, s.App.Spec.Release
 	compared := stored.Ledger.ComparedGeneration
-	if !RecordCanWait(s) || release == nil || compared == 0 || compared >= s.App.Generation ||
+	if !RecordCanWait(s) || release == nil || compared == 0 || compared+1 != s.App.Generation ||
 		op.Verify || operation.Active(stored) || op.Number != operation.NextNumber(stored) {
 		return ""
 	}
@@ -100,5 +101,6 @@ func hasBasisOnHub(s *State, mark clusters.Trace) bool {
 		return false
 	}
 	release := s.App.Spec.Release
-	return generation < s.App.Generation || generation == s.App.Generation && release != nil && release.Digest == digest
+	return generation <= s.App.Generation && release != nil && digest == release.Digest ||
+		generation < s.App.Generation && digest == s.App.Annotations[v1alpha1.AnnotationUnanswered]
 }

@@ -49,6 +49,7 @@ func TestOnlyTheFirstAnswerToANewReleaseHasABasis(t *testing.T) {
 		"an end that is not stored":  basis(func(s *State) { s.App.Status.OperationState.Phase = v1alpha1.OperationRunning }, nothing),
 		"a second unrecorded one":    basis(func(s *State) { s.Progress.Ledger.Operation = 2 }, nothing),
 		"a spec that was missed":     basis(func(s *State) { s.App.Generation = 4 }, nothing),
+		"a spec after an unanswered": basis(func(s *State) { s.App.Generation = 3; compareWith(s) }, nothing),
 		"a retry":                    basis(nothing, func(s *State) { s.Progress.OperationState.RetryCount = 1 }),
 		"a sync by hand":             basis(nothing, func(s *State) { s.Progress.OperationState.RequestGeneration = 2 }),
 		"a recorded one":             basis(nothing, func(s *State) { s.App.Status.OperationState = s.Progress.OperationState }),
@@ -61,14 +62,21 @@ func TestOnlyTheFirstAnswerToANewReleaseHasABasis(t *testing.T) {
 
 func TestANewOwnerTellsACrashFromARestoredHub(t *testing.T) {
 	lost := clusters.Trace{Ref: web, Operation: 2, Basis: "1 2 2 d2"}
+	after := func(unanswered string, s *State) *State {
+		s.App.Annotations = map[string]string{v1alpha1.AnnotationUnanswered: unanswered}
+		return s
+	}
 	for name, c := range map[string]struct {
 		s     *State
 		mark  clusters.Trace
 		crash bool
 	}{
 		"the same spec":                         {given(2, "2"), lost, true},
-		"a newer commit":                        {given(3, "3"), lost, true},
-		"a rollback":                            {given(3, "1"), lost, true},
+		"a newer commit":                        {after("d2", given(3, "3")), lost, true},
+		"a rollback":                            {after("d2", given(3, "1")), lost, true},
+		"a new generation of the same release":  {given(3, "2"), lost, true},
+		"a restored hub with two other specs":   {after("d3", given(3, "4")), lost, false},
+		"a restored hub with two requests":      {given(3, "1"), lost, false},
 		"a hub from before the spec":            {given(1, "1"), lost, false},
 		"a restored hub with another next spec": {given(2, "3"), lost, false},
 		"an operation that was recorded":        {given(3, "3"), clusters.Trace{Ref: web, Operation: 2}, false},

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -141,6 +142,7 @@ func (w *writer) give(record *release.App, name string) (Write, error) {
 	app.Annotations[v1alpha1.AnnotationGiven] = record.Given
 	app.Annotations[v1alpha1.AnnotationGivenSpec] = record.Spec.Digest()
 	delete(app.Annotations, v1alpha1.AnnotationProvedRenderers)
+	annotate(app, v1alpha1.AnnotationUnanswered, unanswered(live))
 	if identity, known := w.readyCluster(app.Spec.Destination, nil); known {
 		annotate(app, v1alpha1.AnnotationGivenCluster, identity)
 	}
@@ -149,6 +151,21 @@ func (w *writer) give(record *release.App, name string) (Write, error) {
 		return Write{Kind: WriteRename, App: app}, nil
 	}
 	return Write{Kind: WriteApply, App: app}, nil
+}
+
+// unanswered returns the digest of the first release that an app's status has not answered, or "". Only that
+// one may have been applied by an operation that the hub does not hold. live may be nil.
+func unanswered(live *v1alpha1.AppSummary) string {
+	if live == nil || live.Spec.Release == nil {
+		return ""
+	}
+	switch compared := live.Status.ComparedGeneration; {
+	case compared == 0, compared >= live.Generation:
+		return ""
+	case compared+1 == live.Generation:
+		return live.Spec.Release.Digest
+	}
+	return cmp.Or(live.Annotations[v1alpha1.AnnotationUnanswered], live.Spec.Release.Digest)
 }
 
 // readyCluster returns the identity of an app's cluster once the set's dependencies are healthy on it,
