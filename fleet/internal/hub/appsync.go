@@ -76,9 +76,17 @@ func (y *appSync) run(ctx context.Context, filled chan<- struct{}) {
 			close(filled)
 			filled = nil
 		}
-		backoff.Sleep(ctx, min(time.Since(began), maxRest))
+		backoff.Sleep(ctx, y.rest(time.Since(began)))
 		y.wait(ctx)
 	}
+}
+
+// rest returns the pause after a list. A gained cluster is listed in every namespace, and small ones answer
+// too quickly for any gains to gather, so the pause grows with their number.
+func (y *appSync) rest(took time.Duration) time.Duration {
+	y.shares.mu.Lock()
+	defer y.shares.mu.Unlock()
+	return min(took*time.Duration(len(y.shares.syncs)), maxRest)
 }
 
 // wait returns when there may be something to list, or another selection.

@@ -2,6 +2,7 @@ package hub
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"path"
+	goruntime "runtime"
 	"slices"
 	"strconv"
 	"sync"
@@ -54,6 +56,8 @@ type fakeHub struct {
 	changed   chan struct{}
 	// lists and gets count requests, and listed and sent the apps in lists and in watches.
 	lists, gets, listed, sent int
+	// latency, unless it is 0, replaces the random delays.
+	latency time.Duration
 }
 
 func (h *fakeHub) version() int { return len(h.history) + 1 }
@@ -72,7 +76,7 @@ func (h *fakeHub) write(name string, app *v1alpha1.FleetApp) {
 
 func (h *fakeHub) lag(ctx context.Context) bool {
 	h.mu.Lock()
-	d := time.Duration(h.random.IntN(2) * h.random.IntN(400) * int(time.Millisecond))
+	d := cmp.Or(h.latency, time.Duration(h.random.IntN(2)*h.random.IntN(400))*time.Millisecond)
 	h.mu.Unlock()
 	return backoff.Sleep(ctx, d)
 }
@@ -184,13 +188,16 @@ func followFake(t *testing.T, seed uint64, test func(*testing.T, *fakeHub, Summa
 				fake.write(set+cluster, fakeApp(set+cluster, cluster, set))
 			}
 		}
-		reader, err := appClient(&rest.Config{Host: "http://127.0.0.1", QPS: -1}, &http.Client{Transport: fake})
-		if err != nil {
-			t.Fatal(err)
-		}
-		syncApps(t.Context(), t.Context(), &Hub{Namespace: "hub", Summaries: apps, appReader: reader, Log: slog.New(slog.DiscardHandler)}, "hub", store)
+		fake.fill(t, apps, "hub", store)
 		test(t, fake, apps)
 	})
+}
+
+// fill keeps a store current. Every namespace has the same apps.
+func (h *fakeHub) fill(t *testing.T, apps Summaries, namespace string, store *appStore) {
+	reader, err := appClient(&rest.Config{Host: "http://127.0.0.1", QPS: -1}, &http.Client{Transport: h})
+	must(t, err)
+	syncApps(t.Context(), t.Context(), &Hub{Namespace: "hub", Summaries: apps, appReader: reader, Log: slog.New(slog.DiscardHandler)}, namespace, store)
 }
 
 func must(t *testing.T, err error) {
@@ -242,6 +249,54 @@ func TestAReplicaListsWhatItGainsAndHearsOfNothingElse(t *testing.T) {
 		}
 		hub.sent = 0
 		want("when nobody has looked for a while", 1, 12, 0, 10)
+	})
+}
+
+func TestAFailoverTakesFewListsHoweverManyNamespacesThereAre(t *testing.T) {
+	followFake(t, 1, func(t *testing.T, hub *fakeHub, apps Summaries) {
+		const namespaces, clusters, latency = 20, 100, 10 * time.Millisecond
+		hub.mu.Lock()
+		hub.latency = latency
+		hub.mu.Unlock()
+		for i := range namespaces - 1 {
+			_, store := newSummaries(func(string) bool { return false })
+			hub.fill(t, apps, fmt.Sprint("team", i), store)
+		}
+		time.Sleep(time.Minute)
+		before := hub.lists
+		var claims sync.WaitGroup
+		for i := range clusters {
+			claims.Go(func() {
+				began := time.Now()
+				if err := apps.NewShare().OwnClusters(t.Context(), fmt.Sprint("gained", i)); err != nil || time.Since(began) > maxRest {
+					t.Errorf("a claim waited for %v: %v", time.Since(began), err)
+				}
+			})
+			time.Sleep(latency)
+		}
+		claims.Wait()
+		if lists := hub.lists - before; lists > clusters+2*namespaces {
+			t.Errorf("it took %d lists", lists)
+		}
+	})
+}
+
+func TestTheAppsOfAGainedClusterAreTendedAsSoonAsTheyAreToldOf(t *testing.T) {
+	followFake(t, 1, func(t *testing.T, _ *fakeHub, apps Summaries) {
+		var workers sync.WaitGroup
+		must(t, apps.Watch(t.Context(), func(_, app *v1alpha1.AppSummary) {
+			workers.Go(func() {
+				if !apps.Tends(keyOf(app), nil) {
+					t.Errorf("app %s is left to nobody", app.Name)
+				}
+			})
+			// The worker is quicker than the store.
+			for range 100 {
+				goruntime.Gosched()
+			}
+		}))
+		must(t, apps.NewShare().OwnClusters(t.Context(), "a"))
+		workers.Wait()
 	})
 }
 

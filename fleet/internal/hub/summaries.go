@@ -62,14 +62,17 @@ func (s Summaries) Complete(namespace string) bool {
 }
 
 // Tends reports whether this replica should do the housekeeping for an app. It is Ring.Responsible among the
-// replicas that are sure to watch the app.
+// replicas that are sure to watch the app. A watcher must not call it.
 func (s Summaries) Tends(key types.NamespacedName, ring Ring) bool {
 	store := s.store(key.Namespace)
 	app := store.get(key)
 	if app == nil {
 		return false
 	}
+	// Watchers are told of a gained cluster's apps just before the selection has it, and are not told again.
+	store.watchers.mu.Lock()
 	selected := store.selection.Load()
+	store.watchers.mu.Unlock()
 	return selected.owns(app.shard) || !selected.registered.Has(app.shard) && ring.Responsible(key.String())
 }
 
