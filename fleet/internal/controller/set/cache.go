@@ -70,7 +70,6 @@ func (c *cache) AppsOf(set string) decide.Apps {
 	return c.hub.Summaries.OfSet(c.set.Namespace, set)
 }
 
-func (c *cache) CountAppsOf(set string) int     { return len(c.AppsOf(set)) }
 func (c *cache) Registered(cluster string) bool { return c.hub.Cluster(cluster) != nil }
 
 func (c *cache) AppsFor(cluster *v1alpha1.FleetCluster) []*v1alpha1.AppSummary {

@@ -140,7 +140,6 @@ func (c cache) Refusal(_ string, _ *v1alpha1.FleetAppSpec, cluster *v1alpha1.Fle
 }
 
 func (c cache) App(name string) *v1alpha1.AppSummary                            { return c.apps[name] }
-func (c cache) CountAppsOf(set string) int                                      { return len(c.AppsOf(set)) }
 func (c cache) Registered(cluster string) bool                                  { return c.clusters[cluster] != nil }
 func (cache) OwnerLive(*v1alpha1.FleetCluster) bool                             { return true }
 func (cache) SetSuspension() string                                             { return "" }

@@ -83,14 +83,13 @@ type Releases interface {
 	Holder(app, given, named string) (*release.Release, error)
 }
 
-// Cache looks up, in memory, what is too large to copy for each reconcile and is seldom needed.
+// Cache looks up what is seldom needed. The replica watches the apps that are asked for, so ask for few.
 // Sets and apps are named within the set's namespace.
 type Cache interface {
 	// OtherSets returns all sets but the State's own.
 	OtherSets() (Sets, error)
 	App(name string) *v1alpha1.AppSummary
 	AppsOf(set string) Apps
-	CountAppsOf(set string) int
 	// AppsFor returns the apps, of any namespace, that are on a cluster or on their way to it.
 	AppsFor(cluster *v1alpha1.FleetCluster) []*v1alpha1.AppSummary
 	// Registered reports whether a FleetCluster exists, even if the set may not see it.

@@ -172,7 +172,8 @@ func awaitedSets(s *State, sets Sets, requeue *Requeue) keptBy {
 		read = s.Build.Revisions
 	}
 	for _, name := range slices.Sorted(maps.Keys(sets)) {
-		if kept := awaitedSet(s.Set, read, sets[name], s.Cache.CountAppsOf(name), requeue); kept.why != "" {
+		made := func() int { return len(s.Cache.AppsOf(name)) }
+		if kept := awaitedSet(s.Set, read, sets[name], made, requeue); kept.why != "" {
 			return kept
 		}
 	}
@@ -180,9 +181,9 @@ func awaitedSets(s *State, sets Sets, requeue *Requeue) keptBy {
 }
 
 // awaitedSet returns why no app of a set may go before another set has said which apps it generates,
-// if so. read is what the set has read, if a commit may be why its apps leave. apps is how many
-// the other set has.
-func awaitedSet(set *v1alpha1.FleetSet, read []v1alpha1.ResolvedRevision, other *v1alpha1.FleetSet, apps int, requeue *Requeue) keptBy {
+// if so. read is what the set has read, if a commit may be why its apps leave. made counts the other
+// set's apps, which the replica must then list and watch. Those that prove a release need no counting.
+func awaitedSet(set *v1alpha1.FleetSet, read []v1alpha1.ResolvedRevision, other *v1alpha1.FleetSet, made func() int, requeue *Requeue) keptBy {
 	mine, theirs, status := generator.Project(set), generator.Project(other), &other.Status
 	if Retiring(other) || mine != theirs && mine != "" && theirs != "" {
 		return keptBy{}
@@ -211,7 +212,7 @@ func awaitedSet(set *v1alpha1.FleetSet, read []v1alpha1.ResolvedRevision, other 
 		why = "has yet to read its spec"
 	case newer && status.LatestRelease == "" && failed != "":
 		why = "gives no release" + failed
-	case (newer || shared) && apps < int(status.Apps) && !meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionAppsHeld):
+	case (newer || shared) && status.Proved < status.Apps && !meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionAppsHeld) && made() < int(status.Apps):
 		why = "is still making its apps" + failed
 	}
 	if why == "" {

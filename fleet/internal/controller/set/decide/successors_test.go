@@ -86,7 +86,17 @@ func TestNoAppGoesWhileAnotherSetMayStillGenerateIt(t *testing.T) {
 		other.Spec.Generators = []v1alpha1.Generator{{Git: &v1alpha1.GitGenerator{RepoURL: "repo"}}}
 		other.Status = v1alpha1.FleetSetStatus{LatestRelease: "r1", Apps: 2, Revisions: commit("b")}
 		c.edit(&other)
-		kept := awaitedSet(namedSet("own", time.Minute), commit("b"), other.FleetSet, other.apps, &Requeue{})
+		kept := awaitedSet(namedSet("own", time.Minute), commit("b"), other.FleetSet, func() int { return other.apps }, &Requeue{})
 		wantKept(t, name, kept, c.want)
 	}
+}
+
+func TestALeavingAppCostsNoListOfASetAtRest(t *testing.T) {
+	other := namedSet("other", 0)
+	other.Status = v1alpha1.FleetSetStatus{LatestRelease: "r1", Apps: 2, Proved: 2}
+	made := func() int {
+		t.Error("the other set's apps are listed")
+		return 2
+	}
+	wantKept(t, "at rest", awaitedSet(namedSet("own", time.Minute), nil, other, made, &Requeue{}), "")
 }
