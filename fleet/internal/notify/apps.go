@@ -78,7 +78,14 @@ func (a *Apps) Run(ctx context.Context) error {
 	if err != nil && ctx.Err() == nil {
 		return err
 	}
-	<-ctx.Done()
+	// Nothing tells of a team's first receiver, nor of a namespace whose apps are all in other replicas' shares.
+	for backoff.Sleep(ctx, recheck) {
+		for _, namespace := range a.Hub.Namespaces() {
+			if !a.Hub.Summaries.Complete(namespace) {
+				a.wake(ctx, namespace)
+			}
+		}
+	}
 	return nil
 }
 
@@ -153,10 +160,7 @@ func (a *Apps) sweep(ctx context.Context, secrets client.Reader, share *hub.Shar
 			delete(listeners, uid)
 		}
 	}
-	if len(receivers) == 0 && namespace != a.Hub.Namespace && !a.Hub.Summaries.Complete(namespace) {
-		// Nothing tells of a team's first receiver, and this replica may hear of none of its apps.
-		return recheck, nil
-	} else if len(receivers) == 0 {
+	if len(receivers) == 0 {
 		return 0, nil
 	}
 	if err := share.Need(ctx, hub.Part{}.In(namespace)); err != nil {
