@@ -78,8 +78,9 @@ func (p *phase) runtimeOf(replica *sandbox.Replica) string {
 		e2e.Must(p.T, err)
 		return value
 	}
-	return fmt.Sprintf("next collection at %.0f MiB of heap, which is %.0f%% above what is live; %.0f goroutines with %.0f MiB of stacks",
-		read("go_memstats_next_gc_bytes")/(1<<20), read("go_gc_gogc_percent"), read("go_goroutines"), read("go_memstats_stack_sys_bytes")/(1<<20))
+	return fmt.Sprintf("next collection at %.0f MiB of heap, which is %.0f%% above what is live; %.0f goroutines with %.0f MiB of stacks; it caches %.0f apps, and has read %.1f MiB of apps since its start",
+		read("go_memstats_next_gc_bytes")/(1<<20), read("go_gc_gogc_percent"), read("go_goroutines"), read("go_memstats_stack_sys_bytes")/(1<<20),
+		read("flotilla_hub_apps_cached"), read("flotilla_hub_app_read_bytes_total")/(1<<20))
 }
 
 func (p *phase) printf(format string, args ...any) {

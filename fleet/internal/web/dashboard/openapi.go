@@ -124,7 +124,7 @@ func (s schemas) addFields(properties node, t reflect.Type) (required []string) 
 		switch {
 		case field.Anonymous && name == "":
 			required = append(required, s.addFields(properties, field.Type)...)
-		case field.IsExported():
+		case field.IsExported() && name != "-":
 			if properties[name] = s.of(field.Type); !strings.Contains(options, "omit") {
 				required = append(required, name)
 			}
