@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"reflect"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -23,8 +24,9 @@ func (f *fixture) wantToCarryOn(stored []*unstructured.Unstructured) {
 	if holds(stored, "linked") {
 		f.dropHistory("linked")
 	}
+	started := time.Now()
 	e2e.Must(f.T, f.replica.Start(f.T.Context()))
-	f.wantTakenOverAsItWas(stored)
+	f.wantTakenOverAsItWas(stored, started)
 	f.wantHealingFromTheKeptRender()
 	f.wantTheHookAdopted(as[v1alpha1.FleetApp](f.T, stored, "migrating"))
 	if holds(stored, "plugged") {
@@ -53,7 +55,7 @@ func (f *fixture) wantToCarryOn(stored []*unstructured.Unstructured) {
 	}
 }
 
-func (f *fixture) wantTakenOverAsItWas(stored []*unstructured.Unstructured) {
+func (f *fixture) wantTakenOverAsItWas(stored []*unstructured.Unstructured, started time.Time) {
 	cluster, set := as[v1alpha1.FleetCluster](f.T, stored, "member"), as[v1alpha1.FleetSet](f.T, stored, "shop")
 	f.AwaitCluster("member", "is claimed anew and checked", func(c *v1alpha1.FleetCluster) bool {
 		return c.Status.Epoch > cluster.Status.Epoch && c.Status.CheckedEpoch == c.Status.Epoch
@@ -79,8 +81,16 @@ func (f *fixture) wantTakenOverAsItWas(stored []*unstructured.Unstructured) {
 	}
 	f.wantNone("write", f.Requests("member").Writes())
 	f.wantNone("list, since the cache file has every kind", f.Requests("member").Where(func(r sandbox.Request) bool {
-		return r.IsList() && !strings.Contains(r.URI, "flotilla-version-check")
+		return r.IsList() && !strings.Contains(r.URI, "flotilla-version-check") && !explainsAWait(r, started)
 	}))
+}
+
+// explainsAWait reports whether a request asks why the stored claim or hook is still pending. A replica does that once it
+// has seen them so for five seconds, which a takeover may last on a busy machine. It reads one object or its Events, and no kind.
+func explainsAWait(r sandbox.Request, started time.Time) bool {
+	events := r.Resource == "events" && strings.Contains(r.URI, "involvedObject.uid%3D")
+	pod := r.Resource == "pods" && strings.HasPrefix(r.Name, "migrate-")
+	return r.Verb == "list" && r.Received.Sub(started) >= 5*time.Second && (r.Namespace == "data" && events || r.Namespace == "migrating" && (events || pod))
 }
 
 // wantTheDeletionsKnown is for the versions that put deletions off, and record them on the member.
