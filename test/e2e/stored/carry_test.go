@@ -35,6 +35,9 @@ func (f *fixture) wantToCarryOn(stored []*unstructured.Unstructured) {
 	if holds(stored, "linked") {
 		f.wantTheFileAndTheReleaseRead(as[v1alpha1.FleetSet](f.T, stored, "linked"))
 	}
+	if holds(stored, "parts") {
+		f.wantTheUnchangedAppKnown(stored)
+	}
 	if holds(stored, "data") {
 		f.wantTheDeletionsKnown()
 	}
@@ -45,6 +48,11 @@ func (f *fixture) wantToCarryOn(stored []*unstructured.Unstructured) {
 	f.wantTheRolloutAndItsHistory(as[v1alpha1.FleetSet](f.T, stored, "shop"))
 	if now := f.generatedWords(); now != words || now[0] == now[1] {
 		f.T.Errorf("the generated values were %q, and are %q after a release and a rollback", words, now)
+	}
+	// The rollback has written the app, with the label that today's build gives it.
+	const shard = "flotilla.dev/shard"
+	if was := find(f.T, stored, "FleetApp", "shop-dev").GetLabels()[shard]; was != "" {
+		f.AwaitApp("shop-dev", "has the stored label "+was, func(app *v1alpha1.FleetApp) bool { return app.Labels[shard] == was })
 	}
 	for _, name := range []string{"flotilla-identity", "flotilla-gossip"} {
 		var now corev1.Secret

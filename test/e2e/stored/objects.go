@@ -29,19 +29,27 @@ type Objects map[string]json.RawMessage
 // Each runs test on the Objects of each version.
 func Each(t *testing.T, test func(*testing.T, Objects)) {
 	t.Helper()
+	EachWith(t, "flotilla-identity", test)
+}
+
+// EachWith is Each for the versions that have an object of that name. There must be one.
+func EachWith(t *testing.T, name string, test func(*testing.T, Objects)) {
+	t.Helper()
 	files, err := fs.Glob(versions, "testdata/*/"+ObjectsFile)
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no version has stored %s: %v", ObjectsFile, err)
-	}
+	found := false
 	for _, file := range files {
-		t.Run(path.Base(path.Dir(file)), func(t *testing.T) {
-			var objects Objects
-			text, err := versions.ReadFile(file)
-			if err := errors.Join(err, json.Unmarshal(text, &objects)); err != nil {
-				t.Fatal(err)
-			}
-			test(t, objects)
-		})
+		var objects Objects
+		text, err := versions.ReadFile(file)
+		if err := errors.Join(err, json.Unmarshal(text, &objects)); err != nil {
+			t.Fatalf("%s: %v", file, err)
+		}
+		if objects[name] != nil {
+			found = true
+			t.Run(path.Base(path.Dir(file)), func(t *testing.T) { test(t, objects) })
+		}
+	}
+	if !found {
+		t.Fatalf("no version has stored %s in %s: %v", name, ObjectsFile, err)
 	}
 }
 

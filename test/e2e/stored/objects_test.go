@@ -21,12 +21,16 @@ import (
 // recordObjects returns stored.ObjectsFile. Its controller has a namespace of its own, and comes after the dumps.
 func (f *fixture) recordObjects() []byte {
 	e := e2e.NewOn(f.T, f.Hub)
-	gateway := e.StartWithGateway(1)
+	gateway := e.StartWithGateway(1, f.replica.Args...)
 	objects := map[string]client.Object{}
 	for _, object := range slices.Concat(
 		recordAgent(e, e2e.Shared(f.T, "edge"), gateway.URL()),
 		recordFailedHook(e, f.member),
+		recordSecretValues(e),
+		recordWave(e),
+		recordLeaver(e),
 		[]client.Object{recordAccount(e, e2e.Shared(f.T, "added")), readSecret(e, e.Hub, "flotilla-identity")},
+		recordLostOperation(e, f.member),
 	) {
 		object.SetManagedFields(nil)
 		objects[object.GetName()] = object
@@ -89,6 +93,15 @@ func recordFailedHook(e *e2e.Env, member *sandbox.Cluster) []client.Object {
 		return app.Status.OperationState != nil && app.Status.OperationState.Phase == v1alpha1.OperationFailed
 	})
 	return []client.Object{app, readSecret(e, e.Hub, "flotilla-hooks-"+string(app.UID))}
+}
+
+// recordSecretValues returns the app "secretive", whose plugin has put its word into a Secret, and what the hub remembers of that.
+func recordSecretValues(e *e2e.Env) []client.Object {
+	e.Commit(gitserver.Files{"secretive/settings.in": "{apiVersion: v1, kind: Secret, metadata: {name: password}, stringData: {password: WORD-password}}"})
+	e.Apply(`{apiVersion: flotilla.dev/v1alpha1, kind: FleetApp, metadata: {name: secretive}, spec: {source: {repoURL: "${REPO}", path: secretive, plugin: {name: word}},
+  destination: {name: member, namespace: "${NAMESPACE}"}, syncPolicy: {automated: {}}}}`)
+	app := e.AwaitApp("secretive", "is synced", func(app *v1alpha1.FleetApp) bool { return app.Status.Sync.Status == v1alpha1.SyncSynced })
+	return []client.Object{app, readSecret(e, e.Hub, "flotilla-sensitive-"+string(app.UID))}
 }
 
 // recordAccount returns the Secret that flotilla cluster add makes, without its token.

@@ -65,8 +65,10 @@ spec: {restartPolicy: Never, containers: [{name: main, image: migrate}]}
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {generateName: hook-, annotations: {argocd.argoproj.io/hook: PreSync}}}
 `,
-	"frozen/kustomization.yaml": "{resources: [role.yaml], labels: [{pairs: {team: shop}}]}",
-	"frozen/role.yaml":          "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: shop}}",
+	"parts/changed/settings.yaml": settingsAt("v1"),
+	"parts/same/settings.yaml":    settingsAt("v1"),
+	"frozen/kustomization.yaml":   "{resources: [role.yaml], labels: [{pairs: {team: shop}}]}",
+	"frozen/role.yaml":            "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: shop}}",
 }
 
 const shop = `
@@ -115,7 +117,7 @@ spec:
 // TestRecord writes the folder of a new version. It leaves a set at its third release, which prod
 // has yet to get; an app whose hook is running; one that is suspended; one whose claim waits for
 // confirmation; the record of one that was deleted; what a receiver has been told; an app that a plugin has
-// rendered; and a set that reads a file by URL.
+// rendered; a set that reads a file by URL; and one with an app that two releases have left unchanged.
 func TestRecord(t *testing.T) {
 	version := os.Getenv("FLOTILLA_RECORD")
 	if version == "" {
@@ -132,7 +134,7 @@ func TestRecord(t *testing.T) {
 	e2e.Must(t, f.replica.Start(t.Context()))
 	commit := f.Commit(firstCommit)
 	f.Apply(receiverSecret(f.webhook.URL))
-	f.Apply(shop + "---" + loneApp("migrating") + "---" + loneApp("frozen") + "---" + loneApp("data") + "---" + loneApp("deleted"))
+	f.Apply(shop + "---" + parts + "---" + loneApp("migrating") + "---" + loneApp("frozen") + "---" + loneApp("data") + "---" + loneApp("deleted"))
 	e2e.Must(t, f.Hub.Client.Delete(t.Context(), f.awaitReason("deleted", v1alpha1.ReasonAppReady)))
 	f.AwaitGone(f.Hub, "deleted", &v1alpha1.FleetApp{})
 	f.awaitReason("data", string(v1alpha1.HealthProgressing))
@@ -140,10 +142,13 @@ func TestRecord(t *testing.T) {
 	for _, next := range []string{"v2", "v3"} {
 		f.CLI("rollout", "approve", "shop", "--step", "prod", "--reason", "dev looks well")
 		f.AwaitRollout("shop", commit)
-		commit = f.Commit(gitserver.Files{"chart/values.yaml": "version: " + next, "data/claim.yaml": "# gone"})
+		f.AwaitRollout("parts", commit)
+		commit = f.Commit(gitserver.Files{"chart/values.yaml": "version: " + next, "data/claim.yaml": "# gone", "parts/changed/settings.yaml": settingsAt(next)})
+		f.RefreshSet("parts")
 		f.RefreshSet("shop")
 		f.awaitApproval()
 	}
+	f.AwaitRollout("parts", commit)
 	f.recordRenders(commit)
 	f.RefreshApp("data")
 	f.awaitReason("data", v1alpha1.ReasonAwaitingConfirmation)
@@ -205,7 +210,7 @@ func (f *fixture) dumpMember() []byte {
 	f.T.Helper()
 	// This write is later than the versions in the cache file, so that Plant passes them too.
 	f.Patch(f.member, "kube-system", &corev1.Namespace{}, `{"metadata": {"annotations": {"recorded": "true"}}}`)
-	named, err := labels.Parse("kubernetes.io/metadata.name in (kube-system, dev, prod, migrating, frozen, data, deleted, linked, plugged)")
+	named, err := labels.Parse("kubernetes.io/metadata.name in (kube-system, dev, prod, migrating, frozen, data, deleted, linked, plugged, changed, same)")
 	e2e.Must(f.T, err)
 	return f.encode(slices.Concat(
 		f.list(f.member, client.MatchingLabelsSelector{Selector: named}, "v1 Namespace"),
