@@ -15,7 +15,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/destination"
 )
 
-// parse lays each text over the one before.
+// parse lays each text over the one before. An app's status is replaced whole.
 func parse[T any](t *testing.T, texts ...string) *T {
 	t.Helper()
 	object := new(T)
@@ -82,16 +82,17 @@ func TestAnAppIsOfferedOnlyWhatWouldDoSomething(t *testing.T) {
 }
 
 func TestAManifestAndARestartAreOfferedOnlyWhereTheyWouldBeGiven(t *testing.T) {
-	const running = `{status: {resources: [{group: apps, kind: Deployment, name: web}], inventory: [{group: apps, kind: Deployment, name: web, uid: u}]}}`
+	const applied = `inventory: [{group: apps, kind: Deployment, name: web, uid: u}], `
 	for status, want := range map[string][2]bool{
-		`{}`:              {true, true},
-		`{inventory: []}`: {false, false},
-		`{conditions: [{type: Suspended, status: "True"}]}`:   {true, false},
-		`{conditions: [{type: Ready, reason: ObserveOnly}]}`:  {true, false},
-		`{conditions: [{type: Ready, reason: Overtaken}]}`:    {true, false},
-		`{conditions: [{type: Ready, reason: NotPermitted}]}`: {true, false},
+		applied:         {true, true},
+		`inventory: []`: {false, false},
+		applied + `conditions: [{type: Suspended, status: "True"}]`:   {true, false},
+		applied + `conditions: [{type: Ready, reason: ObserveOnly}]`:  {true, false},
+		applied + `conditions: [{type: Ready, reason: Overtaken}]`:    {true, false},
+		applied + `conditions: [{type: Ready, reason: NotPermitted}]`: {true, false},
 	} {
-		if objects, _ := objectsOf(parse[v1alpha1.FleetApp](t, running, "{status: "+status+"}")); [2]bool{objects[0].Applied, objects[0].Restartable} != want {
+		app := parse[v1alpha1.FleetApp](t, "{status: {resources: [{group: apps, kind: Deployment, name: web}], "+status+"}}")
+		if objects, _ := objectsOf(app); [2]bool{objects[0].Applied, objects[0].Restartable} != want {
 			t.Errorf("with %s, want %v, got %+v", status, want, objects[0])
 		}
 	}
