@@ -116,10 +116,11 @@ func record(status *v1alpha1.FleetSetStatus, release string) *v1alpha1.ReleaseRe
 	return nil
 }
 
-// memory is status without what the next decision works out anew.
+// memory is status without what the next decision works out anew. UnchangedApps stays, since it would
+// misjudge an app that is written before it is stored.
 func memory(status *v1alpha1.FleetSetStatus) *v1alpha1.FleetSetStatus {
 	m := status.DeepCopy()
-	m.Phase, m.Apps, m.Proved, m.WaitingFor, m.UnchangedApps = "", 0, 0, nil, nil
+	m.Phase, m.Apps, m.Proved, m.WaitingFor = "", 0, 0, nil
 	for i := range m.Steps {
 		s := &m.Steps[i]
 		s.Phase, s.Apps, s.Updated, s.Proved, s.Failed = "", 0, 0, 0, 0

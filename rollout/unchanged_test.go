@@ -65,3 +65,18 @@ func TestADependencyIsNotBehindWhereItsReleaseChangesNothing(t *testing.T) {
 		t.Errorf("the unchanged app holds by %q, and the changed one by %q", unchanged, changed)
 	}
 }
+
+func TestAnAppThatIsNoLongerUnchangedIsToldOfBeforeAnyWrite(t *testing.T) {
+	f := deployedFleet(20)
+	f.commit(func(app string) bool { return app == "dev-00001" })
+	f.Status = rollout.Plan(f.Input).Status
+	if rollout.Plan(f.Input).Remembers {
+		t.Error("the status is urgent, and nothing has happened")
+	}
+	pinned := f.Apps["dev-00002"]
+	pinned.Pinned = true
+	f.Apps["dev-00002"] = pinned
+	if d := rollout.Plan(f.Input); !d.Remembers || rollout.HasRelease(&d.Status, "dev-00002", "r1+pin") {
+		t.Errorf("a pinned app may still be taken for unchanged; the status is urgent: %t", d.Remembers)
+	}
+}

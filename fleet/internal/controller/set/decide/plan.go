@@ -100,8 +100,7 @@ func (p *Plan) RefuseRollback(why error) {
 
 // Outcome completes the plan. hotfixes are those of DueHotfixes that have their records by now.
 func (p *Plan) Outcome(hotfixes []Hotfix) (Outcome, error) {
-	// No reader may take an app that has got a hotfix for an unchanged one.
-	out := Outcome{Status: report(p), Urgent: p.decision.Remembers || len(hotfixes) > 0, Requeue: p.requeue}
+	out := Outcome{Status: report(p), Urgent: p.decision.Remembers, Requeue: p.requeue}
 	// A suspension may be gone again before a routine write is due.
 	out.Urgent = out.Urgent || len(out.Status.Suspensions) > 0 && !equality.Semantic.DeepEqual(out.Status.Suspensions, p.state.Set.Status.Suspensions)
 	out.wakeAt(p.decision.Wake)
