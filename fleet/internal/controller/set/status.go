@@ -104,7 +104,7 @@ func (w *setWriter) publish(ctx context.Context, status v1alpha1.FleetSetStatus,
 	}
 	w.metrics.observe(w.id, &status)
 	if wait := status.WaitingFor; wait != nil && wait.Reason == v1alpha1.WaitAppProgressing {
-		w.trigger.moves(status.Apps)
+		w.trigger.moves(status.Apps - status.Proved)
 	} else {
 		w.trigger.moves(0)
 	}

@@ -24,7 +24,7 @@ type trigger struct {
 	// finished carries the last step of background work to the goroutine that reconciles.
 	finished   chan func()
 	background sync.WaitGroup
-	// moving counts the apps of all the replica's sets whose rollouts are moving.
+	// moving counts the apps that the moving rollouts of all the replica's sets change.
 	moving *atomic.Int64
 
 	// Only that goroutine uses the rest. began and proofsBefore are from the start of the last reconcile.
@@ -46,10 +46,15 @@ func (t *trigger) routinePace(apps int32) time.Duration {
 	return min(max(time.Duration(apps)*perApp, shortest), longest) * time.Duration(max(t.moving.Load()/busy, 1))
 }
 
-// moves says how many apps the set has while its rollout is moving, and otherwise 0.
+// moves says how many apps have yet to prove the release while the rollout is moving, and otherwise 0.
+// The most counts, so that the pace holds to the rollout's end.
 func (t *trigger) moves(apps int32) {
-	t.moving.Add(int64(apps) - t.ownMoving)
-	t.ownMoving = int64(apps)
+	most := int64(apps)
+	if apps > 0 {
+		most = max(most, t.ownMoving)
+	}
+	t.moving.Add(most - t.ownMoving)
+	t.ownMoving = most
 }
 
 // concerns reports whether a change of a set, or of something that belongs to it, matters to this one.

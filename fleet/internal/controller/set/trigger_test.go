@@ -71,7 +71,7 @@ func TestThePaceSlowsWithAllTheAppsThatMove(t *testing.T) {
 	for _, c := range []struct {
 		moving int32
 		want   time.Duration
-	}{{3000, 5 * time.Second}, {30_000, 30 * time.Second}, {0, 5 * time.Second}} {
+	}{{3000, 5 * time.Second}, {30_000, 30 * time.Second}, {2, 30 * time.Second}, {0, 5 * time.Second}, {2, 5 * time.Second}} {
 		if large.moves(c.moving); small.routinePace(1000) != c.want {
 			t.Errorf("while %d apps move, the pace is %s", c.moving, small.routinePace(1000))
 		}
