@@ -24,6 +24,10 @@ func postpones(p *Plan, requeue *Requeue) (bool, error) {
 	if !moving || status.Apps <= manyApps || len(s.Apps) >= int(status.Apps) || len(p.input.Leaving) > 0 {
 		return false, nil
 	}
+	// Before a cutover nothing moves, and people compare every app with what runs.
+	if app := s.Apps[wait.App]; app != nil && readyOf(app.Status.Conditions).Reason == v1alpha1.ReasonObserveOnly {
+		return false, nil
+	}
 	progressed := wait.Since.Time
 	for _, app := range p.input.Apps {
 		if app.State == rollout.Healthy && app.Since.After(progressed) {

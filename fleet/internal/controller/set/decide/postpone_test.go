@@ -16,6 +16,7 @@ func TestALargeSetMakesTheAppsOfLaterStepsOnlyWhenTheyAreNeeded(t *testing.T) {
 		"commit c1":        {1, 1},
 		"healthy web-dev":  {1 + prod, 1 + prod},
 		"degraded web-dev": {1 + prod, 1},
+		"observed web-dev": {1 + prod, 1},
 		"later":            {1 + prod, 1},
 		"set other {spec: {dependsOn: [shop]}}; release other": {1 + prod, 1},
 	} {

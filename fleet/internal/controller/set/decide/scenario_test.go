@@ -134,6 +134,9 @@ func (s *scenario) hubEvent(verb, name, rest string) bool {
 	case "unreadable":
 		app := *s.apps[name]
 		app.Status.Conditions, s.apps[name] = []metav1.Condition{{Type: v1alpha1.ConditionReady, Reason: v1alpha1.ReasonRenderFailed, Message: "no such commit"}}, &app
+	case "observed":
+		app := *s.apps[name]
+		app.Status.Conditions, s.apps[name] = []metav1.Condition{{Type: v1alpha1.ConditionReady, Reason: v1alpha1.ReasonObserveOnly}}, &app
 	case "commit":
 		s.commit = name
 	case "later":
