@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"net/url"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -109,7 +110,8 @@ func Generate(ctx context.Context, set *v1alpha1.FleetSet, in Inputs) ([]App, er
 			apps = append(apps, App{FleetApp: app, Params: row})
 		}
 	}
-	slices.SortFunc(apps, func(a, b App) int { return strings.Compare(a.FleetApp.Name, b.FleetApp.Name) })
+	// An App is too large to copy for each comparison.
+	sort.Slice(apps, func(i, j int) bool { return apps[i].FleetApp.Name < apps[j].FleetApp.Name })
 	return apps, nil
 }
 

@@ -8,11 +8,12 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"hash"
 	"io/fs"
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/util/workqueue"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/generator"
@@ -136,18 +137,14 @@ func (b *Builder) generate(ctx context.Context, request Request, pinner *pinner)
 
 func (b *Builder) pinAll(ctx context.Context, request Request, generated []generator.App, pinner *pinner) ([]App, []error) {
 	apps, errs := make([]App, len(generated)), make([]error, len(generated))
-	var group errgroup.Group
-	group.SetLimit(parallelPins)
-	for i := range generated {
-		group.Go(func() error {
-			var err error
-			if apps[i], err = b.pin(ctx, request, &generated[i], pinner); err != nil {
-				errs[i] = fmt.Errorf("app %s: %w", generated[i].FleetApp.Name, err)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait()
+	// A goroutine for each app would spend a tenth of its time on growing its stack. Every app must get
+	// a result, so the work does not end with ctx.
+	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), parallelPins, len(generated), func(i int) {
+		var err error
+		if apps[i], err = b.pin(ctx, request, &generated[i], pinner); err != nil {
+			errs[i] = fmt.Errorf("app %s: %w", generated[i].FleetApp.Name, err)
+		}
+	})
 	return apps, errs
 }
 
@@ -168,19 +165,16 @@ func (b *Builder) pin(ctx context.Context, request Request, generated *generator
 
 func (b *Builder) pinApp(ctx context.Context, app *v1alpha1.FleetApp, redo string, pinner *pinner) (App, error) {
 	app.Spec.Release = nil
-	pinned := App{Name: app.Name, Labels: app.Labels, Annotations: app.Annotations, Finalizers: app.Finalizers, Spec: app.Spec, Redo: redo}
-	var err error
-	if pinned.Revisions, err = b.Renderer.ResolveWith(ctx, app, pinner.resolve); err != nil {
-		return App{}, err
-	}
-	files, err := b.Renderer.Inputs(ctx, app, pinned.Revisions)
+	revisions, files, err := b.Renderer.Pin(ctx, app, pinner.resolve)
 	if err != nil {
 		return App{}, err
 	}
-	if pinned.Digest, err = b.digest(deployed{Files: files, Redo: redo, Rotation: app.Annotations[v1alpha1.AnnotationRotate], Spec: deployedPart(app.Spec)}); err != nil {
+	pinned := App{Name: app.Name, Labels: app.Labels, Annotations: app.Annotations, Finalizers: app.Finalizers, Spec: app.Spec, Revisions: revisions, Redo: redo}
+	mac := hmac.New(sha256.New, b.DigestKey)
+	if pinned.Digest, err = digest(mac, deployed{Files: files, Redo: redo, Rotation: app.Annotations[v1alpha1.AnnotationRotate], Spec: deployedPart(app.Spec)}); err != nil {
 		return App{}, err
 	}
-	pinned.Given, err = b.digest(deployed{Files: files, Redo: redo, Spec: app.Spec, Labels: app.Labels, Annotations: app.Annotations, Finalizers: app.Finalizers})
+	pinned.Given, err = digest(mac, deployed{Files: files, Redo: redo, Spec: app.Spec, Labels: app.Labels, Annotations: app.Annotations, Finalizers: app.Finalizers})
 	return pinned, err
 }
 
@@ -210,8 +204,8 @@ func deployedPart(spec v1alpha1.FleetAppSpec) v1alpha1.FleetAppSpec {
 	return spec
 }
 
-func (b *Builder) digest(of deployed) (string, error) {
-	mac := hmac.New(sha256.New, b.DigestKey)
+func digest(mac hash.Hash, of deployed) (string, error) {
+	mac.Reset()
 	if err := json.NewEncoder(mac).Encode(of); err != nil {
 		return "", err
 	}

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sort"
 	"time"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -88,7 +89,8 @@ func (r *Release) App(name string) *App {
 	if r == nil {
 		return nil
 	}
-	if i, found := slices.BinarySearchFunc(r.Apps, name, func(a App, name string) int { return cmp.Compare(a.Name, name) }); found {
+	// An App is too large to copy for each comparison.
+	if i, found := sort.Find(len(r.Apps), func(i int) int { return cmp.Compare(name, r.Apps[i].Name) }); found {
 		return &r.Apps[i]
 	}
 	return nil
@@ -99,7 +101,7 @@ func (r *Release) Targets() []rollout.Target { return r.targets }
 
 // seal completes a release whose apps are final.
 func (r *Release) seal() *Release {
-	slices.SortFunc(r.Apps, func(a, b App) int { return cmp.Compare(a.Name, b.Name) })
+	sort.Slice(r.Apps, func(i, j int) bool { return r.Apps[i].Name < r.Apps[j].Name })
 	r.targets = make([]rollout.Target, len(r.Apps))
 	for i, app := range r.Apps {
 		r.targets[i] = rollout.Target{Name: app.Name, Labels: app.Labels, Digest: app.Given, Joined: app.Joined}

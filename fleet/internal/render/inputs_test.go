@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -64,6 +65,9 @@ func TestInputsFollowWhatEachAppReads(t *testing.T) {
 			app := f.app(name, sources...)
 			revisions := must(f.Resolve(t.Context(), app, began))
 			input := must(f.Inputs(t.Context(), app, revisions))
+			if pinned, same, err := f.Pin(t.Context(), app, f.since(began)); err != nil || same != input || !slices.Equal(pinned, revisions) {
+				t.Errorf("app %s is pinned at %v with inputs %s, and not at %v with %s: %v", name, pinned, same, revisions, input, err)
+			}
 			must(f.Render(t.Context(), app, revisions, f.caps))
 			want := changed == "" || name == "commit" || strings.Contains(readers, name)
 			if (input != inputs[name]) != want {

@@ -38,6 +38,29 @@ func (r *Renderer) since(notBefore time.Time) Resolver {
 // Wrong input in the files is no error here. Inputs and Render report it, for a revision that has a name.
 // A URL that cannot be read is one, since they read only what is pinned.
 func (r *Renderer) ResolveWith(ctx context.Context, app *v1alpha1.FleetApp, resolve Resolver) ([]string, error) {
+	opened, err := r.pin(ctx, app, resolve)
+	if err != nil {
+		return nil, err
+	}
+	return opened.revisions, nil
+}
+
+// Pin returns what ResolveWith does, and the Inputs of those revisions.
+func (r *Renderer) Pin(ctx context.Context, app *v1alpha1.FleetApp, resolve Resolver) (revisions []string, inputs string, err error) {
+	opened, err := r.pin(ctx, app, resolve)
+	if err != nil {
+		return nil, "", err
+	}
+	// What a scan makes of a remote depends on which pins there are, so the digest is taken with all of them.
+	if opened.namesRemote {
+		inputs, err = r.Inputs(ctx, app, opened.revisions)
+		return opened.revisions, inputs, err
+	}
+	plans, err := opened.plans()
+	return opened.revisions, r.inputs(plans), err
+}
+
+func (r *Renderer) pin(ctx context.Context, app *v1alpha1.FleetApp, resolve Resolver) (*appSources, error) {
 	sources := app.Spec.AllSources()
 	revisions := make([]string, len(sources))
 	for i, src := range sources {
@@ -59,7 +82,8 @@ func (r *Renderer) ResolveWith(ctx context.Context, app *v1alpha1.FleetApp, reso
 			revisions[i] += " " + id + "=" + opened.pins[i][id]
 		}
 	}
-	return revisions, nil
+	opened.pinning = false
+	return opened, nil
 }
 
 func refOf(app *v1alpha1.FleetApp, src v1alpha1.Source) source.Ref {
@@ -83,14 +107,17 @@ type sourcePlan struct {
 const unpinnedAge = time.Minute
 
 func (r *Renderer) plan(ctx context.Context, app *v1alpha1.FleetApp, revisions []string) ([]sourcePlan, error) {
-	sources := app.Spec.AllSources()
+	return r.newAppSources(ctx, app, revisions, r.since(time.Now().Add(-unpinnedAge))).plans()
+}
+
+func (a *appSources) plans() ([]sourcePlan, error) {
+	app, sources := a.app, a.app.Spec.AllSources()
 	if len(sources) == 0 {
 		return nil, errors.New("set spec.source or spec.sources")
 	}
-	if len(revisions) != len(sources) {
-		return nil, fmt.Errorf("the app has %d sources, and %d revisions were given", len(sources), len(revisions))
+	if len(a.revisions) != len(sources) {
+		return nil, fmt.Errorf("the app has %d sources, and %d revisions were given", len(sources), len(a.revisions))
 	}
-	opened := r.newAppSources(ctx, app, revisions, r.since(time.Now().Add(-unpinnedAge)))
 	var plans []sourcePlan
 	for i, src := range sources {
 		if src.Ref != "" && slices.ContainsFunc(sources[:i], func(s v1alpha1.Source) bool { return s.Ref == src.Ref }) {
@@ -99,7 +126,7 @@ func (r *Renderer) plan(ctx context.Context, app *v1alpha1.FleetApp, revisions [
 		if onlyLendsFiles(app, src) {
 			continue
 		}
-		plan, err := opened.scan(i)
+		plan, err := a.scan(i)
 		if err != nil {
 			return nil, inSource(app, i, err)
 		}
@@ -119,14 +146,19 @@ type appSources struct {
 	resolve Resolver
 	// pinning says that the revisions are being made, and not read. lacksFile says that a URL could not be pinned.
 	pinning, lacksFile bool
-	// For each source: its pinned revision, the pins of its remotes by id, and its files once opened.
-	pinned []string
-	pins   []map[string]string
-	repos  []*scan.Repo
+	// namesRemote says that a scan has asked for something outside the sources.
+	namesRemote bool
+	// For each source: its whole revision, the part that pins the source, the pins of its remotes by id,
+	// its files once opened, and its plan once scanned.
+	revisions, pinned []string
+	pins              []map[string]string
+	repos             []*scan.Repo
+	scanned           []*scan.Plan
 }
 
 func (r *Renderer) newAppSources(ctx context.Context, app *v1alpha1.FleetApp, revisions []string, resolve Resolver) *appSources {
-	a := &appSources{Renderer: r, ctx: ctx, app: app, resolve: resolve, repos: make([]*scan.Repo, len(revisions))}
+	a := &appSources{Renderer: r, ctx: ctx, app: app, resolve: resolve, revisions: revisions}
+	a.repos, a.scanned = make([]*scan.Repo, len(revisions)), make([]*scan.Plan, len(revisions))
 	for _, revision := range revisions {
 		pinned, rest, _ := strings.Cut(revision, " ")
 		pins := map[string]string{}
@@ -140,11 +172,14 @@ func (r *Renderer) newAppSources(ctx context.Context, app *v1alpha1.FleetApp, re
 }
 
 func (a *appSources) scan(index int) (*scan.Plan, error) {
+	if plan := a.scanned[index]; plan != nil {
+		return plan, nil
+	}
 	repo, err := a.source(index)
 	if err != nil {
 		return nil, err
 	}
-	return a.scanner.Scan(a.ctx, scan.App{
+	plan, err := a.scanner.Scan(a.ctx, scan.App{
 		Name: a.app.Name, Namespace: a.app.Spec.Destination.Namespace, Project: a.app.Spec.Project,
 		Plugins: a.options.Plugins, GeneratePaths: a.app.Annotations[scan.GeneratePaths],
 		Ref:              a.byRef,
@@ -154,6 +189,10 @@ func (a *appSources) scan(index int) (*scan.Plan, error) {
 		SchemaURLs:       func(plan *scan.Plan) ([]string, error) { return a.schemaURLs(a.ctx, a.app, plan) },
 		KustomizeOptions: func() build.KustomizeOptions { return a.kustomizeOptions(a.pins[index]) },
 	}, a.app.Spec.AllSources()[index], repo)
+	if err == nil {
+		a.scanned[index] = plan
+	}
+	return plan, err
 }
 
 func (a *appSources) source(index int) (repo *scan.Repo, err error) {
@@ -199,6 +238,7 @@ func (a *appSources) named(index int, ref source.Ref) (*scan.Repo, error) {
 
 func (a *appSources) remote(pins map[string]string, ref source.Ref) (*scan.Repo, error) {
 	id := pinID(ref)
+	a.namesRemote = true
 	if ref.Project = a.app.Spec.Project; ref.File != "" {
 		ref.Namespace = a.app.Namespace
 	}

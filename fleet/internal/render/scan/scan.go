@@ -95,12 +95,15 @@ func remember[T sized](s *scan, q question, work func() (T, error)) (T, error) {
 
 // learn works something out from a file or a directory, once for each content.
 func learn[T sized](s *scan, what string, repo *Repo, name string, work func() (T, error)) (T, error) {
-	digest, err := repo.Digest(name)
-	if err != nil {
-		var none T
-		return none, err
+	if last := &s.digested; last.repo != repo || last.name != name {
+		digest, err := repo.Digest(name)
+		if err != nil {
+			var none T
+			return none, err
+		}
+		last.repo, last.name, last.digest = repo, name, digest
 	}
-	return remember(s, question{what: what, about: digest}, work)
+	return remember(s, question{what: what, about: s.digested.digest}, work)
 }
 
 // scan is the state of one call of Scan.
@@ -114,6 +117,11 @@ type scan struct {
 	plan   *Plan
 	// schemasRefer says that a chart's schema may refer to a URL.
 	schemasRefer bool
+	// digested is the last path that something was learnt of. Most sources ask twice about their directory.
+	digested struct {
+		repo         *Repo
+		name, digest string
+	}
 }
 
 // Scan plans the render of one source, whose files are in repo.

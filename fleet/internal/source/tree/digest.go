@@ -38,15 +38,18 @@ func (n *node) digest(sum io.Writer, seen map[place]bool) error {
 			return err
 		}
 	}
+	if n.Mode != filemode.Dir {
+		return nil
+	}
+	links, err := n.tree.linksBelow(n.Hash)
+	if err != nil || len(links) == 0 {
+		return err
+	}
 	here := place{n.tree.root, n.path()}
-	if n.Mode != filemode.Dir || seen[here] {
+	if seen[here] {
 		return nil
 	}
 	seen[here] = true
-	links, err := n.tree.linksBelow(n.Hash)
-	if err != nil {
-		return err
-	}
 	for _, link := range links {
 		target, err := n.walk(link, true, new(int))
 		switch {
