@@ -12,6 +12,9 @@ import (
 // Choice is a person's answer about objects that apps no longer want.
 type Choice = apprequest.Choice
 
+// ErrNoApp is in the error for an app that does not exist.
+var ErrNoApp = apprequest.ErrNoApp
+
 // GetApp reads an app, and says what to do if there is none.
 func GetApp(ctx context.Context, c client.Reader, key client.ObjectKey) (*v1alpha1.FleetApp, error) {
 	return apprequest.Get(ctx, c, key)

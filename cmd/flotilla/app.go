@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -37,7 +38,15 @@ func openApp(hub *hubFlags, name string) (appHandle, error) {
 }
 
 func (h appHandle) get(ctx context.Context) (*v1alpha1.FleetApp, error) {
-	return fleet.GetApp(ctx, h.hub, h.key)
+	app, err := fleet.GetApp(ctx, h.hub, h.key)
+	if errors.Is(err, fleet.ErrNoApp) {
+		if set := h.setMakingApps(ctx); set != "" {
+			return nil, notMadeYet{h.key, set}
+		}
+		// The set may have made it just now.
+		return fleet.GetApp(ctx, h.hub, h.key)
+	}
+	return app, err
 }
 
 // annotate sets an annotation, and returns the app as it then is.

@@ -36,7 +36,7 @@ It fails at once if the app cannot be rendered, its sync has failed or it is Deg
 		if err != nil {
 			return err
 		}
-		app, err := handle.get(cmd.Context())
+		app, left, err := handle.awaitMade(cmd, *timeout)
 		if err == nil && goal.refresh {
 			if app.Spec.Release != nil {
 				return fmt.Errorf("app %s follows its set's releases: put the annotation %s on the set, and wait without --refresh", app.Name, v1alpha1.AnnotationRefresh)
@@ -46,7 +46,7 @@ It fails at once if the app cannot be rendered, its sync has failed or it is Deg
 		if err != nil {
 			return err
 		}
-		err = handle.awaitWithSet(cmd, app, fleet.SetOf(cmd.Context(), handle.hub, app), *timeout, func(current *v1alpha1.FleetApp, set *v1alpha1.FleetSet) (string, error) {
+		err = handle.awaitWithSet(cmd, app, fleet.SetOf(cmd.Context(), handle.hub, app), left, func(current *v1alpha1.FleetApp, set *v1alpha1.FleetSet) (string, error) {
 			app = new(*current)
 			app.Status = fleet.CurrentStatus(current, set)
 			return goal.judge(app, revisionsAt(current, set))

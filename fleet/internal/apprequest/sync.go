@@ -22,12 +22,15 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/hub"
 )
 
+// ErrNoApp is in the error for an app that does not exist.
+var ErrNoApp = errors.New("has no app")
+
 // Get reads an app.
 func Get(ctx context.Context, c client.Reader, key client.ObjectKey) (*v1alpha1.FleetApp, error) {
 	app := &v1alpha1.FleetApp{}
 	err := c.Get(ctx, key, app)
 	if apierrors.IsNotFound(err) {
-		return nil, fmt.Errorf("namespace %s has no app %q: see flotilla app list, or choose the namespace with -n", key.Namespace, key.Name)
+		return nil, fmt.Errorf("namespace %s %w %q: see flotilla app list, or choose the namespace with -n", key.Namespace, ErrNoApp, key.Name)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read app %s: %w", key, err)
