@@ -3,8 +3,13 @@ package main
 import (
 	"flag"
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"maps"
 	"os"
+	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -13,8 +18,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet"
 )
 
@@ -95,7 +102,8 @@ func apiReference(t *testing.T, installation fleet.Installation) string {
 		t.Fatal(err)
 	}
 	var page strings.Builder
-	page.WriteString("# API\n\n`make generate` writes this page from the CRDs of `flotilla.dev/v1alpha1`. `kubectl explain` shows the same.\n")
+	page.WriteString("# API\n\n`make generate` writes this page from the types of `flotilla.dev/v1alpha1`. `kubectl explain` shows the same, but does not\n" +
+		"go into the large parts of a FleetApp's status, such as `history` and `operationState`: the CRD has no schema for those.\n")
 	// A shape that recurs, such as an app's spec in a set's template, is listed where it first stands.
 	first := map[string]string{}
 	var walk func(kind, path string, schema apiextensionsv1.JSONSchemaProps)
@@ -143,8 +151,69 @@ func apiReference(t *testing.T, installation fleet.Installation) string {
 			t.Fatal(err)
 		}
 		schema := crd.Spec.Versions[0].Schema.OpenAPIV3Schema
+		if crd.Spec.Names.Kind == "FleetApp" {
+			status, whole := schema.Properties["status"], schemaOf(reflect.TypeFor[v1alpha1.FleetAppStatus](), fieldComments(t))
+			for name, field := range status.Properties {
+				if field.XPreserveUnknownFields != nil {
+					status.Properties[name] = whole.Properties[name]
+				}
+			}
+		}
 		fmt.Fprintf(&page, "\n## %s\n\n%s\n\n| field | type | meaning |\n|---|---|---|\n", crd.Spec.Names.Kind, schema.Description)
 		walk(crd.Spec.Names.Kind, "", *schema)
 	}
 	return page.String()
+}
+
+// schemaOf describes a Go type as far as the page needs it. It is for the fields that have no schema in their CRD.
+func schemaOf(t reflect.Type, comments map[string]string) (schema apiextensionsv1.JSONSchemaProps) {
+	switch kind := t.Kind(); {
+	case kind == reflect.Pointer:
+		return schemaOf(t.Elem(), comments)
+	case kind == reflect.Slice:
+		schema.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: new(schemaOf(t.Elem(), comments))}
+	case kind == reflect.String, t == reflect.TypeFor[metav1.Time](), t == reflect.TypeFor[metav1.MicroTime]():
+		schema.Type = "string"
+	case kind == reflect.Bool:
+		schema.Type = "boolean"
+	case kind == reflect.Int32, kind == reflect.Int64:
+		schema.Type = "integer"
+	case kind == reflect.Struct:
+		schema.Type, schema.Properties = "object", map[string]apiextensionsv1.JSONSchemaProps{}
+		for f := range t.Fields() {
+			name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
+			field, comment := schemaOf(f.Type, comments), comments[t.Name()+"."+f.Name]
+			if options == "inline" {
+				maps.Copy(schema.Properties, field.Properties)
+				schema.Required = append(schema.Required, field.Required...)
+				continue
+			}
+			field.Description, _, _ = strings.Cut(comment, "\n+")
+			if schema.Properties[name] = field; options == "" && !strings.Contains(comment, "\n+optional") {
+				schema.Required = append(schema.Required, name)
+			}
+		}
+	}
+	return schema
+}
+
+// fieldComments returns those of the API's types, by "Type.Field".
+func fieldComments(t *testing.T) map[string]string {
+	comments := map[string]string{}
+	files, _ := filepath.Glob("../../api/v1alpha1/*.go")
+	for _, name := range files {
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var owner string
+		for node := range ast.Preorder(file) {
+			if spec, ok := node.(*ast.TypeSpec); ok {
+				owner = spec.Name.Name
+			} else if field, ok := node.(*ast.Field); ok && field.Doc != nil && len(field.Names) > 0 {
+				comments[owner+"."+field.Names[0].Name] = strings.TrimSpace(field.Doc.Text())
+			}
+		}
+	}
+	return comments
 }
