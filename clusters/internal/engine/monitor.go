@@ -28,6 +28,8 @@ const (
 	explainTimeout = 5 * time.Second
 	// explainLimit bounds the objects of one app whose cause is read.
 	explainLimit = 3
+	// pollEvery is how often an object is judged again whose verdict may change without an event.
+	pollEvery = 3 * time.Minute
 )
 
 // monitor judges the health of a cluster's objects, and reads why one is unhealthy.
@@ -72,6 +74,12 @@ func (m *monitor) observe(ctx context.Context, live *unstructured.Unstructured) 
 		m.reporting[kind.GroupKind()] = true
 	}
 	return seen
+}
+
+// changesSilently reports whether no watch would tell that the verdict on an object has changed.
+func (m *monitor) changesSilently(kind schema.GroupVersionKind) bool {
+	resource, err := m.conn.APIs.Lookup(kind)
+	return err == nil && !resource.Watchable || m.rules().ReadsClock(kind.GroupKind())
 }
 
 // incarnation is one spec of one object. A cause found for another is stale.
@@ -153,6 +161,9 @@ func (c *healthCheck) of(ctx context.Context, live *unstructured.Unstructured) v
 	seen := c.monitor.observe(ctx, live)
 	state := seen.HealthStatus
 	state.Message = syncerr.Clip(state.Message)
+	if c.monitor.changesSilently(live.GroupVersionKind()) {
+		c.recheckAfter(pollEvery)
+	}
 	if seen.Wait > 0 {
 		c.recheckAfter(seen.Wait)
 		return state

@@ -53,6 +53,20 @@ func TestAVerdictOnAnUnchangedObjectFollowsAllElseThatItRestsOn(t *testing.T) {
 	s.wantField(settings, "data.value", "git")
 }
 
+func TestAnAppIsComparedAgainOnlyIfItsHealthCheckReadsTheClock(t *testing.T) {
+	s := newSite(t)
+	a := s.app("web").sync("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: certificate}\ndata: {expires: '99999999999'}")
+	for now, timed := range map[string]bool{"os.time()": true, "cost or 0": false} {
+		script := `return {status = (` + now + `) < tonumber(obj.data.expires) and "Healthy" or "Degraded"}`
+		rules, err := clusters.ParseHealthRules(clusters.HealthRuleSource{Data: map[string]string{"resource.customizations.health.ConfigMap": script}})
+		e2e.Must(t, err)
+		s.cluster.SetHealthRules(rules)
+		if after := a.isHealth(v1alpha1.HealthHealthy).RecheckAfter; (after > 0) != timed {
+			t.Errorf("with %s the next comparison is due after %s", now, after)
+		}
+	}
+}
+
 // This test is not parallel, since it counts the process's allocations.
 func TestComparingUnchangedObjectsDoesNotDecodeThem(t *testing.T) {
 	const keys = 5000

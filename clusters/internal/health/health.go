@@ -61,6 +61,15 @@ func (a *Assessor) BuiltInAlone(kind schema.GroupKind) bool {
 	return builtInFor(kind) != nil && (a == nil || ruleFor(a.rules, kind) == nil && a.scripts.indexFor(kind) < 0)
 }
 
+// ReadsClock reports whether an object's health may change with nothing but the time.
+func (a *Assessor) ReadsClock(kind schema.GroupKind) bool {
+	if a == nil {
+		return false
+	}
+	i := a.scripts.indexFor(kind)
+	return i >= 0 && a.scripts[i].ReadsClock
+}
+
 func (a *Assessor) judge(obj *unstructured.Unstructured) (v1alpha1.HealthStatus, basis) {
 	kind := obj.GroupVersionKind().GroupKind()
 	own := builtInFor(kind)

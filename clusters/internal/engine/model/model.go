@@ -75,7 +75,7 @@ type Comparison struct {
 	// Refs identifies the rendered objects, hooks included, with their namespaces filled in.
 	Refs []v1alpha1.ObjectRef
 	// RecheckAfter, unless zero, is when to compare again even if no change is reported:
-	// the cause of an unhealthy object is then due to be read.
+	// the cause of an unhealthy object is then due to be read, or a verdict may have changed without an event.
 	RecheckAfter time.Duration
 }
 

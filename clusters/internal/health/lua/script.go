@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -45,7 +46,9 @@ type Result struct {
 type Script struct {
 	// Invalid is its error of syntax, if it has one.
 	Invalid error
-	source  string
+	// ReadsClock says that it names os, whose only functions tell the time.
+	ReadsClock bool
+	source     string
 
 	mu sync.Mutex
 	// overran is by the digest of the object.
@@ -55,9 +58,11 @@ type Script struct {
 	restCause error
 }
 
+var namesOS = regexp.MustCompile(`\bos\b`)
+
 // New parses a script, and runs nothing.
 func New(source string) *Script {
-	s := &Script{source: strings.TrimPrefix(source, "\ufeff"), overran: map[uint64]error{}}
+	s := &Script{ReadsClock: namesOS.MatchString(source), source: strings.TrimPrefix(source, "\ufeff"), overran: map[uint64]error{}}
 	if _, err := parse.Parse(strings.NewReader(s.source), chunkName); err != nil {
 		s.Invalid = errors.New(strings.Join(strings.Fields(err.Error()), " "))
 	}
