@@ -14,16 +14,18 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
+	toolscache "k8s.io/client-go/tools/cache"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/internal/jsonobject"
 )
 
-// Much of a replica's work is to read the changes of apps.
+// Much of a replica's work is to read the changes of apps, and in a restart those of clusters.
 // client-go scans the JSON of a watch event seven times; this file scans it once. That saves
 // 22% of the replicas' CPU in the rollout of BenchmarkFleet to 3,000 apps: 21.9 s against 27.9 s.
 
 // decoding is as lenient as client-go.
-var decoding = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+var decoding = jsonobject.Lenient
 
 // skipped is a JSON value that is not wanted.
 type skipped struct{}
@@ -57,8 +59,8 @@ type appFeed struct {
 	namespace string
 }
 
-func (f appFeed) open(ctx context.Context, options metav1.ListOptions) (io.ReadCloser, error) {
-	return f.client.Get().Namespace(f.namespace).Resource(appResource).VersionedParams(&options, metav1.ParameterCodec).Stream(ctx)
+func (f appFeed) request() *rest.Request {
+	return f.client.Get().Namespace(f.namespace).Resource(appResource)
 }
 
 // each passes on the apps of a list as they come, so that they need not all be in memory at once.
@@ -68,7 +70,7 @@ func (f appFeed) each(ctx context.Context, options metav1.ListOptions, take func
 		Metadata metav1.ListMeta `json:"metadata"`
 		Items    []item          `json:"items"`
 	}
-	body, err := f.open(ctx, options)
+	body, err := f.request().VersionedParams(&options, metav1.ParameterCodec).Stream(ctx)
 	if err != nil {
 		return list.Metadata, err
 	}
@@ -87,29 +89,51 @@ func (f appFeed) each(ctx context.Context, options metav1.ListOptions, take func
 }
 
 func (f appFeed) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	return watchObjects(ctx, f.request(), options, func(d *jsontext.Decoder) (runtime.Object, error) { return decodeApp(d) })
+}
+
+// clusterSource lists a namespace's FleetClusters as source does, and has this file decode their watch.
+func clusterSource(source toolscache.Lister, client rest.Interface, namespace string) *toolscache.ListWatch {
+	return &toolscache.ListWatch{
+		ListWithContextFunc: toolscache.ToListerWithContext(source).ListWithContext,
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return watchObjects(ctx, client.Get().Namespace(namespace).Resource("fleetclusters"), options, decodeCluster)
+		},
+	}
+}
+
+func decodeCluster(d *jsontext.Decoder) (runtime.Object, error) {
+	cluster := &v1alpha1.FleetCluster{}
+	return cluster, json.UnmarshalDecode(d, cluster)
+}
+
+type objectDecoder func(*jsontext.Decoder) (runtime.Object, error)
+
+func watchObjects(ctx context.Context, collection *rest.Request, options metav1.ListOptions, decode objectDecoder) (watch.Interface, error) {
 	options.Watch, options.AllowWatchBookmarks = true, true
-	body, err := f.open(ctx, options)
+	body, err := collection.VersionedParams(&options, metav1.ParameterCodec).Stream(ctx)
 	if err != nil {
 		return nil, err
 	}
 	reporter := apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")
-	return watch.NewStreamWatcher(&appEvents{body, jsontext.NewDecoder(body, decoding)}, reporter), nil
+	return watch.NewStreamWatcher(&watchEvents{body, jsontext.NewDecoder(body, decoding), decode}, reporter), nil
 }
 
-// appEvents decodes a watch.
-type appEvents struct {
+// watchEvents decodes a watch.
+type watchEvents struct {
 	body    io.Closer
 	decoder *jsontext.Decoder
+	object  objectDecoder
 }
 
-func (e *appEvents) Close() { _ = e.body.Close() }
+func (e *watchEvents) Close() { _ = e.body.Close() }
 
-func (e *appEvents) Decode() (watch.EventType, runtime.Object, error) {
+func (e *watchEvents) Decode() (watch.EventType, runtime.Object, error) {
 	var event struct {
 		Type   watch.EventType `json:"type"`
 		Object eventObject     `json:"object"`
 	}
-	event.Object.kind = &event.Type
+	event.Object.kind, event.Object.decode = &event.Type, e.object
 	switch err := json.UnmarshalDecode(e.decoder, &event); {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		// The watcher resumes after exactly this error, and relists after others.
@@ -124,13 +148,14 @@ func (e *appEvents) Decode() (watch.EventType, runtime.Object, error) {
 
 type eventObject struct {
 	kind    *watch.EventType
+	decode  objectDecoder
 	decoded runtime.Object
 }
 
 func (o *eventObject) UnmarshalJSONFrom(d *jsontext.Decoder) (err error) {
 	switch *o.kind {
 	case watch.Added, watch.Modified, watch.Deleted, watch.Bookmark:
-		o.decoded, err = decodeApp(d)
+		o.decoded, err = o.decode(d)
 		return err
 	case watch.Error:
 		o.decoded = &metav1.Status{}

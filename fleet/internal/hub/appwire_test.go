@@ -34,14 +34,41 @@ func feedOf(t *testing.T, body string) appFeed {
 	return appFeed{client: apps, namespace: "hub"}
 }
 
-func TestAppsDecodeAsClientGoDecodesThem(t *testing.T) {
-	fill := randfill.NewWithSeed(1).NilChance(0.1).NumElements(1, 2).Funcs(
+func newFiller() *randfill.Filler {
+	return randfill.NewWithSeed(1).NilChance(0.1).NumElements(1, 2).Funcs(
 		func(raw *runtime.RawExtension, c randfill.Continue) {
 			raw.Raw = fmt.Appendf(nil, `{"n":[%d,null]}`, c.Int63())
 		},
 		func(fields *metav1.FieldsV1, _ randfill.Continue) { _ = fields.UnmarshalJSON([]byte(`{"f:spec":{}}`)) },
 		func(d *metav1.Duration, c randfill.Continue) { d.Duration = time.Duration(c.Intn(1000)) * time.Second },
 	)
+}
+
+func TestAWatchOfClustersDecodesAsClientGoDoes(t *testing.T) {
+	fill, stream := newFiller(), ""
+	want := make([]v1alpha1.FleetCluster, 50)
+	for i := range want {
+		var sent v1alpha1.FleetCluster
+		fill.Fill(&sent)
+		sent.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("FleetCluster"))
+		body, err := json.Marshal(&sent)
+		must(t, err)
+		_, _, err = codecs.UniversalDeserializer().Decode(body, nil, &want[i])
+		must(t, err)
+		stream += fmt.Sprintf(`{"type":"MODIFIED","object":%s}`+"\n", body)
+	}
+	w, err := clusterSource(nil, feedOf(t, stream).client, "hub").WatchWithContext(t.Context(), metav1.ListOptions{})
+	must(t, err)
+	defer w.Stop()
+	for i := range want {
+		if got := (<-w.ResultChan()).Object; !equality.Semantic.DeepEqual(got, runtime.Object(&want[i])) {
+			t.Fatal(diff.Diff(&want[i], got))
+		}
+	}
+}
+
+func TestAppsDecodeAsClientGoDecodesThem(t *testing.T) {
+	fill := newFiller()
 	var sent, want v1alpha1.FleetAppList
 	fill.NumElements(1, 2).Fill(&sent.ListMeta)
 	sent.Items = make([]v1alpha1.FleetApp, 100)

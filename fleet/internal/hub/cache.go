@@ -132,6 +132,10 @@ func newCache(h *Hub, namespace string) (cache.Cache, *stores, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	reader, err := appClient(h.Config, h.informerClient())
+	if err != nil {
+		return nil, nil, err
+	}
 	own := &stores{apps: newAppStore(h.namespaces.apps, &h.summarizer, h.rightShard)}
 	c, err := cache.New(h.Config, cache.Options{
 		HTTPClient:        h.informerClient(),
@@ -141,6 +145,9 @@ func newCache(h *Hub, namespace string) (cache.Cache, *stores, error) {
 		DefaultTransform:  cache.TransformStripManagedFields(),
 		ByObject:          map[client.Object]cache.ByObject{&corev1.Secret{}: {Label: notStored}},
 		NewInformer: func(source toolscache.ListerWatcher, kind runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
+			if _, ok := kind.(*v1alpha1.FleetCluster); ok {
+				source = clusterSource(source, reader, namespace)
+			}
 			informer := toolscache.NewSharedIndexInformer(source, kind, resync, indexers)
 			own.note(kind, informer.GetIndexer())
 			return informer
