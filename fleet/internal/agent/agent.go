@@ -96,10 +96,7 @@ func Run(ctx context.Context, o Options) (err error) {
 	for ctx.Err() == nil {
 		began := time.Now()
 		connected, err := a.connect(ctx)
-		if time.Since(began) > steadyAfter {
-			pause = 0
-		}
-		if connected {
+		if pause = longestPause(pause, time.Since(began), err); connected {
 			logged = ""
 		}
 		if err == nil || ctx.Err() != nil {
@@ -109,14 +106,23 @@ func Run(ctx context.Context, o Options) (err error) {
 			logged = err.Error()
 			o.Log.Warn("not connected to the hub; trying again", "cause", logged)
 		}
-		policy := redials
-		if errors.Is(err, tunnel.ErrRefused) {
-			policy = refusals
-		}
-		pause = policy.Next(pause)
 		backoff.Sleep(ctx, mathrand.N(pause))
 	}
 	return nil
+}
+
+// longestPause follows an attempt that took so long and ended with err. last is the one before that attempt.
+func longestPause(last, took time.Duration, err error) time.Duration {
+	if took > steadyAfter {
+		last = 0
+	}
+	switch {
+	case err == nil:
+		return last
+	case errors.Is(err, tunnel.ErrRefused):
+		return refusals.Next(last)
+	}
+	return redials.Next(last)
 }
 
 func (a *agent) serveHealth(w http.ResponseWriter, r *http.Request) {
