@@ -26,5 +26,6 @@ func (w *worker) restWhenIdle() {
 		w.idle.timer = time.AfterFunc(wait, func() { w.queue.Mention(w.key) })
 	} else if w.record.Settled() && w.hub.Summaries.Compact(w.record.App) {
 		w.record.Record, w.operator.started = decide.Record{}, nil
+		w.hub.Log.Debug("an app is idle", "app", w.key, "version", w.version)
 	}
 }
