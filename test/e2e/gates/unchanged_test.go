@@ -1,6 +1,8 @@
 package gates_test
 
 import (
+	"bufio"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -14,6 +16,7 @@ import (
 	"flotilla.dev/flotilla/test/e2e"
 	"flotilla.dev/flotilla/test/sandbox"
 	"flotilla.dev/flotilla/test/sandbox/gitserver"
+	"flotilla.dev/flotilla/test/sandbox/kubelet"
 )
 
 // ownFiles gives each of the apps a directory with its ConfigMap at a version.
@@ -79,4 +82,39 @@ func TestACommitWritesOnlyTheAppsThatItChanges(t *testing.T) {
 	if now := s.AwaitRollout("shop", squashed).Status.Release; now != release || healed.Status.OperationState.Number != 1 {
 		t.Errorf("the set has gone from %s to %s, and the app has run %d operations", release, now, healed.Status.OperationState.Number)
 	}
+}
+
+func TestAWaitForAnAppThatALargeSetHasYetToMakeGoesOnOnceItIsMade(t *testing.T) {
+	apps := []string{"dev-0"}
+	for i := range 100 {
+		apps = append(apps, fmt.Sprintf("prod-%d", i))
+	}
+	s := newShop(t, apps...)
+	s.Start(1)
+	s.Member("dev").Kubelet.Override(s.Namespace, "smoke", kubelet.Hang)
+	s.Commit(gitserver.Files{"chart/values.yaml": "{version: v1, hook: {phase: PostSync, image: smoke}}"})
+	s.apply()
+	s.AwaitSet("shop", "has its apps", func(set *v1alpha1.FleetSet) bool { return int(set.Status.Apps) == len(apps) })
+	s.Refused(`has no app "prod-7" yet, and set shop is still making its apps`, "app", "get", "prod-7")
+	s.Refused("gave up after 1s", "app", "wait", "prod-7", "--timeout", "1s")
+
+	ctx, stop := context.WithTimeout(t.Context(), e2e.Patience)
+	wait := s.Command(ctx, nil, "app", "wait", "prod-7")
+	stderr, err := wait.StderrPipe()
+	e2e.Must(t, err)
+	e2e.Must(t, wait.Start())
+	defer func() { stop(); _ = wait.Wait() }()
+	lines := bufio.NewScanner(stderr)
+	await := func(text string) {
+		t.Helper()
+		for lines.Scan() {
+			if t.Log(lines.Text()); strings.Contains(lines.Text(), text) {
+				return
+			}
+		}
+		t.Fatalf("the wait has ended without saying %q", text)
+	}
+	await("does not exist yet")
+	s.CLI("rollout", "pause", "shop")
+	await(v1alpha1.ReasonWaitingForStep)
 }

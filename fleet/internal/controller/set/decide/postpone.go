@@ -21,7 +21,7 @@ func postpones(p *Plan, requeue *Requeue) (bool, error) {
 	s, status := p.state, &p.decision.Status
 	wait := status.WaitingFor
 	moving := status.Phase == v1alpha1.RolloutProgressing && wait != nil && wait.Reason == v1alpha1.WaitAppProgressing
-	if !moving || status.Apps <= manyApps || len(s.Apps) >= int(status.Apps) || len(p.input.Leaving) > 0 {
+	if !moving || status.Paused != nil || status.Aborted != nil || status.Apps <= manyApps || len(s.Apps) >= int(status.Apps) || len(p.input.Leaving) > 0 {
 		return false, nil
 	}
 	// Before a cutover nothing moves, and people compare every app with what runs.

@@ -17,6 +17,7 @@ func TestALargeSetMakesTheAppsOfLaterStepsOnlyWhenTheyAreNeeded(t *testing.T) {
 		"healthy web-dev":  {1 + prod, 1 + prod},
 		"degraded web-dev": {1 + prod, 1},
 		"observed web-dev": {1 + prod, 1},
+		"Pause shop":       {1 + prod, 1},
 		"later":            {1 + prod, 1},
 		"set other {spec: {dependsOn: [shop]}}; release other": {1 + prod, 1},
 	} {
