@@ -67,7 +67,7 @@ func observeApps(s *State, wanted []*release.Release, conflicts map[string]strin
 				state = stateOf(s, app)
 				_, state.Pinned = pinned[app.Name]
 				state.Unpinned = !state.Pinned && state.Release != BaseOf(app)
-				if state.State == rollout.Failed && awaitsRevisions(&s.Build, app) {
+				if state.State == rollout.Failed && awaitsRevisions(s, app) {
 					state.State = rollout.Pending
 				}
 			}

@@ -131,12 +131,10 @@ func (s *scenario) hubEvent(verb, name, rest string) bool {
 		for app := range strings.FieldsSeq(name + " " + rest) {
 			s.say("%s belongs to %s, and is being deleted: %t", app, v1alpha1.SetOf(s.apps[app]), s.apps[app].DeletionTimestamp != nil)
 		}
-	case "unreadable":
+	case "unreadable", "unsigned", "observed":
 		app := *s.apps[name]
-		app.Status.Conditions, s.apps[name] = []metav1.Condition{{Type: v1alpha1.ConditionReady, Reason: v1alpha1.ReasonRenderFailed, Message: "no such commit"}}, &app
-	case "observed":
-		app := *s.apps[name]
-		app.Status.Conditions, s.apps[name] = []metav1.Condition{{Type: v1alpha1.ConditionReady, Reason: v1alpha1.ReasonObserveOnly}}, &app
+		reason := map[string]string{"unreadable": v1alpha1.ReasonRenderFailed, "unsigned": v1alpha1.ReasonUnsigned, "observed": v1alpha1.ReasonObserveOnly}[verb]
+		app.Status.Conditions, s.apps[name] = []metav1.Condition{{Type: v1alpha1.ConditionReady, Reason: reason, Message: "no such commit"}}, &app
 	case "commit":
 		s.commit = name
 	case "later":

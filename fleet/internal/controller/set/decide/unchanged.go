@@ -49,17 +49,24 @@ var unreadable = []string{v1alpha1.ReasonRenderFailed, v1alpha1.ReasonSourceUnav
 // atNewestRevisions returns an app at the newest revisions, if it needs them and they give it the same, or
 // else nil. It needs them after a force push, and whenever it cannot read its own. That passes no gate,
 // since it changes nothing that is deployed.
-func atNewestRevisions(b *Build, live *v1alpha1.AppSummary) *v1alpha1.FleetApp {
+func atNewestRevisions(s *State, live *v1alpha1.AppSummary) *v1alpha1.FleetApp {
 	if !Deployed(live) || live.DeletionTimestamp != nil {
 		return nil
 	}
-	reason, given := readyOf(live.Status.Conditions).Reason, *live.Spec.Release
+	b, reason, given := &s.Build, readyOf(live.Status.Conditions).Reason, *live.Spec.Release
 	failing := slices.Contains(unreadable, reason)
 	if !failing && !b.Rewritten || live.Status.ObservedGeneration != live.Generation || BaseOf(live) != given.Name {
 		return nil
 	}
-	newest := b.Readings[live.Name]
-	if newest.Given != live.Annotations[v1alpha1.AnnotationGiven] || len(newest.Revisions) != len(given.Revisions) {
+	newest, has := b.Readings[live.Name], live.Annotations[v1alpha1.AnnotationGiven]
+	if newest.Given != has && reason == v1alpha1.ReasonUnsigned {
+		// A change waits for its step. A release in between may have a key that is still trusted.
+		own, _ := OwnRelease(s.Releases, live)
+		if record := own.App(live.Name); record != nil {
+			newest = Reading{record.Given, record.Revisions}
+		}
+	}
+	if newest.Given != has || len(newest.Revisions) != len(given.Revisions) {
 		return nil
 	}
 	// A commit that is still on its branch will do. If it has never rendered, no later one would.
@@ -74,7 +81,7 @@ func atNewestRevisions(b *Build, live *v1alpha1.AppSummary) *v1alpha1.FleetApp {
 }
 
 // awaitsRevisions reports whether an app fails to render revisions that are being replaced, which is no fault of its release.
-func awaitsRevisions(b *Build, app *v1alpha1.AppSummary) bool {
+func awaitsRevisions(s *State, app *v1alpha1.AppSummary) bool {
 	replaced := app.Status.ObservedGeneration != app.Generation && app.Status.Release == releaseOf(app)
-	return readyOf(app.Status.Conditions).Reason == v1alpha1.ReasonRenderFailed && (replaced || atNewestRevisions(b, app) != nil)
+	return readyOf(app.Status.Conditions).Reason == v1alpha1.ReasonRenderFailed && (replaced || atNewestRevisions(s, app) != nil)
 }

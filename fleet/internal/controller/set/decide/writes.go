@@ -93,7 +93,7 @@ func planWrites(p *Plan, hotfixes []Hotfix, out *Outcome) error {
 			return fmt.Errorf("app %s: %w", record.Name, err)
 		} else if app != nil {
 			writes = append(writes, Write{Kind: WriteApply, App: app})
-		} else if app := atNewestRevisions(&s.Build, s.Apps[record.Name]); app != nil {
+		} else if app := atNewestRevisions(s, s.Apps[record.Name]); app != nil {
 			writes = append(writes, Write{Kind: WriteRename, App: app})
 		}
 	}
