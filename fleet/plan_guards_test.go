@@ -42,6 +42,29 @@ spec:
 	}
 }
 
+func TestValuesThatBecomeBlankPruneNothing(t *testing.T) {
+	const on = "enabled: true"
+	gated := "{{ if .Values.enabled }}\n" + configMap("b", "x") + "\n{{ end }}"
+	for blanked, c := range map[string]struct {
+		app   string
+		files files
+	}{
+		"a/values.yaml":                 {app("a", "path: a"), files{"a/values.yaml": on, "a/templates/b.yaml": gated}},
+		"a/charts/sub/values.yaml":      {app("a", "path: a"), files{"a/charts/sub/Chart.yaml": chartYAML, "a/charts/sub/values.yaml": on, "a/charts/sub/templates/b.yaml": gated}},
+		"a/charts/sub/templates/b.yaml": {app("a", "path: a"), files{"a/charts/sub/Chart.yaml": chartYAML, "a/charts/sub/templates/b.yaml": configMap("b", "x")}},
+		"envs/prod":                     {app("a", "path: a, helm: {valueFiles: [/envs/spare.yaml, /envs/prod]}"), files{"envs/prod": on, "envs/spare.yaml": "\n", "a/templates/b.yaml": gated}},
+		"envs/prod.yaml": {`{apiVersion: flotilla.dev/v1alpha1, kind: FleetApp, metadata: {name: a}, spec: {
+  sources: [{repoURL: "${REPO}", path: a, helm: {valueFiles: [$values/envs/prod.yaml]}}, {repoURL: "${REPO}", ref: values}],
+  destination: {name: in-cluster, namespace: shop}, syncPolicy: {automated: {prune: true}}}}`, files{"envs/prod.yaml": on, "a/templates/b.yaml": gated}},
+	} {
+		t.Run(blanked, func(t *testing.T) {
+			w := newWorkTree(t, c.files, files{"sets/a.yaml": c.app, "a/Chart.yaml": chartYAML, "a/templates/a.yaml": configMap("a", "x")})
+			w.plan(files{blanked: "\r\n"}).says("HELD", blanked+" is empty").never("DELETE")
+			w.plan(files{blanked: "# off\n"}).says("DELETE").never("HELD")
+		})
+	}
+}
+
 func TestAFileThatBecomesBlankPrunesNothing(t *testing.T) {
 	for tool, more := range map[string]files{
 		"a directory": {},

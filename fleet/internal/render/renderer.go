@@ -154,7 +154,7 @@ func (r *Renderer) renderApp(ctx context.Context, app *v1alpha1.FleetApp, revisi
 			failure = inSource(app, p.index, errors.New(excerpt.Ends(rendered.Failure, maxMessage)))
 		}
 		// Nobody can mend a chart from a repository, and its makers have seen their files.
-		if app.Spec.AllSources()[p.index].Chart == "" {
+		if blank = append(blank, rendered.BlankElsewhere...); app.Spec.AllSources()[p.index].Chart == "" {
 			blank = append(blank, rendered.Blank...)
 		}
 		renderings, used = append(renderings, rendered), append(used, keys...)

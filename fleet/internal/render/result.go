@@ -30,7 +30,7 @@ type Result struct {
 	LacksPlugin bool
 	// EmptySources holds the indexes of the sources that were rendered and gave no objects but hooks.
 	EmptySources []int
-	// BlankFiles names the files of manifests that hold nothing, not even a comment.
+	// BlankFiles names the files of manifests and values that hold nothing, not even a comment.
 	BlankFiles []string
 	// Warnings tell of input that was passed over.
 	Warnings []string

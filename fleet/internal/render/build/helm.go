@@ -19,6 +19,9 @@ import (
 // defaultKubeVersion stands in where no cluster is known. It is that of the Kubernetes libraries.
 const defaultKubeVersion = "v1.37.0"
 
+// DependencyMount begins the directory of each dependency that a chart does not hold itself.
+const DependencyMount = "charts/dependency-"
+
 // helmRender is a job with its chart loaded.
 type helmRender struct {
 	*Helm
@@ -62,12 +65,30 @@ func (b *Builder) helm(job *Job) (*Output, error) {
 		out = &Output{Failure: h.shown(err.Error()), ReadsAppName: true, ReadsCapabilities: true}
 	}
 	out.LooksUp, out.Lookups, out.Secrets = h.offline.lookedUp, h.offline.lookups, values.secrets
+	h.noteBlankFiles(out)
+	return out, nil
+}
+
+// givesObjects matches the files that decide which objects a chart and its unpacked subcharts have.
+var givesObjects = regexp.MustCompile(`^(charts/[^/]+/)*(templates/|crds/|values\.yaml$)`)
+
+// noteBlankFiles passes over the dependencies that were fetched, which are in no directory of the source.
+func (h *helmRender) noteBlankFiles(out *Output) {
 	for _, file := range h.chart.Raw {
-		if (strings.HasPrefix(file.Name, "templates/") || strings.HasPrefix(file.Name, "crds/")) && isBlank(file.Name, file.Data) {
-			out.Blank = append(out.Blank, path.Join(job.Dir, file.Name))
+		if givesObjects.MatchString(file.Name) && !strings.HasPrefix(file.Name, DependencyMount) && isBlank(file.Name, file.Data) {
+			out.Blank = append(out.Blank, path.Join(h.dir, file.Name))
 		}
 	}
-	return out, nil
+	for _, file := range h.ValueFiles {
+		data, read := h.job.Files[file.Name]
+		switch name, fetched := strings.CutPrefix(file.Name, RemoteMount+"/"); {
+		case !read || !holdsNothing(data):
+		case fetched || strings.HasPrefix(name, "$"):
+			out.BlankElsewhere = append(out.BlankElsewhere, name)
+		default:
+			out.Blank = append(out.Blank, name)
+		}
+	}
 }
 
 func (h *helmRender) clusterCapabilities() (*chartutil.Capabilities, error) {

@@ -30,8 +30,9 @@ type Output struct {
 	// Varying holds, by an object's index, the paths of its fields that another render would change.
 	Varying  map[int][][]string
 	Warnings []string
-	// Blank names the files of manifests that hold nothing, not even a comment.
-	Blank []string
+	// Blank names the source's files of manifests and values that hold nothing, not even a comment.
+	// BlankElsewhere names such value files of other sources and URLs.
+	Blank, BlankElsewhere []string
 	// Places holds the file of each of Argo CD's objects, by its kind and name, where that is known.
 	Places map[string]string
 	// Secrets holds the values that were decrypted.
@@ -51,8 +52,10 @@ type Output struct {
 
 // isBlank reports whether a file is named like a manifest and holds only white space.
 func isBlank(name string, data []byte) bool {
-	return manifest.IntendedName(name) == name && len(bytes.TrimSpace(manifest.Clean(data))) == 0
+	return manifest.IntendedName(name) == name && holdsNothing(data)
 }
+
+func holdsNothing(data []byte) bool { return len(bytes.TrimSpace(manifest.Clean(data))) == 0 }
 
 // prints reports whether an object holds a text.
 func (o *Output) prints(text string) bool {

@@ -48,7 +48,7 @@ func (s *scan) chartParts(repo *Repo, dir string, passCredentials bool, valuesRe
 		} else if err != nil {
 			return nil, faultAt(repo, path.Join(dir, d.file), fmt.Sprintf("dependencies[%d]", d.index), fmt.Errorf("dependency %s: %w", d.name, err))
 		}
-		sub.mount = fmt.Sprintf("charts/dependency-%d", i)
+		sub.mount = fmt.Sprint(build.DependencyMount, i)
 		charts, used = append(charts, sub), used.or(sub.calls)
 	}
 	if used.tpl && !used.files {
