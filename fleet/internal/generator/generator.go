@@ -60,6 +60,8 @@ type App struct {
 	FleetApp v1alpha1.FleetApp
 	// Params may be shared among apps: never change them.
 	Params map[string]any
+
+	concealer *concealer
 }
 
 // evaluation is one run of a set's generators.
@@ -68,18 +70,22 @@ type evaluation struct {
 	set     *v1alpha1.FleetSet
 	servers servers
 	trees   map[[2]string]fs.FS
+	// These are set once a plugin has answered.
+	answered  []params
+	concealer *concealer
 	// These count towards maxWork and maxParamBytes.
 	work, paramBytes int
 }
 
 // Generate returns all of a set's apps, sorted by name, or an error.
-func Generate(ctx context.Context, set *v1alpha1.FleetSet, in Inputs) ([]App, error) {
+func Generate(ctx context.Context, set *v1alpha1.FleetSet, in Inputs) (_ []App, err error) {
 	roots, err := compile(set)
 	if err != nil {
 		return nil, err
 	}
 	in.Namespace, in.Web = cmp.Or(in.Namespace, set.Namespace), cmp.Or(in.Web, NewWeb())
 	p := &evaluation{Inputs: in, set: set, servers: servers{&in, set}, trees: map[[2]string]fs.FS{}}
+	defer func() { err = p.concealer.conceal(err, "", p.answered...) }()
 	rows := make([][]params, len(roots))
 	total := 0
 	for i, root := range roots {
@@ -107,7 +113,7 @@ func Generate(ctx context.Context, set *v1alpha1.FleetSet, in Inputs) ([]App, er
 					app.Name, first, from)
 			}
 			origins[app.Name] = from
-			apps = append(apps, App{FleetApp: app, Params: row})
+			apps = append(apps, App{FleetApp: app, Params: row, concealer: p.concealer})
 		}
 	}
 	// An App is too large to copy for each comparison.

@@ -51,7 +51,13 @@ func (p *evaluation) plugin(ctx context.Context, spec *v1alpha1.PluginGenerator,
 		}
 		rows[i]["generator"] = params{"input": input}
 	}
-	return p.shapeAll(rows)
+	if rows, err = p.shapeAll(rows); err != nil {
+		return nil, err
+	}
+	if p.answered = append(p.answered, rows...); p.concealer == nil {
+		p.concealer = newConcealer(p.set)
+	}
+	return rows, nil
 }
 
 func (s servers) pluginServer(ctx context.Context, configMap string) (web.Server, error) {

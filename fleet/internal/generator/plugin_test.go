@@ -1,9 +1,12 @@
 package generator
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -48,6 +51,36 @@ func TestPlugin(t *testing.T) {
 		"a token in a ConfigMap": {spec: "generators: [" + plugin("literal", "") + "]", name: "x", wantErr: []string{"$SECRET:KEY"}},
 		"no ConfigMap":           {spec: "generators: [" + plugin("gone", "") + "]", name: "x", wantErr: []string{`found no configmaps "gone" in namespace team`}},
 	})
+}
+
+func TestNoErrorQuotesWhatAPluginHasAnswered(t *testing.T) {
+	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{"output": {"parameters": [{"app": "shop", "db": {"password": "Swordfish#Marlin"}, "pin": 90210, "long": %q}, {"app": "mail", "pin": 90210}]}}`,
+			strings.Repeat("Marlin", 100))
+	}))
+	in := Inputs{Objects: objectsOf(t, fmt.Sprintf(`%s---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: own}, data: {baseUrl: %q, token: "$scm:token"}}`, tokenSecret, url))}
+	const plugin = "{plugin: {configMapRef: {name: own}}}"
+	const alone = "goTemplate: true\ngenerators: [" + plugin + "]\n"
+	secret := regexp.MustCompile(`(?i)swordf|marlin|90210|U3dvcmRmaXNo`)
+	for name, c := range map[string]struct{ spec, name, says string }{
+		"in a name":           {alone, "web-{{.db.password}}", `"web-***#***" is no valid name`},
+		"encoded":             {alone, "{{b64enc .db.password}}", "is no valid name"},
+		"cut short":           {alone, "{{.long}}", "is no valid name"},
+		"twice":               {alone, "web{{.pin}}", "duplicate app name"},
+		"in a failure":        {alone, `{{fail (print "weak:" (upper .db.password) "x")}}`, "weak:***#***"},
+		"in a patch":          {alone + `templatePatch: "metadata: {labels: {a: '{{.db.password}}'}}"`, "{{.app}}", "labels: Invalid value"},
+		"as a key of a merge": {"generators: [{merge: {mergeKeys: [pin], generators: [" + plugin + ", {list: {elements: []}}]}}]", "x", "parameter sets 1 and 2 have the same merge keys"},
+	} {
+		_, err := Generate(t.Context(), newSet(t, c.spec, c.name, ""), in)
+		if err == nil || secret.MatchString(err.Error()) || !strings.Contains(err.Error(), c.says) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	apps := mustGenerate(t, newSet(t, alone, "{{.app}}", ""), in)
+	if err := apps[1].Conceal(fmt.Errorf("shop has no file Swordfish.yaml: %w", io.EOF)); err.Error() != "shop has no file ***.yaml: EOF" || !errors.Is(err, io.EOF) {
+		t.Errorf("a later error is %v", err)
+	}
 }
 
 func TestClusterDecisionResource(t *testing.T) {

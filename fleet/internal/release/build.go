@@ -142,7 +142,7 @@ func (b *Builder) pinAll(ctx context.Context, request Request, generated []gener
 	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), parallelPins, len(generated), func(i int) {
 		var err error
 		if apps[i], err = b.pin(ctx, request, &generated[i], pinner); err != nil {
-			errs[i] = fmt.Errorf("app %s: %w", generated[i].FleetApp.Name, err)
+			errs[i] = fmt.Errorf("app %s: %w", generated[i].FleetApp.Name, generated[i].Conceal(err))
 		}
 	})
 	return apps, errs

@@ -21,6 +21,8 @@ type Rollout struct {
 	Apps     decide.Apps
 	Clusters *destination.Index
 	Release  *release.Release
+	// Earlier holds the generators of the releases that the apps run, whose values are in their specs.
+	Earlier []v1alpha1.Generator
 }
 
 // clusterName is the name that people know a destination by. cluster may be nil.
@@ -87,7 +89,9 @@ func guarded(set string, count int) *v1alpha1.Danger {
 
 // StepDiff returns what a step would get, in about limit bytes of JSON. again says that a source could not be reached.
 func (r Rollout) StepDiff(ctx context.Context, ancestry Ancestry, index, limit int) (d v1alpha1.Diff, again bool, err error) {
-	pairs, above := r.waiting(index), ancestry.Of(ctx, r.Set)
+	set := *r.Set
+	set.Spec.Generators = slices.Concat(set.Spec.Generators, r.Earlier)
+	pairs, above := r.waiting(index), ancestry.Of(ctx, &set)
 	for _, pair := range pairs {
 		for _, side := range []*Side{pair.Before, pair.After} {
 			if side != nil {

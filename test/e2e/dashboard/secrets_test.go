@@ -115,6 +115,12 @@ func TestInheritedAndReplacedSecretsAreInNoLogManifestOrDiff(t *testing.T) {
 	}
 	shows("lone/logs", "the token is ***", derived)
 	shows("lone/manifest?kind=ConfigMap&name=lone&namespace="+e.Namespace, "may have put a secret into its spec")
+	admin, _ := account(e, "admin", `{apiGroups: ["*"], resources: ["*"], verbs: ["*"]}`)
+	ui, uiKey, _ := strings.Cut(startUI(e, admin, ""), "/#key=")
+	local := ask(t, ui+"/api/v1/apps/"+e.Namespace+"/lone/manifest?kind=ConfigMap&name=lone&namespace="+e.Namespace, "", "Flotilla-Key: "+uiKey)
+	if local.is(200, "may have put a secret into its spec") != nil || strings.Contains(local.body, "Swordfish") {
+		t.Errorf("flotilla ui shows %+v", local)
+	}
 	e.Commit(settings("{{ .Values.token }}"))
 	shows("lone/diff", "login: '*** (after)'", derived)
 	if diff := e.Run("app", "diff", "lone").Stdout; !strings.Contains(diff, "*** (after)") || strings.Contains(diff, "Swordfish") || strings.Contains(diff, derived) {

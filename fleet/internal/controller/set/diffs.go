@@ -81,6 +81,20 @@ func (d *diffs) update(ctx context.Context, state *decide.State, out *decide.Out
 	d.start(ctx, state, status, wanted, diffsBudget/(len(known.Steps)+len(known.Pending)))
 }
 
+func earlierGenerators(state *decide.State) (generators []v1alpha1.Generator) {
+	seen := map[string]bool{}
+	for _, app := range state.Apps {
+		if !decide.Deployed(app) || seen[decide.BaseOf(app)] {
+			continue
+		}
+		seen[decide.BaseOf(app)] = true
+		if running, _ := state.Releases.Get(decide.BaseOf(app)); running != nil {
+			generators = append(generators, running.Spec.Generators...)
+		}
+	}
+	return generators
+}
+
 func awaitsPerson(status *v1alpha1.FleetSetStatus) bool {
 	wait := status.WaitingFor
 	return wait != nil && (wait.Reason == v1alpha1.WaitApproval || wait.Reason == v1alpha1.WaitPaused || wait.Reason == v1alpha1.WaitDeletionGuard)
@@ -92,7 +106,7 @@ func (d *diffs) start(ctx context.Context, state *decide.State, status *v1alpha1
 		return
 	}
 	set := &v1alpha1.FleetSet{ObjectMeta: state.Set.ObjectMeta, Spec: *state.Build.Spec, Status: *status.DeepCopy()}
-	subject := review.Rollout{Set: set, Apps: maps.Clone(state.Apps), Clusters: state.Clusters, Release: target}
+	subject := review.Rollout{Set: set, Apps: maps.Clone(state.Apps), Clusters: state.Clusters, Release: target, Earlier: earlierGenerators(state)}
 	result := v1alpha1.StepDiff{Step: status.Steps[index].Name, Release: status.Release, Basis: rollout.DiffBasis(status, &status.Steps[index])}
 	working, cancel := context.WithCancel(ctx)
 	d.running, d.cancel = result, cancel

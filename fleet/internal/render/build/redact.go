@@ -29,7 +29,8 @@ func Redactor(secrets []string) func(text string) string {
 			}
 		}
 	}
-	slices.SortFunc(forms, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
+	forms = slices.Compact(forms)
 	return func(text string) string {
 		for _, form := range forms {
 			text = strings.ReplaceAll(text, form, "***")
