@@ -90,7 +90,9 @@ func TestARenamedSetTakesItsAppsOverUntouched(t *testing.T) {
 				e.Apply(databaseSet("new", c.prefix))
 				old := &v1alpha1.FleetSet{ObjectMeta: metav1.ObjectMeta{Namespace: e.Namespace, Name: "old"}}
 				e2e.WantText(t, fmt.Sprint(e.Hub.Client.Delete(t.Context(), old, client.PropagationPolicy(metav1.DeletePropagationForeground))), "leave out --cascade=foreground")
-				e2e.Must(t, e.Hub.Client.Delete(t.Context(), old))
+				// This is how a namespace's deletion removes them.
+				e2e.Must(t, e.Hub.Client.DeleteAllOf(t.Context(), &v1alpha1.FleetSet{}, client.InNamespace(e.Namespace), client.MatchingFields{"metadata.name": "old"},
+					client.PropagationPolicy(metav1.DeletePropagationBackground)))
 			} else {
 				commit = e.change(gitserver.Files{"root/set.yaml": databaseSet("new", c.prefix)})
 				e.RefreshApp("root")
