@@ -37,21 +37,17 @@ func withHubSettings(o render.Options, h *hub.Hub) render.Options {
 }
 
 // withSettingsRead is withHubSettings for a command that has no cache, and renders apps that it has read whole.
-func withSettingsRead(ctx context.Context, o render.Options, c client.Reader, namespace string) (render.Options, error) {
+func withSettingsRead(ctx context.Context, o render.Options, c client.Reader, namespace string, clusters *destination.Index) (render.Options, error) {
 	var stored corev1.ConfigMap
-	var clusters v1alpha1.FleetClusterList
 	var projects v1alpha1.FleetProjectList
 	if err := c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: settings.ConfigMap}, &stored); client.IgnoreNotFound(err) != nil {
 		return o, fmt.Errorf("read the ConfigMap %s/%s: %w", namespace, settings.ConfigMap, err)
-	}
-	if err := c.List(ctx, &clusters, client.InNamespace(namespace)); err != nil {
-		return o, fmt.Errorf("list the FleetClusters of namespace %s: %w", namespace, err)
 	}
 	if err := c.List(ctx, &projects, client.InNamespace(namespace)); err != nil {
 		return o, fmt.Errorf("list the FleetProjects of namespace %s: %w", namespace, err)
 	}
 	read, err := settings.Parse(stored.Data)
-	site := convert.Hub{Namespace: namespace, Settings: read, Clusters: destination.IndexOf(clusters.Items), Projects: func() []v1alpha1.FleetProject { return projects.Items }}
+	site := convert.Hub{Namespace: namespace, Settings: read, Clusters: clusters, Projects: func() []v1alpha1.FleetProject { return projects.Items }}
 	o.KustomizeBuildOptions = read.KustomizeBuildOptions
 	o.Adapter = func(app *v1alpha1.FleetApp) (convert.Adapter, error) { return site.Adapter(app, &app.Summary().Status) }
 	return o, err

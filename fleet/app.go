@@ -45,7 +45,11 @@ func DiffApp(ctx context.Context, hubConfig *rest.Config, namespace string, a *v
 	if err != nil {
 		return nil, err
 	}
-	cluster, err := registry.Connect(ctx, c, hubConfig, namespace, a.Spec.Destination, allowExec...)
+	registered, err := registry.ClustersFor(ctx, c, namespace, a)
+	if err != nil {
+		return nil, err
+	}
+	cluster, err := registry.Connect(ctx, c, hubConfig, namespace, registered, a.Spec.Destination, allowExec...)
 	if err != nil {
 		return nil, err
 	}
@@ -57,9 +61,14 @@ func DiffApp(ctx context.Context, hubConfig *rest.Config, namespace string, a *v
 	}
 	defer os.RemoveAll(dir)
 	listOnce := sync.OnceValues(func() ([]corev1.Secret, error) {
-		var list corev1.SecretList
-		err := c.List(ctx, &list, client.InNamespace(namespace), &client.ListOptions{Raw: &metav1.ListOptions{LabelSelector: "!" + hub.LabelStored}})
-		return list.Items, err
+		// The rest are mostly the credentials of other clusters.
+		var repositories, keys corev1.SecretList
+		ofSources := fmt.Sprintf("%s in (%s,%s)", v1alpha1.LabelArgoSecretType, v1alpha1.SecretTypeRepository, v1alpha1.SecretTypeRepoCreds)
+		err := c.List(ctx, &repositories, client.InNamespace(namespace), &client.ListOptions{Raw: &metav1.ListOptions{LabelSelector: ofSources}})
+		if err == nil {
+			err = c.List(ctx, &keys, client.InNamespace(namespace), client.HasLabels{v1alpha1.LabelSecretType})
+		}
+		return append(repositories.Items, keys.Items...), err
 	})
 	secrets := func(context.Context) ([]corev1.Secret, error) { return listOnce() }
 	configMap := func(ctx context.Context, name string) (map[string]string, error) {
@@ -75,7 +84,7 @@ func DiffApp(ctx context.Context, hubConfig *rest.Config, namespace string, a *v
 	if err != nil {
 		return nil, err
 	}
-	options, err := withSettingsRead(ctx, render.Options{Sources: sources, Secrets: secrets, DigestKey: key, Plugins: local, Log: quiet}, c, namespace)
+	options, err := withSettingsRead(ctx, render.Options{Sources: sources, Secrets: secrets, DigestKey: key, Plugins: local, Log: quiet}, c, namespace, registered)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ type CutoverOptions struct {
 func Cutover(ctx context.Context, o CutoverOptions) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	h, err := hub.ConnectCommand(ctx, o.Hub, o.Namespace)
+	h, err := hub.ConnectCommand(ctx, o.Hub, o.Namespace, true)
 	if err != nil {
 		return err
 	}

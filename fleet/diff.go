@@ -50,7 +50,7 @@ func DiffSets(ctx context.Context, config *rest.Config, namespace string, files 
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	h, err := hub.ConnectCommand(ctx, config, namespace)
+	h, err := hub.ConnectCommand(ctx, config, namespace, false)
 	if err != nil {
 		return nil, err
 	}
@@ -88,11 +88,13 @@ func DiffSets(ctx context.Context, config *rest.Config, namespace string, files 
 		return nil, err
 	}
 
+	share := h.Summaries.NewShare()
+	defer share.Close()
 	var diffs []SetDiff
 	for i := range sets {
 		file, s := sets[i].File, &sets[i].Object
 		s.Namespace = cmp.Or(s.Namespace, namespace)
-		changes, guarded, err := controller.Preview(ctx, s)
+		changes, guarded, err := controller.Preview(ctx, share, s)
 		if err != nil {
 			return nil, fmt.Errorf("%s: set %s: %w", file, s.Name, err)
 		}

@@ -68,13 +68,20 @@ type survey struct {
 // survey covers the sets of the replicas' own namespace, of those given, and of any in which one of
 // the replicas has claimed a set. Someone who may not list sets everywhere sees only the first.
 func (o *Operator) survey(ctx context.Context, namespaces ...string) (*survey, error) {
-	clusters, err := o.store.Clusters(ctx)
-	if err != nil {
-		return nil, err
+	return o.surveyOf(ctx, "", namespaces...)
+}
+
+// surveyOf is survey for the keys of one kind, or for all if that is empty.
+func (o *Operator) surveyOf(ctx context.Context, kind KeyKind, namespaces ...string) (_ *survey, err error) {
+	var clusters []v1alpha1.FleetCluster
+	var sets []v1alpha1.FleetSet
+	if kind != KindSet {
+		clusters, err = o.store.Clusters(ctx)
 	}
-	sets, err := o.store.Sets(ctx, metav1.NamespaceAll)
-	if apierrors.IsForbidden(err) {
-		sets, err = o.store.Sets(ctx, o.namespace)
+	if kind != KindCluster && err == nil {
+		if sets, err = o.store.Sets(ctx, metav1.NamespaceAll); apierrors.IsForbidden(err) {
+			sets, err = o.store.Sets(ctx, o.namespace)
+		}
 	}
 	if err != nil {
 		return nil, err

@@ -36,7 +36,8 @@ type Verdict struct {
 // Why explains a key. A cluster is found by the name that destinations use, or else by that of its FleetCluster.
 // A set in another namespace is NAMESPACE/NAME.
 func (o *Operator) Why(ctx context.Context, kind KeyKind, name string) (Explanation, error) {
-	s, err := o.survey(ctx)
+	// A key's place depends on the load of all keys of its kind, and on no others.
+	s, err := o.surveyOf(ctx, kind)
 	if err != nil {
 		return Explanation{}, err
 	}

@@ -72,19 +72,17 @@ type Hub struct {
 // Connect checks that the hub serves flotilla's kinds and returns once the cache is filled.
 // The cache runs until ctx ends.
 func Connect(ctx context.Context, config *rest.Config, namespace, replica string, log *slog.Logger) (*Hub, error) {
-	return connect(ctx, config, namespace, log, replica, loadIdentity)
+	return connect(ctx, config, namespace, log, replica, true)
 }
 
-// ConnectCommand is Connect for a command, whose cache holds every app whole. It writes nothing,
-// so a controller must have run in the namespace.
-func ConnectCommand(ctx context.Context, config *rest.Config, namespace string) (*Hub, error) {
-	return connect(ctx, config, namespace, nil, "", func(ctx context.Context, c client.Client, namespace string) (string, []byte, error) {
-		return ReadIdentity(ctx, c, namespace)
-	})
+// ConnectCommand is Connect for a command. It writes nothing, so a controller must have run in the namespace.
+// With allApps the cache holds every app whole, and otherwise those that a Share needs.
+func ConnectCommand(ctx context.Context, config *rest.Config, namespace string, allApps bool) (*Hub, error) {
+	return connect(ctx, config, namespace, nil, "", !allApps)
 }
 
-func connect(ctx context.Context, config *rest.Config, namespace string, log *slog.Logger, replica string,
-	identity func(context.Context, client.Client, string) (string, []byte, error)) (*Hub, error) {
+// connect takes no replica for a command.
+func connect(ctx context.Context, config *rest.Config, namespace string, log *slog.Logger, replica string, shared bool) (*Hub, error) {
 	if log == nil {
 		log = slog.New(slog.DiscardHandler)
 	}
@@ -116,10 +114,15 @@ func connect(ctx context.Context, config *rest.Config, namespace string, log *sl
 	if err := checkAccess(ctx, h); err != nil {
 		return nil, err
 	}
-	if h.ID, h.DigestKey, err = identity(ctx, live, namespace); err != nil {
+	if replica == "" {
+		h.ID, h.DigestKey, err = ReadIdentity(ctx, live, namespace)
+	} else {
+		h.ID, h.DigestKey, err = loadIdentity(ctx, live, namespace)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err := startCache(ctx, h, replica != ""); err != nil {
+	if err := startCache(ctx, h, shared); err != nil {
 		return nil, fmt.Errorf("watch namespace %s on the hub %s: %w", namespace, config.Host, err)
 	}
 	if h.Client, err = h.newClient(h.http, &client.CacheOptions{Reader: h.Cache}); err != nil {

@@ -3,9 +3,12 @@ package hub
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -22,26 +25,32 @@ func UserOf(ctx context.Context, c client.Client) (string, error) {
 
 // AppsFrom lists, for a command, the apps of a namespace. If that is a controller's, it adds those of
 // the namespaces that have no controller of their own, provided that the user may list them.
-func AppsFrom(ctx context.Context, c client.Reader, namespace string) ([]v1alpha1.FleetApp, error) {
+// Given the name of a cluster, it leaves out the apps that concern only clusters by other names.
+func AppsFrom(ctx context.Context, c client.Reader, namespace, cluster string) ([]v1alpha1.FleetApp, error) {
 	var clusters v1alpha1.FleetClusterList
-	if err := c.List(ctx, &clusters); err != nil && !apierrors.IsForbidden(err) {
+	err := c.List(ctx, &clusters)
+	seesAll := err == nil
+	if apierrors.IsForbidden(err) && cluster != "" {
+		err = c.List(ctx, &clusters, client.InNamespace(namespace))
+	}
+	if err != nil && !apierrors.IsForbidden(err) {
 		return nil, fmt.Errorf("list the clusters: %w", err)
 	}
-	hasController := map[string]bool{}
+	hasController, foreign, wanted := map[string]bool{}, sets.New[string](), sets.New[string]()
 	for i := range clusters.Items {
-		hasController[clusters.Items[i].Namespace] = true
+		one := &clusters.Items[i]
+		if hasController[one.Namespace] = true; one.Name == cluster || one.DisplayName() == cluster {
+			wanted.Insert(shardOf(one.Name))
+		} else if cluster != "" {
+			foreign.Insert(shardOf(one.Name))
+		}
 	}
+	selected := &client.ListOptions{Raw: &metav1.ListOptions{LabelSelector: selector{shard: requirement{values: foreign.Difference(wanted)}}.String()}}
 	var list v1alpha1.FleetAppList
-	if !hasController[namespace] || c.List(ctx, &list) != nil {
-		if err := c.List(ctx, &list, client.InNamespace(namespace)); err != nil {
+	if !seesAll || !hasController[namespace] || c.List(ctx, &list, selected) != nil {
+		if err := c.List(ctx, &list, client.InNamespace(namespace), selected); err != nil {
 			return nil, fmt.Errorf("list the apps in namespace %s: %w", namespace, err)
 		}
 	}
-	var apps []v1alpha1.FleetApp
-	for i := range list.Items {
-		if app := &list.Items[i]; app.Namespace == namespace || !hasController[app.Namespace] {
-			apps = append(apps, *app)
-		}
-	}
-	return apps, nil
+	return slices.DeleteFunc(list.Items, func(app v1alpha1.FleetApp) bool { return app.Namespace != namespace && hasController[app.Namespace] }), nil
 }

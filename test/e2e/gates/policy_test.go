@@ -184,5 +184,16 @@ func TestDiffShowsWhatASetWouldDo(t *testing.T) {
 		"dev dev-1 Changed spec.source.helm.valuesObject.zeta dev dev-2 Added prod prod-1 Changed spec.source.helm.valuesObject.zeta prod prod-2 Removed")
 	s.apps = nil
 	diff(s.manifest(), 1, "would wait for flotilla set confirm")
+
+	// Another set's apps are read only to see whether a name is taken.
+	user, kubeconfig := "differ:"+s.Namespace, s.File("kubeconfig", "")
+	e2e.Must(t, sandbox.WriteKubeconfig(kubeconfig, sandbox.Context{Name: "hub", Namespace: s.Namespace, Config: s.Hub.ConfigFor(user, sandbox.GroupMasters)}))
+	s.name, s.apps = "other", []string{"dev-1", "dev-2"}
+	other := s.Run("diff", "-f", s.File("set.yaml", s.manifest()), "--kubeconfig", kubeconfig)
+	e2e.WantText(t, words(other.Stdout+other.Stderr), "dev-1 Conflict", "dev-2 Added")
+	e2e.WantNone(t, "list of all apps", e2e.Audit(t, s.Hub).By(user).Where(func(r sandbox.Request) bool {
+		return r.Verb == "list" && r.Resource == "fleetapps" && !strings.Contains(r.URI, "Selector=") && !strings.Contains(r.URI, "limit=1")
+	}))
+	s.name = "shop"
 	s.nothingDeleted()
 }

@@ -57,7 +57,10 @@ func TestEachScopeStopsItsOwnWritesAndShowsWhatResumingReverts(t *testing.T) {
 			for _, command := range []string{"cluster list", "app list", "app get shop-prod", "status shop"} {
 				e2e.WantText(t, e.CLI(strings.Fields(command)...), "is suspended by")
 			}
-			e2e.WantText(t, e.Run("app", "diff", "shop-prod").Stdout, "by-hand")
+			e2e.WantText(t, e.Run("app", "diff", "shop-prod", "--kubeconfig", kubeconfig).Stdout, "by-hand")
+			e2e.WantNone(t, "list of clusters for one app's difference", e2e.Audit(t, e.Hub).By(resumer).Since(since).Where(func(r sandbox.Request) bool {
+				return r.Verb == "list" && r.Resource == "fleetclusters"
+			}))
 			if held, err := e.Replicas[0].Metric(t.Context(), "flotilla_app_held", `reason="WritesSuspended"`); held != 1 {
 				t.Errorf("the metric counts %v suspended apps: %v", held, err)
 			}
@@ -72,6 +75,12 @@ func TestEachScopeStopsItsOwnWritesAndShowsWhatResumingReverts(t *testing.T) {
 			})
 			if len(lists) == 0 || len(lists.Where(func(r sandbox.Request) bool { return !strings.Contains(r.URI, "Selector=") })) > 0 {
 				t.Errorf("resume %s should ask for its own apps alone, and has asked for:\n%s", scope, lists)
+			}
+		}
+		if args[0] == "cluster" {
+			lists := e2e.Audit(t, e.Hub).By(resumer).Since(since).Where(func(r sandbox.Request) bool { return r.Verb == "list" && r.Resource == "fleetapps" })
+			if len(lists) == 0 || len(lists.Where(func(r sandbox.Request) bool { return !strings.Contains(r.URI, "notin") })) > 0 {
+				t.Errorf("resume %s should leave out the apps of other clusters, and has asked for:\n%s", scope, lists)
 			}
 		}
 		awaitVersion(e, "prod", "shop-prod", "v1")

@@ -8,6 +8,7 @@ package set
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -121,18 +122,41 @@ func (c *Controller) Forecast(ctx context.Context, set *v1alpha1.FleetSet, notBe
 }
 
 // Preview returns what applying set would do to the apps, in the order of its steps, and whether
-// the deletion guard would hold the removals. It writes nothing.
-func (c *Controller) Preview(ctx context.Context, set *v1alpha1.FleetSet) (changes []decide.Change, held bool, err error) {
+// the deletion guard would hold the removals. It writes nothing, and reads apps through share.
+func (c *Controller) Preview(ctx context.Context, share *hub.Share, set *v1alpha1.FleetSet) (changes []decide.Change, held bool, err error) {
+	if err := share.Need(ctx, hub.SetApps(set.Namespace, set.Name)); err != nil {
+		return nil, false, fmt.Errorf("read the set's apps: %w", err)
+	}
 	apps := c.Hub.Summaries.OfSet(set.Namespace, set.Name)
 	built, err := c.builder.Preview(ctx, set, apps)
 	if err != nil {
 		return nil, false, err
 	}
+	var added []string
+	for i := range built.Apps {
+		if name := built.Apps[i].Name; apps[name] == nil {
+			added = append(added, name)
+		}
+	}
+	others, err := findApps(ctx, share, set.Namespace, added)
+	if err != nil {
+		return nil, false, fmt.Errorf("look for other apps with the names of the new ones: %w", err)
+	}
 	stored := &v1alpha1.FleetSet{}
 	if c.Hub.Cache.Get(ctx, client.ObjectKeyFromObject(set), stored) != nil {
 		stored = nil
 	}
-	return decide.Preview(set, stored, apps, built, func(name string) *v1alpha1.AppSummary {
-		return c.Hub.Summaries.Get(types.NamespacedName{Namespace: set.Namespace, Name: name})
-	})
+	return decide.Preview(set, stored, apps, built, func(name string) *v1alpha1.AppSummary { return others[name] })
+}
+
+// findApps reads a few apps by name, and more in one list, since a command may be far from the hub.
+func findApps(ctx context.Context, share *hub.Share, namespace string, names []string) (found decide.Apps, err error) {
+	const few = 10
+	if found = (decide.Apps{}); len(names) > few {
+		err = share.Need(ctx, hub.Part{}.In(namespace))
+	}
+	for i := 0; i < len(names) && err == nil; i++ {
+		found[names[i]], err = share.Find(ctx, types.NamespacedName{Namespace: namespace, Name: names[i]})
+	}
+	return found, err
 }

@@ -11,6 +11,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -45,10 +46,6 @@ func Plan(ctx context.Context, c client.Client, namespace string, scope v1alpha1
 	if err := c.List(ctx, &list, client.InNamespace(namespace)); err != nil {
 		return nil, fmt.Errorf("list the suspensions in namespace %s: %w", namespace, err)
 	}
-	apps, err := appsWithin(ctx, c, namespace, scope)
-	if err != nil {
-		return nil, err
-	}
 	// Someone who may not read clusters knows them by the names in the apps.
 	names := []string{scope.Cluster}
 	if scope.Cluster != "" {
@@ -67,6 +64,10 @@ func Plan(ctx context.Context, c client.Client, namespace string, scope v1alpha1
 	}
 	wanted := &v1alpha1.FleetSuspension{Spec: v1alpha1.FleetSuspensionSpec{SuspensionScope: scope}}
 	wanted.Namespace, wanted.Spec.Cluster = namespace, names[0]
+	apps, err := appsWithin(ctx, c, namespace, wanted.Spec.SuspensionScope)
+	if err != nil {
+		return nil, err
+	}
 	if scope.Set != "" {
 		r.readers[reader{client.ObjectKey{Namespace: namespace, Name: scope.Set}, true}] = true
 	}
@@ -106,10 +107,10 @@ func appsWithin(ctx context.Context, c client.Reader, namespace string, scope v1
 	switch {
 	case scope.App != "":
 		only = client.MatchingFields{"metadata.name": scope.App}
-	case scope.Set != "":
+	case scope.Set != "" && len(validation.IsValidLabelValue(scope.Set)) == 0:
 		only = client.MatchingLabels{v1alpha1.LabelSet: scope.Set}
 	default:
-		return hub.AppsFrom(ctx, c, namespace)
+		return hub.AppsFrom(ctx, c, namespace, scope.Cluster)
 	}
 	var list v1alpha1.FleetAppList
 	if err := c.List(ctx, &list, client.InNamespace(namespace), only); err != nil {

@@ -150,14 +150,27 @@ func (a Access) checkExec(plugin *clientcmdapi.ExecConfig) error {
 	return nil
 }
 
+// ClustersFor returns, for a command, enough of the clusters to find an app's and to tell whether that is the hub.
+// Those are two if the app's status is current, as with Index.ClusterOf, and otherwise all.
+func ClustersFor(ctx context.Context, reader client.Reader, namespace string, app *v1alpha1.FleetApp) (*destination.Index, error) {
+	var own, inCluster v1alpha1.FleetCluster
+	read := func(name string, into *v1alpha1.FleetCluster) bool {
+		return name != "" && reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, into) == nil
+	}
+	if app.Status.ObservedGeneration == app.Generation && read(app.Status.Cluster, &own) && read(v1alpha1.InClusterName, &inCluster) {
+		two := destination.IndexOf([]v1alpha1.FleetCluster{own, inCluster})
+		if found, err := two.Find(app.Spec.Destination); err == nil && found.Name == own.Name && destination.SameServer(inCluster.Spec.Server, v1alpha1.InClusterServer) {
+			return two, nil
+		}
+	}
+	registered, err := readClusters(ctx, reader, namespace)
+	return destination.IndexOf(registered), err
+}
+
 // Connect opens a destination's cluster for a command of the CLI: without a file or watches, and
 // with no credential plugin but those in allowExec. The caller closes it.
-func Connect(ctx context.Context, reader client.Reader, hubConfig *rest.Config, namespace string, d v1alpha1.Destination, allowExec ...string) (*clusters.Cluster, error) {
-	registered, err := readClusters(ctx, reader, namespace)
-	if err != nil {
-		return nil, err
-	}
-	cluster, err := destination.IndexOf(registered).Find(d)
+func Connect(ctx context.Context, reader client.Reader, hubConfig *rest.Config, namespace string, among *destination.Index, d v1alpha1.Destination, allowExec ...string) (*clusters.Cluster, error) {
+	cluster, err := among.Find(d)
 	if errors.Is(err, destination.ErrUnregistered) {
 		return nil, withRefusal(err, firstRefusal(ctx, reader, namespace))
 	} else if err != nil {
