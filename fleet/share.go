@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 
+	"flotilla.dev/flotilla/internal/turn"
 	"flotilla.dev/flotilla/shard"
 )
 
@@ -11,6 +12,8 @@ func (r *replica) serveCluster(ctx context.Context, claim *shard.Claim) {
 	share := r.hub.Summaries.NewShare()
 	defer share.Close()
 	if share.OwnClusters(ctx, claim.Key.Name) == nil {
+		// One list may have released hundreds of clusters.
+		turn.Wait()
 		r.clusters.Serve(ctx, claim)
 	}
 }
@@ -20,6 +23,7 @@ func (r *replica) prepareCluster(ctx context.Context, key shard.Key) {
 	share := r.hub.Summaries.NewShare()
 	context.AfterFunc(ctx, share.Close)
 	if share.OwnClusters(ctx, key.Name) == nil {
+		turn.Wait()
 		r.clusters.Prepare(ctx, key)
 	}
 }
