@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
+	"time"
 
+	"golang.org/x/sync/semaphore"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
@@ -31,6 +33,8 @@ var appType = metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: 
 const (
 	parallelAppSpecs    = 16
 	parallelAppStatuses = 32
+	// After a restart, every cluster has a status to write.
+	parallelClusterStatuses = 16
 )
 
 // Fenced is a client without a cache whose every request passes through a claim's fence. Write
@@ -138,14 +142,23 @@ func (f *Fenced) DeleteApp(ctx context.Context, app *v1alpha1.AppSummary) error 
 	return err
 }
 
-// send returns the app of the answer. sent is as for decodeAnswer.
-func (f *Fenced) send(ctx context.Context, slots chan struct{}, key client.ObjectKey, request *rest.Request, sent *v1alpha1.FleetApp) (stored *v1alpha1.FleetApp, err error) {
-	select {
-	case slots <- struct{}{}:
-		defer func() { <-slots }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+// WriteClusterStatus replaces a cluster's status. The timeout begins when the request is sent.
+func (f *Fenced) WriteClusterStatus(ctx context.Context, cluster *v1alpha1.FleetCluster, timeout time.Duration) error {
+	if err := f.hub.clusterSlots.Acquire(ctx, 1); err != nil {
+		return err
 	}
+	defer f.hub.clusterSlots.Release(1)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return f.Status().Update(ctx, cluster)
+}
+
+// send returns the app of the answer. sent is as for decodeAnswer.
+func (f *Fenced) send(ctx context.Context, slots *semaphore.Weighted, key client.ObjectKey, request *rest.Request, sent *v1alpha1.FleetApp) (stored *v1alpha1.FleetApp, err error) {
+	if err := slots.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer slots.Release(1)
 	result := request.Namespace(key.Namespace).Resource(appResource).Do(ctx)
 	if err = result.Error(); err == nil {
 		answer, _ := result.Raw()

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -57,16 +58,16 @@ type Hub struct {
 	ObserveOnly bool
 	Log         *slog.Logger
 
-	namespaces             *namespaces
-	destinations           destinations
-	settings               parsedSettings
-	http                   *http.Client
-	mapper                 meta.RESTMapper
-	clock                  clock
-	summarizer             summarizer
-	appReader              rest.Interface
-	appBytes               atomic.Int64
-	specSlots, statusSlots chan struct{}
+	namespaces                           *namespaces
+	destinations                         destinations
+	settings                             parsedSettings
+	http                                 *http.Client
+	mapper                               meta.RESTMapper
+	clock                                clock
+	summarizer                           summarizer
+	appReader                            rest.Interface
+	appBytes                             atomic.Int64
+	specSlots, statusSlots, clusterSlots *semaphore.Weighted
 }
 
 // Connect checks that the hub serves flotilla's kinds and returns once the cache is filled.
@@ -91,7 +92,8 @@ func connect(ctx context.Context, config *rest.Config, namespace string, log *sl
 		cluster := h.Cluster(name)
 		return replica != "" && cluster != nil && cluster.Status.Owner != "" && cluster.Status.Owner != replica
 	}
-	h.specSlots, h.statusSlots = make(chan struct{}, parallelAppSpecs), make(chan struct{}, parallelAppStatuses)
+	h.specSlots, h.statusSlots = semaphore.NewWeighted(parallelAppSpecs), semaphore.NewWeighted(parallelAppStatuses)
+	h.clusterSlots = semaphore.NewWeighted(parallelClusterStatuses)
 	// The server's priority and fairness sets the pace; a limit here would only slow rollouts.
 	h.Config.QPS = -1
 	// Every write of an app would be warned about the name of Argo CD's finalizer.

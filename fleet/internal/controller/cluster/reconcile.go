@@ -219,9 +219,7 @@ func (r *reconciler) writeStatus(ctx context.Context, own *v1alpha1.FleetCluster
 	}
 	next := own.DeepCopy()
 	status.DeepCopyInto(&next.Status)
-	writeCtx, cancel := context.WithTimeout(ctx, writeTimeout)
-	defer cancel()
-	switch err := r.writer.Status().Update(writeCtx, next); {
+	switch err := r.writer.WriteClusterStatus(ctx, next, writeTimeout); {
 	case err == nil && next.ResourceVersion != own.ResourceVersion, apierrors.IsConflict(err):
 		r.superseded = own.ResourceVersion
 	case err != nil && ctx.Err() == nil && !apierrors.IsNotFound(err):
