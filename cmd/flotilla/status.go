@@ -73,7 +73,7 @@ func readSet(ctx context.Context, hub *hubFlags, name string) (client.WithWatch,
 
 func printStatus(w io.Writer, set *v1alpha1.FleetSet) error {
 	status := &set.Status
-	line := func(name, value string) { fmt.Fprintf(w, "%-10s%s\n", name+":", plain(value)) }
+	line := func(name, value string) { fmt.Fprintf(w, "%-9s %s\n", name+":", plain(value)) }
 	line("Set", set.Name)
 	line("Phase", string(cmp.Or(status.Phase, "Unknown")))
 	if status.Release != "" {
