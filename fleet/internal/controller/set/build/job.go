@@ -42,6 +42,8 @@ type job struct {
 
 	withheld []string
 	ancestry []v1alpha1.Ancestry
+	// ancestryErr is why ancestry is not whole.
+	ancestryErr error
 }
 
 // run returns what the set gives now, and stores it if that is something other than the newest release gives.
@@ -77,8 +79,8 @@ func (j *job) run(ctx context.Context) (*release.Release, error) {
 		return nil, err
 	}
 	// The ancestry only serves those who wait for a commit, so a failure holds up no release.
-	if j.ancestry, err = t.Builder.sources.Ancestry(ctx, t.Parents.Refs(j.set, j.followed), built.Readings); err != nil {
-		t.Log.Warn("cannot list the commits that a revision contains", "error", err)
+	if j.ancestry, j.ancestryErr = t.Builder.sources.Ancestry(ctx, t.Parents.Refs(j.set, j.followed), built.Readings); j.ancestryErr != nil {
+		t.Log.Warn("cannot list the commits that a revision contains", "error", j.ancestryErr)
 	}
 	if latest != nil {
 		// The newest comes last, so that a joiner's older release is there when the rollout first sees it.

@@ -14,6 +14,14 @@ func rebuildEvery(apps int) time.Duration {
 	return min(max(time.Duration(apps)*perApp, shortest), longest)
 }
 
+// rebuildAt returns the time from which a poll is a whole build. Only a build reads a missing ancestry again.
+func (s *Scheduler) rebuildAt(apps int) time.Time {
+	if s.ancestryDelay > 0 {
+		return s.builtAt
+	}
+	return s.builtAt.Add(rebuildEvery(apps))
+}
+
 // rest polls in the background for as long as still says that nothing has changed, since a reconcile
 // for each poll would read every app. A build is due when it ends, and at the latest at until.
 func (s *Scheduler) rest(ctx context.Context, interval time.Duration, until time.Time, still func(context.Context) bool) {

@@ -2,9 +2,12 @@ package build
 
 import (
 	"context"
+	"errors"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"flotilla.dev/flotilla/fleet/internal/release"
 )
 
 func TestPollsWakeASetOnlyOnceSomethingHasChanged(t *testing.T) {
@@ -31,4 +34,28 @@ func TestPollsWakeASetOnlyOnceSomethingHasChanged(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnAncestryThatCannotBeReadIsTriedAgainWithBackoff(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const interval, apps = 5 * time.Second, 100_000
+		s, down := &Scheduler{requests: &Requests{}}, errors.New("the server is down")
+		for i, want := range []struct {
+			ancestryErr error
+			after       time.Duration
+			builds      bool
+		}{
+			{down, time.Second, true}, {down, 2 * time.Second, true}, {down, 4 * time.Second, true}, {down, interval, true},
+			{nil, interval, false}, {down, time.Second, true},
+		} {
+			began := time.Now()
+			s.due = began.Add(interval)
+			s.succeed(&job{ancestryErr: want.ancestryErr}, &release.Release{}, began, interval)
+			after, builds := s.due.Sub(began), !s.due.Before(s.rebuildAt(apps))
+			if after != want.after || builds != want.builds {
+				t.Errorf("after build %d the next poll is in %s, and builds: %t; want %+v", i, after, builds, want)
+			}
+			time.Sleep(after)
+		}
+	})
 }

@@ -105,6 +105,8 @@ type Scheduler struct {
 	// readings are those of the last build that succeeded, which began at builtAt.
 	readings release.Readings
 	builtAt  time.Time
+	// ancestryDelay is the wait before a retry if that build could not read an ancestry, and otherwise zero.
+	ancestryDelay time.Duration
 	// checkedRoster is the last for whose new clusters the sources were read again.
 	checkedRoster string
 	// followed is the parent's answer that the last build went by, and offered the last that it gave.
@@ -197,7 +199,7 @@ func (s *Scheduler) Schedule(ctx context.Context, set *v1alpha1.FleetSet, apps d
 	}
 	// A build reads the hub, the sources, and what generators ask elsewhere. If only the sources may
 	// have changed, their revisions tell whether it is needed.
-	rebuildAt := s.builtAt.Add(rebuildEvery(len(apps)))
+	rebuildAt := s.rebuildAt(len(apps))
 	pollOnly := !s.requests.HubChanged.Swap(false) && !regenerate && !asked && last.Err == nil && generator.RequeueAfter(set) == 0 && now.Before(rebuildAt)
 	readings := s.readings
 	last.Running, j.apps = true, maps.Clone(apps)
@@ -210,12 +212,13 @@ func (s *Scheduler) Schedule(ctx context.Context, set *v1alpha1.FleetSet, apps d
 		}
 		built, err := j.run(ctx)
 		return func() {
-			if s.finish(j, refresh, err, interval); err == nil {
-				s.succeed(j, built, now)
+			if s.finish(j, refresh, err, interval); err != nil {
+				return
 			}
-			if err == nil && (asked || due) {
+			if asked || due {
 				s.due = now.Add(interval)
 			}
+			s.succeed(j, built, now, interval)
 		}
 	})
 	return time.Hour
@@ -253,8 +256,16 @@ func (s *Scheduler) finish(j *job, refresh string, err error, interval time.Dura
 	}
 }
 
-func (s *Scheduler) succeed(j *job, built *release.Release, began time.Time) {
+func (s *Scheduler) succeed(j *job, built *release.Release, began time.Time, interval time.Duration) {
 	s.delay, s.readings, s.builtAt = 0, built.Readings, began
+	if j.ancestryErr == nil {
+		s.ancestryDelay = 0
+	} else {
+		s.ancestryDelay = backoff.Policy{First: firstRetry, Max: interval}.Next(s.ancestryDelay)
+		if retry := time.Now().Add(s.ancestryDelay); retry.Before(s.due) {
+			s.due = retry
+		}
+	}
 	revisions := built.Resolved(MaxRevisions)
 	if !slices.Equal(revisions, s.Last.Revisions) {
 		s.Last.Rewritten = decide.Rewritten(s.Last.Revisions, revisions, j.ancestry)
