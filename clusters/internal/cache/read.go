@@ -44,11 +44,12 @@ func (c *Cache) prefetch(ref v1alpha1.ObjectRef, version string) *watch {
 }
 
 // Warm is Prefetch for kinds that apps are only likely to read, and waits for their lists. It drops a
-// watch that fails, so that no kind is reported as unknown which no app has asked for.
+// watch that fails meanwhile. One that fails later is not reported as unknown until an app reads it.
 func (c *Cache) Warm(ctx context.Context, kinds []v1alpha1.ObjectRef) {
 	var watches []*watch
 	for _, ref := range kinds {
 		if w := c.prefetch(ref, ""); w != nil {
+			w.unread.Store(true)
 			watches = append(watches, w)
 		}
 	}
@@ -84,6 +85,10 @@ func (c *Cache) get(ctx context.Context, ref v1alpha1.ObjectRef, version string)
 	w := c.watch(c.targetOf(resource, ref.Namespace), true)
 	if w == nil {
 		return nil, nil, c.disconnected()
+	}
+	if w.unread.Swap(false) && w.trouble() != nil {
+		// Stats has left it out so far.
+		c.Changed("")
 	}
 	key := c.key(resource, ref.Namespace, ref.Name)
 	obj, err := w.get(ctx, key)

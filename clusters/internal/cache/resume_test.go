@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"context"
 	"net/http"
 	"slices"
 	"strings"
@@ -75,4 +76,23 @@ func TestAWarmedKindNeedsNoFurtherListAndOneThatFailsIsNotReported(t *testing.T)
 	}
 	r.await(configMaps, "a", "1")
 	r.wantLists(ReasonFirst, 1)
+
+	// The watch fails only after the wait for it was cut short.
+	interrupted, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	told := r.timesTold("")
+	r.Warm(interrupted, []v1alpha1.ObjectRef{r.ref(secrets, "")})
+	for _, w := range r.watches() {
+		_, _ = w.get(t.Context(), noObject)
+	}
+	r.awaitTold("", told)
+	if unknown := r.Stats().Unknown; len(unknown) > 0 {
+		t.Errorf("after an interruption the unknown kinds are %q", unknown)
+	}
+	told = r.timesTold("")
+	r.awaitUnknown(secrets, "a", "cannot watch")
+	r.awaitTold("", told)
+	if unknown := r.Stats().Unknown; len(unknown) != 1 {
+		t.Errorf("once an app has read the kind, the unknown kinds are %q", unknown)
+	}
 }

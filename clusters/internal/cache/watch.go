@@ -49,6 +49,8 @@ type watch struct {
 	step  idleStep
 	// lastFound is the key of the last read that found an object.
 	lastFound atomic.Pointer[string]
+	// unread says that Warm wants the watch and no app has read it yet, so its trouble is nobody's.
+	unread atomic.Bool
 }
 
 func newWatch(c *Cache, t target, reason Reason, stop context.CancelFunc) *watch {
@@ -189,7 +191,7 @@ func (w *watch) discard() {
 func (w *watch) trouble() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if errors.Is(w.problem, errDropped) {
+	if errors.Is(w.problem, errDropped) || w.unread.Load() {
 		return nil
 	}
 	return w.problem
