@@ -24,6 +24,16 @@ func CurrentStatus(app *v1alpha1.FleetApp, set *v1alpha1.FleetSet) v1alpha1.Flee
 	return decide.CurrentStatus(app, set)
 }
 
+// ReleaseRevisions returns those of a set's release, if that gives the app what it has. set may be nil.
+func ReleaseRevisions(app *v1alpha1.FleetApp, set *v1alpha1.FleetSet) []string {
+	return decide.ReleaseRevisions(app, set)
+}
+
+// WithoutSetRevisions returns a request without the revisions at which a set gives its app just what it has. set may be nil.
+func WithoutSetRevisions(app *v1alpha1.FleetApp, set *v1alpha1.FleetSet, request v1alpha1.Operation) v1alpha1.Operation {
+	return decide.WithoutSetRevisions(app, set, request)
+}
+
 // ShowCurrent gives copies of one namespace's apps their CurrentStatus, if the user may list their sets.
 func ShowCurrent(ctx context.Context, c client.Reader, apps []v1alpha1.FleetApp) {
 	var list v1alpha1.FleetSetList

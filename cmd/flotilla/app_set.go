@@ -9,7 +9,6 @@ import (
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet"
-	"flotilla.dev/flotilla/rollout"
 )
 
 // followWithSet is follow for an app together with its set, which may be nil. Only the set tells of a
@@ -52,36 +51,18 @@ func followWithSet(ctx context.Context, c client.WithWatch, app *v1alpha1.FleetA
 
 // revisionsAt returns all that an app is at: its own revisions, and those of its set, which may be nil, that give it the same.
 func revisionsAt(app *v1alpha1.FleetApp, set *v1alpha1.FleetSet) []string {
-	revisions := slices.Concat(appRevisions(app), appRevisions(&v1alpha1.FleetApp{Status: fleet.CurrentStatus(app, set)}))
-	if set == nil || app.Spec.Release == nil || !rollout.HasRelease(&set.Status, app.Name, app.Spec.Release.Name) {
-		return revisions
-	}
-	for _, r := range set.Status.History {
-		if r.Name == set.Status.Release {
-			revisions = append(revisions, r.Revisions...)
-		}
-	}
-	return revisions
+	return slices.Concat(appRevisions(app), appRevisions(&v1alpha1.FleetApp{Status: fleet.CurrentStatus(app, set)}), fleet.ReleaseRevisions(app, set))
 }
 
 // dropCurrentRevisions takes out of a request the revisions at which a set gives its app just what it has.
-// The app knows only its own, and would refuse them.
-func (h appHandle) dropCurrentRevisions(ctx context.Context, sync *v1alpha1.SyncOperation) error {
-	if sync.Revision == "" && len(sync.Revisions) == 0 {
+// fleet.SyncApp checks a request against the app alone, and would refuse them.
+func (h appHandle) dropCurrentRevisions(ctx context.Context, request *v1alpha1.Operation) error {
+	if request.Sync.Revision == "" && len(request.Sync.Revisions) == 0 {
 		return nil
 	}
 	app, err := h.get(ctx)
-	if err != nil || app.Spec.Release == nil {
-		return err
+	if err == nil {
+		*request = fleet.WithoutSetRevisions(app, fleet.SetOf(ctx, h.hub, app), *request)
 	}
-	at := revisionsAt(app, fleet.SetOf(ctx, h.hub, app))
-	if holdsRevision(at, sync.Revision) && len(app.Spec.AllSources()) == 1 {
-		sync.Revision = ""
-	}
-	for i, revision := range sync.Revisions {
-		if holdsRevision(at, revision) {
-			sync.Revisions[i] = ""
-		}
-	}
-	return nil
+	return err
 }

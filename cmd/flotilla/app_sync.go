@@ -48,7 +48,7 @@ The exit status is 0 only if the operation succeeded. To wait for health too, fo
 		if err != nil {
 			return err
 		}
-		if err := handle.dropCurrentRevisions(cmd.Context(), request.Sync); err != nil {
+		if err := handle.dropCurrentRevisions(cmd.Context(), &request); err != nil {
 			return err
 		}
 		app, err := fleet.SyncApp(cmd.Context(), handle.hub, handle.key, request)

@@ -59,6 +59,13 @@ func TestACommitWritesOnlyTheAppsThatItChanges(t *testing.T) {
 		t.Errorf("not all apps are at %s:\n%s", second, list)
 	}
 	s.CLI("app", "sync", "prod-1", "--revision", second)
+	s.Patch(s.Hub, "prod-4", &v1alpha1.FleetApp{}, fmt.Sprintf(`{"operation": {"sync": {"revision": %q}}}`, second))
+	asked := s.AwaitApp("prod-4", "has answered", func(app *v1alpha1.FleetApp) bool {
+		return app.Operation == nil && app.Status.OperationState.RequestGeneration > 0 && app.Status.OperationState.Phase.Completed()
+	})
+	if op := asked.Status.OperationState; op.Phase != v1alpha1.OperationSucceeded {
+		t.Errorf("a request for the set's commit ends as %s: %s", op.Phase, op.Message)
+	}
 
 	// The history is squashed, and the only replica loses its disk. An app still heals, and runs no operation.
 	e2e.Must(t, s.Repo.Branch("main", base))

@@ -40,8 +40,7 @@ func (c *clusterClient) ancestors(app metav1.Object) (refs []v1alpha1.ObjectRef)
 			return refs
 		}
 		refs = append(refs, ref)
-		// The cache answers from memory.
-		if set, name := new(v1alpha1.FleetSet), v1alpha1.SetOf(next); name != "" && c.hub.Cache.Get(context.Background(), types.NamespacedName{Namespace: ref.Namespace, Name: name}, set) == nil {
+		if set := c.setOf(next); set != nil {
 			next, kind = set, "FleetSet"
 		} else if parent := c.hub.Summaries.Get(c.successors.finder.Parents.Of(next)); parent != nil {
 			next, kind = parent, "FleetApp"
@@ -49,4 +48,13 @@ func (c *clusterClient) ancestors(app metav1.Object) (refs []v1alpha1.ObjectRef)
 			return refs
 		}
 	}
+}
+
+// setOf returns an app's set, or nil. The cache answers from memory.
+func (c *clusterClient) setOf(app metav1.Object) *v1alpha1.FleetSet {
+	set, name := new(v1alpha1.FleetSet), v1alpha1.SetOf(app)
+	if name == "" || c.hub.Cache.Get(context.Background(), types.NamespacedName{Namespace: app.GetNamespace(), Name: name}, set) != nil {
+		return nil
+	}
+	return set
 }

@@ -117,7 +117,7 @@ func (o *operator) accept(ctx context.Context, s *decide.State, hold *decide.Pro
 		operation.RetryDeletion(last, s.App)
 	default:
 		var t *desired.Target
-		if err = decide.Refusal(s, hold, o.cluster.window(project.Sync{ByHand: true})); err == nil {
+		if err = decide.Refusal(s, o.cluster.setOf(s.App), hold, o.cluster.window(project.Sync{ByHand: true})); err == nil {
 			t, err = o.sources.ForRequest(s)
 		}
 		switch {

@@ -47,7 +47,7 @@ func ForeseeRefusal(app *v1alpha1.FleetApp, request v1alpha1.Operation) error {
 	if !reported.Has(Overtaken, KeepingCluster, UnknownCluster) && (!reported.Has(RenderChanged) || app.Spec.Release == nil || !app.Spec.Release.Sync) {
 		reported = nil
 	}
-	return cmp.Or(CheckSync(app, request), Refusal(s, reported, nil))
+	return cmp.Or(CheckSync(app, request), Refusal(s, nil, reported, nil))
 }
 
 // CheckRestart returns why, by its last status, none of the app's workloads may be restarted.

@@ -42,17 +42,17 @@ func sameRevision(revision, given string) bool {
 	return revision == given || (commit && len(given) >= 7 && strings.HasPrefix(revision, given))
 }
 
-// Refusal returns why the app's request cannot run now, or nil. hold is what holds the app, and window
-// the sync window that holds a sync by hand. Either may be nil.
-func Refusal(s *State, hold, window *Problem) error {
-	request, release := s.App.Operation, s.App.Spec.Release
+// Refusal returns why the app's request cannot run now, or nil. set is the app's, hold what holds the app,
+// and window the sync window that holds a sync by hand. Each may be nil.
+func Refusal(s *State, set *v1alpha1.FleetSet, hold, window *Problem) error {
+	request, release := WithoutSetRevisions(s.App, set, *s.App.Operation), s.App.Spec.Release
 	switch {
 	case s.Cluster.Observed:
 		return errors.New(observedOnly(s.Cluster))
 	case request.Recover == v1alpha1.RecoverCluster && s.Progress.Ledger.Kept == "" && !hold.Has(Overtaken):
 		return errors.New("the app has met no mark of a newer operation or of another hub")
 	case request.Recover == v1alpha1.RecoverCluster:
-		return CheckRequest(&s.App.Spec, *request)
+		return CheckRequest(&s.App.Spec, request)
 	}
 	cause := Blocked(s)
 	if request.Recover == "" {
@@ -62,10 +62,10 @@ func Refusal(s *State, hold, window *Problem) error {
 	if release != nil && release.Sync {
 		cause = cmp.Or(cause, NewRender(s))
 	}
-	if !operation.Options(*request).DryRun {
+	if !operation.Options(request).DryRun {
 		cause = cmp.Or(cause, window)
 	}
-	return cmp.Or(cause.Err(), CheckRequest(&s.App.Spec, *request))
+	return cmp.Or(cause.Err(), CheckRequest(&s.App.Spec, request))
 }
 
 // AnswersWhileHeld reports whether an app that is held or observed takes up its request now. The

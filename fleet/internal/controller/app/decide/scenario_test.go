@@ -212,7 +212,7 @@ func (sc *scenario) accept(s *State) {
 	if op := s.Progress.OperationState; s.Deleting() {
 		operation.RetryDeletion(op, s.App)
 		sc.say("the deletion is %s, with the hooks of %v", op.Phase, op.Pins)
-	} else if err := Refusal(s, s.Held, nil); err != nil {
+	} else if err := Refusal(s, nil, s.Held, nil); err != nil {
 		operation.Refuse(&s.Progress, s.App, err.Error(), sc.now)
 		sc.say("refuse: %v", err)
 	} else {
