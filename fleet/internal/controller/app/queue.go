@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"flotilla.dev/flotilla/internal/backoff"
+	"flotilla.dev/flotilla/internal/turn"
 )
 
 var retryBackoff = backoff.Policy{First: 10 * time.Millisecond, Max: 10 * time.Second}
@@ -146,6 +147,8 @@ func (q *queue) addWorker() {
 }
 
 func (q *queue) drain() {
+	// A turn for each app would keep a changed one behind all the others of a large cluster.
+	turn.Wait()
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for len(q.ready) > 0 {

@@ -21,7 +21,6 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/controller/suspension"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/render"
-	"flotilla.dev/flotilla/internal/turn"
 )
 
 // parallelApps bounds how many apps of one cluster are worked on at once.
@@ -81,7 +80,6 @@ func (s *session) run(ctx context.Context) {
 
 // process takes one app from the queue.
 func (s *session) process(ctx context.Context, key types.NamespacedName) (err error) {
-	turn.Wait()
 	// Each write to the cluster fails unsent while the app is suspended, which stops an operation midway.
 	ctx = cluster.WithWriteCheck(ctx, func() error {
 		app := cmp.Or(s.hub.Summaries.Get(key), &v1alpha1.AppSummary{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}})
