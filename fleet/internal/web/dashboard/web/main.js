@@ -160,7 +160,8 @@ function followLink(event) {
 let lastKey;
 
 function shortcut(event) {
-  if (event.target.closest('input, select, dialog') || event.metaKey || event.ctrlKey || event.altKey) return;
+  // A dialog that has closed may keep the focus until the next frame.
+  if (event.target.closest('input, select, dialog[open]') || event.metaKey || event.ctrlKey || event.altKey) return;
   const tab = lastKey === 'g' && tabs().find(([, , key]) => key === event.key);
   lastKey = event.key;
   if (tab) navigate(tab[0]);
