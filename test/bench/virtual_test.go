@@ -19,6 +19,8 @@ import (
 const (
 	fleetHosts = 2
 	fleetSteps = 3
+	// With these, the largest fleet fits in 24 GiB.
+	hubHeapLimit, hostHeapLimit = "12GiB", "2GiB"
 )
 
 // fleet is a hub, replicas and virtual clusters, on servers that nothing has used before.
@@ -80,11 +82,12 @@ func newServers(b *testing.B, size fleetSize, hosts sandbox.ClusterOptions) *fle
 	fmt.Printf("\n%s: %d virtual clusters on %d API servers, %d replicas\n", b.Name(), size.clusters, fleetHosts, size.replicas)
 	box := sandbox.Sandbox{PinnedEtcd: true}
 	b.Cleanup(box.Close)
-	hub, err := box.StartCluster(b.Context(), "hub", sandbox.ClusterOptions{Hub: true, OwnEtcd: true, BriefAudit: true})
+	hub, err := box.StartCluster(b.Context(), "hub", sandbox.ClusterOptions{Hub: true, OwnEtcd: true, BriefAudit: true, HeapLimit: hubHeapLimit})
 	e2e.Must(b, err)
 	f := &fleet{b: b, size: size}
 	// The endpoints count the requests, so the hosts need no audit log.
 	hosts.Flags = append(hosts.Flags, "--audit-log-path=", "--audit-policy-file=")
+	hosts.HeapLimit = hostHeapLimit
 	for i := range fleetHosts {
 		host, err := box.StartCluster(b.Context(), fmt.Sprint("host", i), hosts)
 		e2e.Must(b, err)

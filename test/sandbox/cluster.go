@@ -34,6 +34,8 @@ type ClusterOptions struct {
 	AuditPolicy string
 	// Flags are added to kube-apiserver's.
 	Flags []string
+	// HeapLimit is the GOMEMLIMIT of the cluster's servers.
+	HeapLimit string
 }
 
 // Cluster is one control plane.
@@ -175,7 +177,7 @@ func (c *Cluster) run(ctx context.Context, program programs.Program, flags []str
 	}
 	cmd := exec.Command(path, flags...)
 	// Memory is cheaper than processor time where many servers share a machine.
-	cmd.Env = []string{"GOGC=250", "KUBE_FEATURE_WatchListClient=false"}
+	cmd.Env = []string{"GOGC=250", "GOMEMLIMIT=" + c.options.HeapLimit, "KUBE_FEATURE_WatchListClient=false"}
 	return process.Start(cmd, c.file(program.Name+".log"))
 }
 
