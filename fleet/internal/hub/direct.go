@@ -1,8 +1,10 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 
 	"github.com/go-json-experiment/json"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -24,7 +26,7 @@ func NewDirectClient(config *rest.Config, mapper meta.RESTMapper) (client.WithWa
 	if err != nil {
 		return nil, err
 	}
-	lists, err := appClient(config, httpClient)
+	lists, err := appClient(config, &http.Client{Transport: fromWatchCache{cmp.Or(httpClient.Transport, http.DefaultTransport)}, Timeout: httpClient.Timeout})
 	return directClient{c, lists}, err
 }
 

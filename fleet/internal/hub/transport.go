@@ -38,7 +38,7 @@ func newHTTPClient(hub *rest.Config) (*http.Client, error) {
 	if transport, ok := base.(*http.Transport); ok {
 		transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: pingAfter, PingTimeout: pingTimeout}
 	}
-	return c, nil
+	return &http.Client{Transport: fromWatchCache{c.Transport}, Timeout: c.Timeout}, nil
 }
 
 // informerClient is for informers. While the hub is away their requests wait, and so never back off.
