@@ -27,8 +27,8 @@ var errStopped = errors.New("stopped before the cache was filled")
 // stores are those of one namespace's informers. Reading them spares the lookup of the kind and the
 // copy that Cache.Get would make.
 type stores struct {
-	apps                                       *appStore
-	clusters, configMaps, secrets, suspensions toolscache.Indexer
+	apps                                             *appStore
+	clusters, configMaps, secrets, sets, suspensions toolscache.Indexer
 }
 
 func (s *stores) note(kind runtime.Object, store toolscache.Indexer) {
@@ -39,6 +39,8 @@ func (s *stores) note(kind runtime.Object, store toolscache.Indexer) {
 		s.secrets = store
 	case *corev1.ConfigMap:
 		s.configMaps = store
+	case *v1alpha1.FleetSet:
+		s.sets = store
 	case *v1alpha1.FleetSuspension:
 		s.suspensions = store
 	}

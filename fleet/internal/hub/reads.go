@@ -51,6 +51,14 @@ func (h *Hub) Destinations() *destination.Index {
 	return d.index
 }
 
+// Sets returns those of a namespace.
+func (h *Hub) Sets(namespace string) []*v1alpha1.FleetSet {
+	if s := h.namespaces.stores(namespace); s != nil {
+		return all[v1alpha1.FleetSet](s.sets)
+	}
+	return nil
+}
+
 // Suspensions returns those of a namespace, expired or not.
 func (h *Hub) Suspensions(namespace string) []*v1alpha1.FleetSuspension {
 	if s := h.namespaces.stores(namespace); s != nil {

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/controller/set/build"
@@ -40,17 +39,13 @@ type cache struct {
 	unwritable map[string]error
 }
 
-func (c *cache) OtherSets() (decide.Sets, error) {
-	var list v1alpha1.FleetSetList
-	if err := c.hub.Cache.List(c.ctx, &list, client.InNamespace(c.set.Namespace), client.UnsafeDisableDeepCopy); err != nil {
-		return nil, err
-	}
-	sets := make(decide.Sets, len(list.Items))
-	for i := range list.Items {
-		sets[list.Items[i].Name] = &list.Items[i]
+func (c *cache) OtherSets() decide.Sets {
+	sets := decide.Sets{}
+	for _, set := range c.hub.Sets(c.set.Namespace) {
+		sets[set.Name] = set
 	}
 	delete(sets, c.set.Name)
-	return sets, nil
+	return sets
 }
 
 func (c *cache) App(name string) *v1alpha1.AppSummary {

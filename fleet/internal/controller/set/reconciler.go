@@ -203,11 +203,7 @@ func (r *reconciler) retire(ctx context.Context, state *decide.State) (rolls boo
 		return false, nil
 	case orphan:
 	case len(state.Apps) > 0:
-		outcome, err := decide.Delete(state, uninstalling)
-		if err != nil {
-			return false, err
-		}
-		return false, r.apply(ctx, outcome)
+		return false, r.apply(ctx, decide.Delete(state, uninstalling))
 	default:
 		if err := r.deleteRecords(ctx, state.Set); err != nil {
 			return false, err

@@ -33,10 +33,7 @@ type takeover struct {
 
 // run reports whether there is nothing to take now.
 func (t *takeover) run(ctx context.Context, state *decide.State) (done bool, err error) {
-	next, err := decide.TakeOver(state, t.copyable, t.tookFrom)
-	if err != nil {
-		return false, err
-	}
+	next := decide.TakeOver(state, t.copyable, t.tookFrom)
 	if len(next.Read) > 0 {
 		return false, t.read(ctx, next.Read)
 	}
@@ -107,9 +104,9 @@ type handover struct {
 
 // run takes the apps that it deletes out of state.
 func (h *handover) run(ctx context.Context, state *decide.State) error {
-	replacements, read, err := decide.Replacements(state)
-	if err != nil || len(replacements)+len(read) == 0 {
-		return err
+	replacements, read := decide.Replacements(state)
+	if len(replacements)+len(read) == 0 {
+		return nil
 	}
 	for _, app := range read[:min(len(read), maxHandovers)] {
 		if _, err := h.read(ctx, app); err != nil {

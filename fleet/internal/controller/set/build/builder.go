@@ -117,7 +117,7 @@ func (b *Builder) request(ctx context.Context, set *v1alpha1.FleetSet, apps deci
 		}
 	}
 	overrides, err := decide.NewOverrides(&set.Spec)
-	if err = cmp.Or(err, validateSteps(set.Spec.Strategy), b.checkCycle(ctx, set)); err != nil {
+	if err = cmp.Or(err, validateSteps(set.Spec.Strategy), b.checkCycle(set)); err != nil {
 		return request, err
 	}
 	request.Adjust = func(app *v1alpha1.FleetApp) error {
@@ -156,17 +156,13 @@ func validateSteps(strategy *v1alpha1.Strategy) error {
 	return rollout.Validate(strategy)
 }
 
-func (b *Builder) checkCycle(ctx context.Context, set *v1alpha1.FleetSet) error {
+func (b *Builder) checkCycle(set *v1alpha1.FleetSet) error {
 	if len(set.Spec.DependsOn) == 0 {
 		return nil
 	}
-	var sets v1alpha1.FleetSetList
-	if err := b.hub.Cache.List(ctx, &sets, client.InNamespace(set.Namespace), client.UnsafeDisableDeepCopy); err != nil {
-		return err
-	}
 	dependsOn := map[string][]string{}
-	for i := range sets.Items {
-		dependsOn[sets.Items[i].Name] = sets.Items[i].Spec.DependsOn
+	for _, other := range b.hub.Sets(set.Namespace) {
+		dependsOn[other.Name] = other.Spec.DependsOn
 	}
 	dependsOn[set.Name] = set.Spec.DependsOn
 	return rollout.CheckCycle(set.Name, dependsOn)

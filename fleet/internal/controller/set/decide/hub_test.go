@@ -111,13 +111,13 @@ type cache struct {
 	set string
 }
 
-func (c cache) OtherSets() (decide.Sets, error) {
+func (c cache) OtherSets() decide.Sets {
 	sets := decide.Sets{}
 	for name, set := range c.sets {
 		sets[name] = set.FleetSet
 	}
 	delete(sets, c.set)
-	return sets, nil
+	return sets
 }
 
 func (c cache) AppsOf(set string) decide.Apps {

@@ -104,14 +104,11 @@ func stateOf(s *State, app *v1alpha1.AppSummary) rollout.App {
 }
 
 // dependencies describes the sets of spec.dependsOn.
-func dependencies(s *State, requeue *Requeue) (all rollout.Dependencies, err error) {
+func dependencies(s *State, requeue *Requeue) (all rollout.Dependencies) {
 	if len(s.Build.Spec.DependsOn) == 0 {
-		return nil, nil
+		return nil
 	}
-	sets, err := s.Cache.OtherSets()
-	if err != nil {
-		return nil, err
-	}
+	sets := s.Cache.OtherSets()
 	sets[s.Set.Name], requeue.WatchOthers = s.Set, true
 	for _, name := range s.Build.Spec.DependsOn {
 		if successor := successorOf(name, sets); successor != "" {
@@ -122,7 +119,7 @@ func dependencies(s *State, requeue *Requeue) (all rollout.Dependencies, err err
 			all = append(all, rollout.NewDependency(name, other, dependencyApps(s, name), unread(s.Set, &s.Build, other, requeue)))
 		}
 	}
-	return all, nil
+	return all
 }
 
 func dependencyApps(s *State, set string) []rollout.DependencyApp {

@@ -61,13 +61,8 @@ func NewPlan(state State) (*Plan, error) {
 	p.pinned = pinnedApps(s, status.Pins)
 	listPinned(in.Status.Pins, p.pinned)
 	in.Apps = observeApps(s, wanted, p.conflicts, p.pinned, &p.requeue)
-	if in.Dependencies, err = dependencies(s, &p.requeue); err != nil {
-		return nil, err
-	}
-	kept, err := keptForSuccessors(s, latest, p.pinned, &p.requeue)
-	if err != nil {
-		return nil, err
-	}
+	in.Dependencies = dependencies(s, &p.requeue)
+	kept := keptForSuccessors(s, latest, p.pinned, &p.requeue)
 	addLeavers(in, s.Set, s.Apps, latest)
 	for i := range in.Leaving {
 		observeLeaver(s, &in.Leaving[i], p.pinned, kept, &p.requeue)

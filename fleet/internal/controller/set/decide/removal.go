@@ -48,13 +48,11 @@ func removalMessage(set *v1alpha1.FleetSet, apps int) string {
 
 // Delete decides for a set that still has apps, and was deleted by hand or goes because flotilla is
 // being uninstalled. In an uninstall its apps leave their objects.
-func Delete(s *State, uninstalling bool) (out Outcome, err error) {
+func Delete(s *State, uninstalling bool) (out Outcome) {
 	out.WatchOthers = true
 	var kept map[string]keptBy
 	if !uninstalling {
-		if kept, err = keptForSuccessors(s, nil, nil, &out.Requeue); err != nil {
-			return out, err
-		}
+		kept = keptForSuccessors(s, nil, nil, &out.Requeue)
 	}
 	apps := leavers(s.Apps, nil)
 	for i := range apps {
@@ -80,7 +78,7 @@ func Delete(s *State, uninstalling bool) (out Outcome, err error) {
 		message += ": " + Clip(op.Message)
 	}
 	out.Status = notReady(s.Set, s.Now, &s.Set.Status, phase, v1alpha1.WaitDeleting, message)
-	return out, nil
+	return out
 }
 
 // removal deletes an app that has passed its step's gates. That is no person's word on the app's data,

@@ -91,15 +91,14 @@ func (r replacers) awaited(s *State, old *v1alpha1.AppSummary) keptBy {
 type Replacement struct{ Old, Newer *v1alpha1.AppSummary }
 
 // Replacements returns those that the inventories of State show, and the apps whose inventories it lacks.
-func Replacements(s *State) (all []Replacement, read []*v1alpha1.AppSummary, err error) {
-	sets, err := s.Cache.OtherSets()
+func Replacements(s *State) (all []Replacement, read []*v1alpha1.AppSummary) {
 	var apps []*v1alpha1.AppSummary
 	for _, name := range slices.Sorted(maps.Keys(s.Apps)) {
 		if app := s.Apps[name]; app.DeletionTimestamp == nil && s.clusterOf(app) != nil {
 			apps = append(apps, app)
 		}
 	}
-	r, holders := findReplacers(s, sets, apps), map[place]map[v1alpha1.ObjectRef][]*v1alpha1.AppSummary{}
+	r, holders := findReplacers(s, s.Cache.OtherSets(), apps), map[place]map[v1alpha1.ObjectRef][]*v1alpha1.AppSummary{}
 	for _, old := range apps {
 		at, withSpec := placeOf(old, s.clusterOf(old))
 		candidates := r.all[at]
@@ -124,7 +123,7 @@ func Replacements(s *State) (all []Replacement, read []*v1alpha1.AppSummary, err
 			}
 		}
 	}
-	return all, read, err
+	return all, read
 }
 
 // byObject indexes the apps that are synced by their objects, and adds to read those whose objects are not known.

@@ -39,8 +39,8 @@ func TestAHandoverReadsEachInventoryOnce(t *testing.T) {
 	state.Cache, state.Inventories = cache, map[types.UID]decide.Inventory{}
 
 	for reads, rounds := 0, 1; ; rounds++ {
-		replacements, read, err := decide.Replacements(state)
-		if s.must(err); reads > 2*apps || cache.lists > rounds {
+		replacements, read := decide.Replacements(state)
+		if reads > 2*apps || cache.lists > rounds {
 			t.Fatalf("%d rounds have read %d inventories and listed the cluster %d times", rounds, reads, cache.lists)
 		}
 		for _, app := range read {

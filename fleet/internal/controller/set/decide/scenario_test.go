@@ -279,9 +279,7 @@ func (s *scenario) reconcile(set *ownedSet) decide.Outcome {
 	case set.DeletionTimestamp != nil && len(state.Apps) == 0:
 		return decide.Outcome{Status: v1alpha1.FleetSetStatus{Phase: "its end"}}
 	case decide.DeletedByHand(set.FleetSet):
-		out, err := decide.Delete(state, false)
-		s.must(err)
-		return out
+		return decide.Delete(state, false)
 	case decide.Removed(set.FleetSet) && set.DeletionTimestamp == nil:
 		return decide.AwaitRemoval(state)
 	case !decide.Retiring(set.FleetSet):
@@ -320,8 +318,7 @@ func (s *scenario) takeOver(set *ownedSet, state *decide.State) []decide.Write {
 	for _, app := range s.apps {
 		copyable[app.UID] = true
 	}
-	next, err := decide.TakeOver(state, copyable, set.tookFrom)
-	s.must(err)
+	next := decide.TakeOver(state, copyable, set.tookFrom)
 	if s.read(set, next.Read) {
 		return s.takeOver(set, state)
 	}

@@ -87,7 +87,7 @@ type Releases interface {
 // Sets and apps are named within the set's namespace.
 type Cache interface {
 	// OtherSets returns all sets but the State's own.
-	OtherSets() (Sets, error)
+	OtherSets() Sets
 	App(name string) *v1alpha1.AppSummary
 	AppsOf(set string) Apps
 	// AppsFor returns the apps, of any namespace, that are on a cluster or on their way to it.

@@ -39,12 +39,12 @@ const (
 
 // keptForSuccessors says why those apps must stay for now that latest does not hold, or that are to
 // go with their deleted set.
-func keptForSuccessors(s *State, latest *release.Release, pinned map[string]int, requeue *Requeue) (map[string]keptBy, error) {
+func keptForSuccessors(s *State, latest *release.Release, pinned map[string]int, requeue *Requeue) map[string]keptBy {
 	if s.Set.DeletionTimestamp != nil {
 		latest = nil
 	} else if !hasLeavers(s.Apps, latest) || generator.HasPullRequests(s.Set) {
 		// A preview has no successor.
-		return nil, nil
+		return nil
 	}
 	var leaving []*v1alpha1.AppSummary
 	for name, app := range s.Apps {
@@ -53,14 +53,10 @@ func keptForSuccessors(s *State, latest *release.Release, pinned map[string]int,
 		}
 	}
 	if len(leaving) == 0 {
-		return nil, nil
+		return nil
 	}
 	requeue.WatchOthers = true
-	sets, err := s.Cache.OtherSets()
-	if err != nil {
-		return nil, err
-	}
-	next := nextRelease(s, latest, leaving)
+	sets, next := s.Cache.OtherSets(), nextRelease(s, latest, leaving)
 	siblings, steps, undecided := siblingsByCluster(s, next, pinned), rollout.Steps(s.Set.Spec.Strategy), awaitedSets(s, sets, requeue)
 	all, successors, replacers := map[string]keptBy{}, successorSets(s.Set.Name, sets), findReplacers(s, sets, leaving)
 	for _, app := range leaving {
@@ -71,7 +67,7 @@ func keptForSuccessors(s *State, latest *release.Release, pinned map[string]int,
 		}
 		all[app.Name] = cmp.Or(kept, awaitedSibling(app, siblings[cluster.Name], steps), replacers.awaited(s, app))
 	}
-	return all, nil
+	return all
 }
 
 // offers returns the writes that let other sets take the apps that they generate. The other set

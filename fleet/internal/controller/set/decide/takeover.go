@@ -76,12 +76,12 @@ type Takeover struct {
 
 // TakeOver finds the apps that the set generates and another lets go. copyable says of those that have
 // been compared whether they render the same, and tookFrom names the sets that apps were taken from.
-func TakeOver(s *State, copyable map[types.UID]bool, tookFrom map[string]bool) (t Takeover, err error) {
+func TakeOver(s *State, copyable map[types.UID]bool, tookFrom map[string]bool) (t Takeover) {
 	fresh := true
 	for _, app := range s.Apps {
 		fresh = fresh && !Deployed(app)
 	}
-	claims, err := findClaims(s, fresh || slices.ContainsFunc(s.Predecessors, func(p v1alpha1.Predecessor) bool { return p.Count > 0 }), &t.Read)
+	claims := findClaims(s, fresh || slices.ContainsFunc(s.Predecessors, func(p v1alpha1.Predecessor) bool { return p.Count > 0 }), &t.Read)
 	claims = slices.DeleteFunc(claims, func(c Claim) bool {
 		same, known := copyable[c.App.UID]
 		if c.renames() && !known {
@@ -89,8 +89,8 @@ func TakeOver(s *State, copyable map[types.UID]bool, tookFrom map[string]bool) (
 		}
 		return c.renames() && !same
 	})
-	if err != nil || len(t.Read)+len(t.Compare) > 0 {
-		return t, err
+	if len(t.Read)+len(t.Compare) > 0 {
+		return t
 	}
 	t.Predecessors = predecessorsOf(s.Predecessors, claims, tookFrom)
 	claims = slices.DeleteFunc(claims, func(c Claim) bool { return !c.open() })
@@ -106,12 +106,12 @@ func TakeOver(s *State, copyable map[types.UID]bool, tookFrom map[string]bool) (
 			t.Names[c.App.Name] = c.Name
 		}
 	}
-	return t, nil
+	return t
 }
 
 // findClaims returns the claims of the newest release on the other sets of its namespace. With renames,
 // an app of the same sources and destination counts too.
-func findClaims(s *State, renames bool, read *[]*v1alpha1.FleetSet) (claims []Claim, err error) {
+func findClaims(s *State, renames bool, read *[]*v1alpha1.FleetSet) (claims []Claim) {
 	// The rollout reports a damaged release.
 	latest, _ := s.Releases.Get(s.Build.Latest)
 	var missing []*release.App
@@ -121,9 +121,9 @@ func findClaims(s *State, renames bool, read *[]*v1alpha1.FleetSet) (claims []Cl
 		}
 	}
 	if len(missing) == 0 {
-		return nil, nil
+		return nil
 	}
-	sets, err := s.Cache.OtherSets()
+	sets := s.Cache.OtherSets()
 	var bySpec Apps
 	if renames {
 		bySpec = appsBySpec(s, sets, missing, read)
@@ -140,7 +140,7 @@ func findClaims(s *State, renames bool, read *[]*v1alpha1.FleetSet) (claims []Cl
 			claims = append(claims, Claim{record.Name, app, owner})
 		}
 	}
-	return claims, err
+	return claims
 }
 
 // appsBySpec indexes the deployed apps of sets by the digest of the spec that each runs, and of the one

@@ -78,10 +78,7 @@ func planWrites(p *Plan, hotfixes []Hotfix, out *Outcome) error {
 	for _, write := range writes {
 		written[write.App.Name] = true
 	}
-	postponed, err := postpones(p, &out.Requeue)
-	if err != nil {
-		return err
-	}
+	postponed := postpones(p, &out.Requeue)
 	for i := 0; i < len(current.Apps) && len(writes) < maxWrites; i++ {
 		record := &current.Apps[i]
 		if written[record.Name] || postponed && s.Apps[record.Name] == nil || w.staysDeleted(record) {
