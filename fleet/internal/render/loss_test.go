@@ -3,9 +3,11 @@ package render
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
+	"flotilla.dev/flotilla/fleet/internal/render/scan"
 	"flotilla.dev/flotilla/test/sandbox/gitserver"
 )
 
@@ -85,5 +87,32 @@ func TestHarmlessRepeatsAndOtherEncodingsRenderAsTheCleanFile(t *testing.T) {
 	})
 	for dir, want := range map[string]string{"chart": "a b", "mac": "a b", "wide": "a b", "data": "a b c", "settings": "a b"} {
 		f.wantNames(f.result(f.app("web", "path: "+dir)), want)
+	}
+}
+
+func TestABlankFileIsNamedWhateverReadsIt(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, files{
+		"web/Chart.yaml": chartYAML("web", "1.0.0") + "dependencies: [{name: db, version: 1.0.0, repository: 'file://../db'}]",
+		"db/Chart.yaml":  chartYAML("db", "1.0.0"), "db/values.yaml": "\n", "db/templates/a.yaml": "", "db/templates/b.yaml": configMap("b"), "db/ci/unread.yaml": "",
+		"files/Chart.yaml": chartYAML("files", "1.0.0"), "files/templates/a.yaml": `{{ .Files.Get "raw/a.yaml" }}`, "files/raw/a.yaml": "",
+		"overlay/kustomization.yaml": "helmGlobals: {chartHome: ..}\nhelmCharts: [{name: web}]",
+		"tool/a.cue":                 " \n", "tool/b.cue": "b: 1", "tool/.gitkeep": "", "other/__init__.py": "",
+	})
+	must(f.repo.Apply(gitserver.Change{Symlinks: files{"tool/later": "made", "tool/more": "../other"}}))
+	f.declare("true", "")
+	for _, c := range []struct{ source, paths, want string }{
+		{"path: web", "", "db/templates/a.yaml db/values.yaml"},
+		{"path: overlay", "", "db/templates/a.yaml db/values.yaml"},
+		{"path: files", "", "files/raw/a.yaml"},
+		{"{path: tool, plugin: {name: tool}}", "", "db/ci/unread.yaml db/templates/a.yaml db/values.yaml files/raw/a.yaml tool/a.cue"},
+		{"{path: tool, plugin: {name: tool}}", "/db/values.yaml; ../files; /gone", "db/values.yaml files/raw/a.yaml tool/a.cue"},
+	} {
+		app := f.app("web", c.source)
+		app.Annotations = map[string]string{scan.GeneratePaths: c.paths}
+		result := must(f.RenderBuiltIn(t.Context(), app, must(f.Resolve(t.Context(), app, time.Now())), f.caps))
+		if got := strings.Join(result.BlankFiles, " "); got != c.want {
+			t.Errorf("%s %s: got %q, want %q", c.source, c.paths, got, c.want)
+		}
 	}
 }

@@ -140,11 +140,14 @@ func (r *Renderer) renderApp(ctx context.Context, app *v1alpha1.FleetApp, revisi
 		return nil, err
 	}
 	inputs, all := r.inputs(plans), len(plans)
+	var blank []string
+	for _, p := range plans {
+		blank = append(blank, p.Blank...)
+	}
 	plans = slices.DeleteFunc(plans, func(p sourcePlan) bool { return p.Plugin != nil && !runPlugins })
 	var renderings []*rendering
 	var used []renderKey
 	var failure error
-	var blank []string
 	for _, p := range plans {
 		rendered, keys, err := r.render(ctx, app, p.Plan, caps)
 		if err != nil {
@@ -160,6 +163,7 @@ func (r *Renderer) renderApp(ctx context.Context, app *v1alpha1.FleetApp, revisi
 		renderings, used = append(renderings, rendered), append(used, keys...)
 	}
 	uses(app, used)
+	blank = slices.Compact(slices.Sorted(slices.Values(blank)))
 	result, err := r.combineFor(app, renderings)
 	if err != nil {
 		return nil, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -65,24 +64,15 @@ func (b *Builder) helm(job *Job) (*Output, error) {
 		out = &Output{Failure: h.shown(err.Error()), ReadsAppName: true, ReadsCapabilities: true}
 	}
 	out.LooksUp, out.Lookups, out.Secrets = h.offline.lookedUp, h.offline.lookups, values.secrets
-	h.noteBlankFiles(out)
+	h.noteBlankValues(out)
 	return out, nil
 }
 
-// givesObjects matches the files that decide which objects a chart and its unpacked subcharts have.
-var givesObjects = regexp.MustCompile(`^(charts/[^/]+/)*(templates/|crds/|values\.yaml$)`)
-
-// noteBlankFiles passes over the dependencies that were fetched, which are in no directory of the source.
-func (h *helmRender) noteBlankFiles(out *Output) {
-	for _, file := range h.chart.Raw {
-		if givesObjects.MatchString(file.Name) && !strings.HasPrefix(file.Name, DependencyMount) && isBlank(file.Name, file.Data) {
-			out.Blank = append(out.Blank, path.Join(h.dir, file.Name))
-		}
-	}
+func (h *helmRender) noteBlankValues(out *Output) {
 	for _, file := range h.ValueFiles {
 		data, read := h.job.Files[file.Name]
 		switch name, fetched := strings.CutPrefix(file.Name, RemoteMount+"/"); {
-		case !read || !holdsNothing(data):
+		case !read || !HoldsNothing(data):
 		case fetched || strings.HasPrefix(name, "$"):
 			out.BlankElsewhere = append(out.BlankElsewhere, name)
 		default:

@@ -30,7 +30,7 @@ type Output struct {
 	// Varying holds, by an object's index, the paths of its fields that another render would change.
 	Varying  map[int][][]string
 	Warnings []string
-	// Blank names the source's files of manifests and values that hold nothing, not even a comment.
+	// Blank names the source's files of manifests and values that hold nothing, not even a comment, apart from a chart's own.
 	// BlankElsewhere names such value files of other sources and URLs.
 	Blank, BlankElsewhere []string
 	// Places holds the file of each of Argo CD's objects, by its kind and name, where that is known.
@@ -51,11 +51,13 @@ type Output struct {
 }
 
 // isBlank reports whether a file is named like a manifest and holds only white space.
-func isBlank(name string, data []byte) bool {
-	return manifest.IntendedName(name) == name && holdsNothing(data)
-}
+func isBlank(name string, data []byte) bool { return IsManifestName(name) && HoldsNothing(data) }
 
-func holdsNothing(data []byte) bool { return len(bytes.TrimSpace(manifest.Clean(data))) == 0 }
+// IsManifestName reports whether a file is named as YAML, JSON or Jsonnet.
+func IsManifestName(name string) bool { return manifest.IntendedName(name) == name }
+
+// HoldsNothing reports whether a file holds only white space.
+func HoldsNothing(data []byte) bool { return len(bytes.TrimSpace(manifest.Clean(data))) == 0 }
 
 // prints reports whether an object holds a text.
 func (o *Output) prints(text string) bool {

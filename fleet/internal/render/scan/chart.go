@@ -20,9 +20,11 @@ type chartDir struct {
 	calls     calls
 	// missing are the dependencies that charts/ does not hold.
 	missing []dependency
+	// blank are the manifests that hold nothing, unless the chart is packaged.
+	blank names
 }
 
-func (c *chartDir) size() int { return c.all.size() + c.core.size() }
+func (c *chartDir) size() int { return c.all.size() + c.core.size() + c.blank.size() }
 
 // mountedChart is the app's chart, or a dependency with its place in that chart.
 type mountedChart struct {
@@ -61,6 +63,7 @@ func (s *scan) chartParts(repo *Repo, dir string, passCredentials bool, valuesRe
 			c.fileList = c.all
 		}
 		parts = append(parts, c.part)
+		s.noteBlankInChart(c, used.files)
 	}
 	s.schemasRefer = s.schemasRefer || used.schema
 	return parts, nil
@@ -111,6 +114,11 @@ func (s *scan) describeChart(repo *Repo, dir string, files []string) (*chartDir,
 	}
 	if c.core, err = listFiles(repo, dir, core); err != nil {
 		return nil, err
+	}
+	if repo.Chart == "" {
+		if c.blank, err = blankManifests(repo, dir, files); err != nil {
+			return nil, err
+		}
 	}
 	c.missing, err = missingDependencies(repo, dir, core)
 	return c, err

@@ -65,6 +65,9 @@ func (s *scan) planPlugin(call *plugin.Call) error {
 			return err
 		}
 	}
+	if err := s.noteBlankForPlugin(paths); err != nil {
+		return err
+	}
 	data, err := json.Marshal(read)
 	sum := sha256.Sum256(data)
 	s.plan.Plugin, s.plan.Digest = call, hex.EncodeToString(sum[:])
