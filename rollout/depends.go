@@ -134,15 +134,25 @@ func CheckCycle(set string, dependsOn map[string][]string) error {
 	return walk([]string{set})
 }
 
+// inLaterWave reports whether a set's parent gets to another set only after it. The other's status cannot tell:
+// it may be from before the commit that has moved it. Nor can a status of the parent from before the set's commit.
+func inLaterWave(set, other *v1alpha1.FleetSet, parent *v1alpha1.Parent, applied *v1alpha1.AppliedRevisions) bool {
+	if parent == nil || applied == nil || applied.Operation < parent.Operation || other.Status.Parent == nil || other.Status.Parent.App != parent.App {
+		return false
+	}
+	waveOf := func(s *v1alpha1.FleetSet) int32 { return applied.Waves["FleetSet/"+s.Namespace+"/"+s.Name] }
+	return waveOf(other) > waveOf(set)
+}
+
 // Unread keeps one commit that changes two sets in order. It says why a set that has read some
 // revisions must wait for one that it depends on, if it must, and which pair of revisions differs.
-// parent, which may be nil, is the set's, and may keep it at an earlier commit than the other has.
-func Unread(set *v1alpha1.FleetSet, read []v1alpha1.ResolvedRevision, parent *v1alpha1.Parent, other *v1alpha1.FleetSet) (why string, ours, theirs v1alpha1.ResolvedRevision) {
+// parent is the set's, and may keep it at an earlier commit than the other has. applied is from that app's status. Both may be nil.
+func Unread(set *v1alpha1.FleetSet, read []v1alpha1.ResolvedRevision, parent *v1alpha1.Parent, applied *v1alpha1.AppliedRevisions, other *v1alpha1.FleetSet) (why string, ours, theirs v1alpha1.ResolvedRevision) {
 	if other.Status.ObservedGeneration != other.Generation {
 		return fmt.Sprintf("set %s, which it depends on, has yet to read its new spec", other.Name), ours, theirs
 	}
 	// A later wave gets the commit only when this set has rolled it out.
-	later := parent != nil && other.Status.Parent != nil && other.Status.Parent.App == parent.App && other.Status.Parent.Wave > parent.Wave
+	later := inLaterWave(set, other, parent, applied)
 	for _, a := range read {
 		for _, b := range other.Status.Revisions {
 			switch {

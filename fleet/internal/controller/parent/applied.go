@@ -40,7 +40,8 @@ func Applied(app *v1alpha1.FleetApp, op *v1alpha1.OperationState, newest *Render
 	}
 	if newest != nil && newest.Objects != nil {
 		next.Waves = wavesOfSets(newest.Objects, app.Spec.Destination.Namespace)
-	} else if last := app.Status.Applied; last != nil {
+	} else if last := app.Status.Applied; last != nil && last.Operation == next.Operation {
+		// Another operation may have another order.
 		next.Waves = last.Waves
 	}
 	if newest != nil {

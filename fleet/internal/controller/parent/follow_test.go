@@ -83,3 +83,14 @@ func TestAParentCountsAsAppliedOnlyWhatAnOperationWorksOn(t *testing.T) {
 		}
 	}
 }
+
+func TestWavesDoNotOutliveTheirOperation(t *testing.T) {
+	const child = "FleetSet/hub/web"
+	app := parentApp(&v1alpha1.AppliedRevisions{Operation: 1, Revisions: at("a"), Waves: map[string]int32{child: 1}})
+	app.Status.OperationState = &v1alpha1.OperationState{Number: 1, Pins: []string{"a"}}
+	for op, want := range map[*v1alpha1.OperationState]int32{app.Status.OperationState: 1, {Number: 2, Pins: []string{"b"}}: 0} {
+		if got := Applied(app, op, nil).Waves[child]; got != want {
+			t.Errorf("operation %d, with no render: wave %d, want %d", op.Number, got, want)
+		}
+	}
+}

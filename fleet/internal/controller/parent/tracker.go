@@ -133,6 +133,18 @@ func (t *Tracker) Follow(ctx context.Context, child Child) (*v1alpha1.Parent, er
 	return next, nil
 }
 
+// AppliedBy returns the status.applied of the app that p names, as the cache has it. Either may be nil.
+func (t *Tracker) AppliedBy(p *v1alpha1.Parent) *v1alpha1.AppliedRevisions {
+	if p == nil {
+		return nil
+	}
+	namespace, name, _ := strings.Cut(p.App, "/")
+	if app := t.Hub.Summaries.Get(types.NamespacedName{Namespace: namespace, Name: name}); app != nil {
+		return app.Status.Applied
+	}
+	return nil
+}
+
 // Same reports whether two answers, which may be nil, name one parent and give the same revisions.
 func Same(a, b *v1alpha1.Parent) bool {
 	if a == nil || b == nil {

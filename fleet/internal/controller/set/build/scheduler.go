@@ -158,6 +158,7 @@ func (s *Scheduler) Inherit(ctx context.Context, set, from *v1alpha1.FleetSet, n
 // apart from the end of a build.
 func (s *Scheduler) Schedule(ctx context.Context, set *v1alpha1.FleetSet, apps decide.Apps) time.Duration {
 	last, now := &s.Last, time.Now()
+	defer func() { last.Applied = s.target.Parents.AppliedBy(last.Parent) }()
 	if last.Running {
 		return time.Hour
 	}

@@ -138,7 +138,7 @@ func unread(set *v1alpha1.FleetSet, build *Build, other *v1alpha1.FleetSet, requ
 	if !build.Done {
 		return "the set is reading its sources"
 	}
-	why, ours, theirs := rollout.Unread(set, build.Revisions, build.Parent, other)
+	why, ours, theirs := rollout.Unread(set, build.Revisions, build.Parent, build.Applied, other)
 	if ours != theirs {
 		requeue.Hints = append(requeue.Hints, Hint{other.Name, ours, theirs})
 	}

@@ -181,12 +181,14 @@ func (s *scenario) setEvent(verb, name, rest string) {
 		s.say("%s", strings.Join(set.store.Names(), " "))
 	case "fails":
 		set.build.Err = errors.New(rest)
-	case "wave":
-		// The parent has rendered the set in another wave, and has yet to apply that.
-		wave, err := strconv.Atoi(rest)
-		s.must(err)
+	case "parent":
+		// This is what the set last took from its parent.
 		set.build.Parent = new(*set.build.Parent)
-		set.build.Parent.Wave = int32(wave)
+		s.must(yaml.UnmarshalStrict([]byte(rest), set.build.Parent))
+	case "sees":
+		// This is the parent's status.applied, as the set's owner has it.
+		set.build.Applied = nil
+		s.must(yaml.UnmarshalStrict([]byte(rest), &set.build.Applied))
 	case "reads":
 		// The commit may be followed by the set's parent, and by a commit that this has yet to apply to the set.
 		args := strings.Fields(rest)

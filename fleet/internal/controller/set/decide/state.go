@@ -114,6 +114,8 @@ type Build struct {
 	Err           error
 	// Latest is the newest release. It changes together with Revisions, and so later than Releases do.
 	Latest string
+	// Applied is what the status of the app that Parent names says now, or nil.
+	Applied *v1alpha1.AppliedRevisions
 	// The rest is from the last build that succeeded. Withheld names the apps of new clusters that wait
 	// for the set's parent.
 	Revisions []v1alpha1.ResolvedRevision
