@@ -26,6 +26,19 @@ func TestAnAppWhoseInventoryCannotBeReadIsUnknownAndKeepsIt(t *testing.T) {
 		t.Errorf("the status is %+v", status)
 	}
 
+	// With no cluster it has no owner to say so.
+	moveTo := func(cluster string) {
+		e2e.Must(t, e.Hub.Client.Patch(t.Context(), app, client.RawPatch(types.MergePatchType, []byte(`{"spec": {"destination": {"name": "`+cluster+`"}}}`))))
+	}
+	moveTo("nowhere")
+	patch(`{"health": {"status": "Healthy"}}`)
+	e.AwaitApp("shop", "is Unknown for lack of a cluster, and keeps its list", func(app *v1alpha1.FleetApp) bool {
+		status := app.Status
+		return v1alpha1.Readiness(status.Conditions).Reason == v1alpha1.ReasonUnknownCluster && status.Health.Status == v1alpha1.HealthUnknown && status.Packed != nil && string(status.Packed.Data) == "kept"
+	})
+	moveTo("dev")
+	awaitCause(e, "shop", v1alpha1.ReasonStateUnknown, "status.packed has format 99")
+
 	patch(`{"packed": null}`)
 	e.CLI("app", "sync", "shop")
 	awaitReady(e, "shop", commit)

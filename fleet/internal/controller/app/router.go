@@ -161,9 +161,9 @@ func reportUnserved(ctx context.Context, h *hub.Hub, placement *index.Placement,
 	if unknown == nil {
 		return nil
 	}
-	// A status that was written without the inventory would lose it.
-	if err := app.Status.DecodeError(); err != nil {
-		return err
+	// Every reader takes such a status for Unknown, and a write would lose it.
+	if app.Status.Unreadable != "" {
+		return app.Status.DecodeError()
 	}
 	updated := app.DeepCopy()
 	s := &decide.State{Record: &decide.Record{App: app, Progress: updated.Status}, Problem: unplaced(unknown), ControllerNamespace: h.Namespace}
