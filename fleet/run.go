@@ -34,6 +34,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/project"
 	"flotilla.dev/flotilla/fleet/internal/render"
 	"flotilla.dev/flotilla/fleet/internal/render/plugin"
+	"flotilla.dev/flotilla/fleet/internal/sensitive"
 	"flotilla.dev/flotilla/fleet/internal/source"
 	"flotilla.dev/flotilla/fleet/internal/web/server"
 	"flotilla.dev/flotilla/shard"
@@ -175,6 +176,7 @@ func (r *replica) run(ctx, background context.Context, group *errgroup.Group) er
 	defer r.renderer.Close()
 	group.Go(func() error { return r.sources.Run(background) })
 	group.Go(func() error { return r.files.Run(background, r.node) })
+	group.Go(func() error { return sensitive.Run(background, r.hub, r.node) })
 	group.Go(func() error { return r.projects.Run(background, r.node) })
 	group.Go(func() error { return r.clusters.Run(background) })
 	group.Go(func() error { return r.apps.Run(background, r.node) })

@@ -114,7 +114,10 @@ func (m userMembers) Access(ctx context.Context, app *v1alpha1.FleetApp, cluster
 		// This user has the cluster's credentials, so the masks only spare the screen.
 		return access, nil
 	}
-	return access, appcontroller.Conceal(ctx, access, review.Ancestry{Live: c, Sets: c, HubID: id, Key: key}, app)
+	if err := appcontroller.Conceal(ctx, access, review.Ancestry{Live: c, Sets: c, HubID: id, Key: key}, app); err != nil && !apierrors.IsForbidden(err) {
+		return nil, err
+	}
+	return access, nil
 }
 
 func (m userMembers) Diff(ctx context.Context, app *v1alpha1.FleetApp, _ *v1alpha1.FleetCluster, waiting bool) (_ []clusters.ObjectDiff, err error) {

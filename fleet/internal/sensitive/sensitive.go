@@ -1,5 +1,6 @@
 // Package sensitive remembers the secret values that an app has deployed. A pod, its log and its Events may
-// hold one long after the sources have replaced it, and no render can then tell what to mask.
+// hold one long after the sources have replaced it, and no render can then tell what to mask. The pod
+// may outlive the app too, so the values pass to any app that holds one of its objects.
 package sensitive
 
 import (
@@ -14,16 +15,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/fleet/internal/hub"
-	"flotilla.dev/flotilla/internal/seal"
 )
 
-const (
-	format  = "1"
-	purpose = "sensitive values 1"
-	// maxBytes bounds one app's values as JSON. The oldest go first.
-	maxBytes = 512 << 10
-)
+// maxBytes bounds one app's values as JSON. The oldest go first.
+const maxBytes = 512 << 10
 
 // Known is what an app's renders have told of its secrets.
 type Known struct {
@@ -60,54 +55,49 @@ func (k Known) With(newer Known) (all Known, grew bool) {
 	return all, grew || all.Anywhere != k.Anywhere
 }
 
-// Load returns what the hub remembers of an app. key is the hub's.
-func Load(ctx context.Context, c client.Reader, key []byte, app *v1alpha1.FleetApp) (Known, error) {
-	known, _, err := load(ctx, c, key, app)
-	return known, err
+// Load returns what the hub remembers of an app, and of the apps that have had its objects before it. live names more
+// objects of its cluster that are about to be shown. key is the hub's. With an error it returns what it could read.
+func Load(ctx context.Context, c client.Reader, key []byte, app *v1alpha1.FleetApp, live ...v1alpha1.ObjectRef) (Known, error) {
+	own, err := read(ctx, c, key, app)
+	if err != nil {
+		return Known{}, err
+	}
+	known, held := own.Known, heldBy(app, live...)
+	if len(held) == 0 {
+		return known, nil
+	}
+	// The API server's cache spares it a read of all Secrets from etcd.
+	var list corev1.SecretList
+	cached := &client.ListOptions{Namespace: app.Namespace, Raw: &metav1.ListOptions{ResourceVersion: "0"}}
+	if err := c.List(ctx, &list, cached, client.HasLabels{clusterLabel(app.Status.ClusterIdentity)}); err != nil {
+		return known, fmt.Errorf("read which values the objects of app %s had from other apps: %w", app.Name, err)
+	}
+	for i := range list.Items {
+		if list.Items[i].Name == own.secret.Name {
+			continue
+		}
+		other, err := open(&list.Items[i], key)
+		if err != nil {
+			return known, err
+		}
+		if slices.ContainsFunc(other.Objects, func(id string) bool { return held[id] }) {
+			known = Known{Values: slices.Concat(known.Values, other.Values), Anywhere: known.Anywhere || other.Anywhere}
+		}
+	}
+	return known, nil
 }
 
-// load takes a Secret that does not decrypt for an empty one, so that the next Remember replaces it.
-func load(ctx context.Context, c client.Reader, key []byte, app *v1alpha1.FleetApp) (known Known, secret *corev1.Secret, err error) {
-	secret = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{
-		Namespace: app.Namespace, Name: "flotilla-sensitive-" + string(app.UID), Labels: map[string]string{hub.LabelStored: "sensitive"},
-		OwnerReferences: []metav1.OwnerReference{{APIVersion: v1alpha1.GroupVersion.String(), Kind: "FleetApp", Name: app.Name, UID: app.UID}},
-	}}
-	if err := c.Get(ctx, client.ObjectKeyFromObject(secret), secret); client.IgnoreNotFound(err) != nil {
-		return known, nil, fmt.Errorf("read which values of app %s are secret: %w", app.Name, err)
-	} else if err != nil {
-		return known, secret, nil
-	}
-	if found := string(secret.Data["format"]); found != format {
-		return known, nil, fmt.Errorf("the Secret %s/%s has format %q, and this version reads %q: upgrade flotilla", secret.Namespace, secret.Name, found, format)
-	}
-	aead, err := seal.New(key, purpose)
-	if err != nil {
-		return known, nil, err
-	}
-	if plain, err := aead.Open(nil, nil, secret.Data["sealed"], []byte(secret.Name)); err != nil || json.Unmarshal(plain, &known) != nil {
-		known = Known{}
-	}
-	return known, secret, nil
-}
-
-// Remember adds to what the hub remembers, in a Secret that goes with the app. It writes only what is new.
-func Remember(ctx context.Context, c client.Client, key []byte, app *v1alpha1.FleetApp, newer Known) error {
-	known, secret, err := load(ctx, c, key, app)
-	known, grew := known.With(newer)
-	if err != nil || !grew {
-		return err
-	}
-	aead, err := seal.New(key, purpose)
+// Remember adds to what the hub remembers of an app, which is about to deploy objects to the cluster of an
+// identity. It writes only what is new.
+func Remember(ctx context.Context, c client.Client, key []byte, app *v1alpha1.FleetApp, newer Known, cluster string, objects []v1alpha1.ObjectRef) error {
+	r, err := read(ctx, c, key, app)
 	if err != nil {
 		return err
 	}
-	plain, err := json.Marshal(known)
-	if err != nil {
-		return err
+	known, grew := r.With(newer)
+	if spread := r.addObjects(cluster, objects); !known.Any() || !grew && !spread {
+		return nil
 	}
-	secret.Data = map[string][]byte{"format": []byte(format), "sealed": aead.Seal(nil, nil, plain, []byte(secret.Name))}
-	if secret.ResourceVersion == "" {
-		return c.Create(ctx, secret)
-	}
-	return c.Update(ctx, secret)
+	r.Known = known
+	return r.write(ctx, c, key)
 }

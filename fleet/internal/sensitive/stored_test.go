@@ -1,13 +1,21 @@
 package sensitive
 
 import (
+	"context"
 	"slices"
 	"testing"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/test/e2e/stored"
 )
+
+// alone is a hub on which no other app has secrets.
+type alone struct{ stored.Objects }
+
+func (alone) List(context.Context, client.ObjectList, ...client.ListOption) error { return nil }
 
 func TestTheValuesThatEachVersionStoredAreKnown(t *testing.T) {
 	stored.EachWith(t, "secretive", func(t *testing.T, objects stored.Objects) {
@@ -17,7 +25,7 @@ func TestTheValuesThatEachVersionStoredAreKnown(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		known, err := Load(t.Context(), objects, key, &app)
+		known, err := Load(t.Context(), alone{objects}, key, &app)
 		if err != nil || !known.Anywhere || !slices.Contains(known.Values, "recorded-password") {
 			t.Errorf("got %+v, %v", known, err)
 		}

@@ -135,4 +135,10 @@ func TestInheritedAndReplacedSecretsAreInNoLogManifestOrDiff(t *testing.T) {
 	replica = e.Start(1)[0]
 	shows("own/logs", "signed in with *** as usual")
 	shows("lone/logs", "signed in with *** as usual")
+
+	// So they do for an app of another name, which takes up the objects that one has left.
+	e2e.Must(t, e.Hub.Client.Delete(t.Context(), &v1alpha1.FleetApp{ObjectMeta: metav1.ObjectMeta{Namespace: e.Namespace, Name: "own"}}))
+	e.Apply(strings.NewReplacer("name: lone", "name: renamed", "path: web", "path: web, helm: {releaseName: own}").Replace(lone("{}")))
+	e.CLI("app", "sync", "renamed")
+	shows("renamed/logs", "signed in with *** as usual")
 }

@@ -62,7 +62,13 @@ func diff(ctx context.Context, work desired.Completion, ancestry review.Ancestry
 	if err != nil {
 		return nil, err
 	}
-	earlier, err := sensitive.Load(ctx, work.Hub, work.Key, app)
+	var live []v1alpha1.ObjectRef
+	for _, d := range diffs {
+		if d.Live != nil {
+			live = append(live, d.Ref)
+		}
+	}
+	earlier, err := sensitive.Load(ctx, work.Hub, work.Key, app, live...)
 	if err != nil {
 		return nil, err
 	}

@@ -2,8 +2,10 @@ package desired
 
 import (
 	"context"
+	"slices"
 
-	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/decide"
+	"flotilla.dev/flotilla/fleet/internal/controller/app/refs"
 	"flotilla.dev/flotilla/fleet/internal/sensitive"
 )
 
@@ -12,6 +14,8 @@ type seenSecrets struct {
 	sensitive.Known
 	// unsaved says that the hub may lack some.
 	unsaved bool
+	// savedFor are the objects that the hub was last told of.
+	savedFor refs.Set
 }
 
 // note takes no values from a draft, which makes up others each time and may never be deployed.
@@ -26,11 +30,13 @@ func (seen *seenSecrets) note(t *Target) {
 }
 
 // save stops no operation if it fails: this replica still masks them, and the next call tries again.
-func (seen *seenSecrets) save(ctx context.Context, c *Cluster, app *v1alpha1.FleetApp) {
-	if !seen.unsaved {
+func (seen *seenSecrets) save(ctx context.Context, c *Cluster, s *decide.State, objects refs.Set) {
+	if !seen.Any() || !seen.unsaved && slices.Equal(seen.savedFor, objects) {
 		return
 	}
-	err := sensitive.Remember(ctx, c.fenced, c.hub.DigestKey, app, seen.Known)
+	app := s.App
+	seen.savedFor = objects
+	err := sensitive.Remember(ctx, c.fenced, c.hub.DigestKey, app, seen.Known, s.Cluster.Identity, objects)
 	if seen.unsaved = err != nil; seen.unsaved {
 		c.hub.Log.Warn("cannot keep which values of an app are secret", "namespace", app.Namespace, "app", app.Name, "error", err)
 	}

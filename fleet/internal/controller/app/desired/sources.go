@@ -304,7 +304,7 @@ func (src *Sources) Keep(ctx context.Context, s *decide.State, t *Target) error 
 	if err == nil {
 		src.renders.keptKey = t.varyingKey
 		src.seen.note(t)
-		src.seen.save(ctx, c, s.App)
+		src.seen.save(ctx, c, s, t.Refs)
 	}
 	return err
 }
