@@ -22,11 +22,15 @@ import (
 type candidateList struct {
 	search     *search
 	cluster    *v1alpha1.FleetCluster
-	pins       []string
 	candidates map[types.NamespacedName]decide.Candidate
-	doubts     []string
+	doubts     []doubt
+	// askers holds the apps that have asked, and returning those of them that are their own successors.
+	askers    map[types.NamespacedName]*v1alpha1.FleetApp
+	returning map[types.NamespacedName]bool
 	// sets holds those that may add apps, as their parents will leave them.
 	sets map[types.NamespacedName]*v1alpha1.FleetSet
+	// ownSets holds those of them that are read only because an app of theirs has asked.
+	ownSets map[types.NamespacedName]bool
 	// parents holds those that have been read, with why their render is not known.
 	parents map[types.NamespacedName]error
 	// wanted holds the apps that a set or a parent will have on this cluster, and children all that the parents make.
@@ -34,14 +38,18 @@ type candidateList struct {
 	children []*children
 }
 
-func listCandidates(ctx context.Context, s *search, pins []string) *candidateList {
+func listCandidates(ctx context.Context, s *search) *candidateList {
 	l := &candidateList{
-		search: s, cluster: s.Hub.Cluster(s.Cluster), pins: pins, candidates: map[types.NamespacedName]decide.Candidate{},
+		search: s, cluster: s.Hub.Cluster(s.Cluster), candidates: map[types.NamespacedName]decide.Candidate{},
 		sets: map[types.NamespacedName]*v1alpha1.FleetSet{}, parents: map[types.NamespacedName]error{},
-		wanted: map[types.NamespacedName]bool{},
+		wanted: map[types.NamespacedName]bool{}, ownSets: map[types.NamespacedName]bool{},
+		askers: map[types.NamespacedName]*v1alpha1.FleetApp{}, returning: map[types.NamespacedName]bool{},
+	}
+	for _, app := range s.askers {
+		l.askers[Key(app)] = app
 	}
 	if l.cluster == nil {
-		l.doubts = append(l.doubts, "the cluster is no longer registered")
+		l.doubts = append(l.doubts, doubt{text: "the cluster is no longer registered"})
 		return l
 	}
 	for _, app := range s.Hub.Summaries.ForCluster(l.cluster) {
@@ -68,14 +76,15 @@ func setKey(app metav1.Object) types.NamespacedName {
 	return types.NamespacedName{Namespace: app.GetNamespace(), Name: v1alpha1.SetOf(app)}
 }
 
-// add takes in an app as it is, or as its set or parent will make it. The searching app is its own
+// add takes in an app as it is, or as its set or parent will make it. An app that has asked is its own
 // successor only if it returns to its parent, as when its removal is reverted. A set sees to that itself.
 func (l *candidateList) add(app *v1alpha1.FleetApp, returns bool) {
 	self, key, c := l.search.self, Key(app), decide.Candidate{Next: app}
-	if key == Key(self) {
-		if returns && decide.Removed(self) {
-			l.candidates[key] = c
-		}
+	switch asker := l.askers[key]; {
+	case asker != nil && returns && decide.Removed(asker):
+		l.candidates[key], l.returning[key] = c, true
+		return
+	case asker != nil && (len(l.askers) == 1 || l.returning[key]):
 		return
 	}
 	if now := l.search.Hub.Summaries.Get(key); now != nil && now.DeletionTimestamp == nil {
@@ -95,9 +104,10 @@ func (l *candidateList) want(ctx context.Context, app *v1alpha1.FleetApp, return
 	}
 }
 
-func (l *candidateList) doubt(format string, args ...any) {
-	if !l.search.byHand() {
-		l.doubts = append(l.doubts, fmt.Sprintf(format, args...))
+// doubt takes which apps it concerns, or nil for all.
+func (l *candidateList) doubt(concerns func(*v1alpha1.FleetApp) bool, format string, args ...any) {
+	if !byHand(l.search.self) {
+		l.doubts = append(l.doubts, doubt{fmt.Sprintf(format, args...), concerns})
 	}
 }
 
@@ -106,16 +116,20 @@ func (l *candidateList) listSets(ctx context.Context) (leaving map[types.Namespa
 	h, self := l.search.Hub, l.search.self
 	var sets v1alpha1.FleetSetList
 	if err := h.Cache.List(ctx, &sets, client.UnsafeDisableDeepCopy); err != nil {
-		l.doubts = append(l.doubts, "the sets cannot be listed: "+err.Error())
+		l.doubts = append(l.doubts, doubt{text: "the sets cannot be listed: " + err.Error()})
 	}
 	leaving = map[types.NamespacedName]bool{}
+	asking := map[types.NamespacedName]bool{}
+	for _, app := range l.askers {
+		asking[setKey(app)] = true
+	}
 	for i := range sets.Items {
 		set := &sets.Items[i]
 		created := func() int { return h.Summaries.CountOfSet(ctx, set.Namespace, set.Name) }
 		if set.DeletionTimestamp != nil || set.Annotations[v1alpha1.AnnotationRemovedBy] != "" {
 			leaving[Key(set)] = true
-		} else if (Key(set) == setKey(self) || decide.MayAddApps(set, created, &self.Spec)) && l.concerns(set) {
-			l.sets[Key(set)] = set
+		} else if mayAdd := decide.MayAddApps(set, created, &self.Spec); (mayAdd || asking[Key(set)]) && l.concerns(set) {
+			l.sets[Key(set)], l.ownSets[Key(set)] = set, !mayAdd
 		}
 	}
 	return leaving
@@ -134,7 +148,7 @@ func (l *candidateList) concerns(set *v1alpha1.FleetSet) bool {
 }
 
 // readSet takes in the apps that a set will have, and reports whether they are known. A set that fails
-// raises a doubt only if it has an app on this cluster, or none yet.
+// raises a doubt for its own apps, and for others only if it has an app on this cluster, or none yet.
 func (l *candidateList) readSet(ctx context.Context, set *v1alpha1.FleetSet) bool {
 	s := l.search
 	created := func() int { return s.Hub.Summaries.CountOfSet(ctx, set.Namespace, set.Name) }
@@ -144,16 +158,20 @@ func (l *candidateList) readSet(ctx context.Context, set *v1alpha1.FleetSet) boo
 				return true
 			}
 		}
-		return Key(set) == setKey(s.self) || created() == 0
+		return created() == 0
 	}
-	if set.Status.Rollback != nil && present() && created() < int(set.Status.Apps) {
-		l.doubt("set %s has yet to create the apps of the release that it returns to", set.Name)
+	concerned := func() func(*v1alpha1.FleetApp) bool {
+		if key := Key(set); l.ownSets[key] || !present() {
+			return func(app *v1alpha1.FleetApp) bool { return setKey(app) == key }
+		}
+		return nil
+	}
+	if set.Status.Rollback != nil && created() < int(set.Status.Apps) {
+		l.doubt(concerned(), "set %s has yet to create the apps of the release that it returns to", set.Name)
 	}
 	apps, err := s.Generated.ofSet(ctx, set, s.newest(ctx))
 	if err != nil {
-		if present() {
-			l.doubt("set %s cannot generate its apps: %v", set.Name, err)
-		}
+		l.doubt(concerned(), "set %s cannot generate its apps: %v", set.Name, err)
 		return false
 	}
 	for _, app := range apps.on(l.cluster) {
@@ -183,7 +201,7 @@ func (l *candidateList) readParents(ctx context.Context) {
 		// The commit that drops a parent from its own parent may take its directory too.
 		stays := slices.ContainsFunc(l.children, func(c *children) bool { return c.names[key] })
 		if now := h.Summaries.Get(key); now == nil || stays || !l.parentRendered(now) {
-			l.doubt("app %s, which makes apps, cannot be rendered: %v", key.Name, err)
+			l.doubt(nil, "app %s, which makes apps, cannot be rendered: %v", key.Name, err)
 		}
 	}
 }
@@ -197,13 +215,13 @@ func (l *candidateList) parentRendered(child *v1alpha1.AppSummary) bool {
 func (l *candidateList) readParent(ctx context.Context, app *v1alpha1.FleetApp) {
 	s, h := l.search, l.search.Hub
 	_, seen := l.parents[Key(app)]
-	// Only these can make an app of the searching one's project.
+	// Only these can make an app of the askers' project.
 	related := app.Namespace == h.Namespace || project.Of(&app.Spec) == project.Of(&s.self.Spec)
 	if seen || !related || !h.Serves(app.Namespace) || app.DeletionTimestamp != nil || !decide.SharesBranch(&s.self.Spec, &app.Spec) {
 		return
 	}
 	var made *children
-	pins, err := s.resolve(ctx, app, l.pins)
+	pins, err := s.resolve(ctx, app, s.pins)
 	if err == nil {
 		made, err = s.Generated.ofParent(ctx, app, pins, h.Destinations(), func(ctx context.Context) ([]*unstructured.Unstructured, error) { return s.render(ctx, app, pins) })
 	}
@@ -212,7 +230,7 @@ func (l *candidateList) readParent(ctx context.Context, app *v1alpha1.FleetApp) 
 	}
 	l.children = append(l.children, made)
 	for _, why := range made.unreadable {
-		l.doubt("%s", why)
+		l.doubt(nil, "%s", why)
 	}
 	for _, set := range made.sets {
 		l.expectSet(ctx, *set)
@@ -236,6 +254,6 @@ func (l *candidateList) expectSet(ctx context.Context, next v1alpha1.FleetSet) {
 		next.UID, next.Status = now.UID, now.Status
 	}
 	if l.search.Hub.Serves(next.Namespace) && l.concerns(&next) {
-		l.sets[Key(&next)] = &next
+		l.sets[Key(&next)], l.ownSets[Key(&next)] = &next, false
 	}
 }

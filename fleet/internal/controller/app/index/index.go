@@ -171,9 +171,8 @@ func (x *Index) wakeConcerned(changed types.NamespacedName, before, after refs.S
 // Elsewhere returns the clusters.App.Elsewhere of an app that renders own. successors, which may be nil,
 // also holds apps that are yet to be created, among them the app itself if it is to return.
 func (x *Index) Elsewhere(self types.NamespacedName, own refs.Set, successors *Successors) func(v1alpha1.ObjectRef) (string, bool) {
-	var future map[types.NamespacedName]refs.Set
-	if successors != nil {
-		future = successors.renders
+	if successors == nil {
+		successors = &Successors{}
 	}
 	return func(ref v1alpha1.ObjectRef) (string, bool) {
 		x.mu.RLock()
@@ -181,7 +180,7 @@ func (x *Index) Elsewhere(self types.NamespacedName, own refs.Set, successors *S
 		var first string
 		consider := func(key types.NamespacedName) {
 			other := x.apps[key]
-			next, foreseen := future[key]
+			foreseen, holds := successors.foresee(self, key, ref)
 			if key == self && !foreseen || key != self && other.deleting {
 				return
 			}
@@ -189,7 +188,7 @@ func (x *Index) Elsewhere(self types.NamespacedName, own refs.Set, successors *S
 			if foreseen {
 				// An object that moves here is no longer the other app's. One that is to be pruned is
 				// safe for as long as either of the other app's renders holds it.
-				renders = next.Has(ref) || (renders && !own.Has(ref))
+				renders = holds || (renders && !own.Has(ref))
 			}
 			if renders && mayHold(x.apps[self], other, ref) && (first == "" || key.String() < first) {
 				first = key.String()
@@ -198,8 +197,10 @@ func (x *Index) Elsewhere(self types.NamespacedName, own refs.Set, successors *S
 		for _, key := range x.named[ref.Name] {
 			consider(*key)
 		}
-		for key := range future {
-			consider(key)
+		for _, found := range successors.surveys {
+			for _, key := range found.named[ref.Name] {
+				consider(key)
+			}
 		}
 		return first, first != ""
 	}

@@ -19,9 +19,6 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/controller/app/decide"
 	"flotilla.dev/flotilla/fleet/internal/controller/app/desired"
 	"flotilla.dev/flotilla/fleet/internal/controller/app/refs"
-	"flotilla.dev/flotilla/fleet/internal/controller/parent"
-	"flotilla.dev/flotilla/fleet/internal/excerpt"
-	"flotilla.dev/flotilla/fleet/internal/hub"
 	"flotilla.dev/flotilla/fleet/internal/render"
 )
 
@@ -29,58 +26,19 @@ const (
 	// sourceTimeout bounds how long another app's slow source may delay a sync.
 	sourceTimeout   = 30 * time.Second
 	parallelRenders = 8
-	maxDoubtBytes   = 500
 )
 
-// Successors is what a cluster's other apps will render once they have caught up with an app's revisions.
-type Successors struct {
-	// renders leaves out the apps for which that is what the Index holds.
-	renders map[types.NamespacedName]refs.Set
-	// Doubt says why some app may render more than that.
-	Doubt string
-	// At is when the search ended.
-	At time.Time
-}
-
-// Finder finds successors on one cluster.
-type Finder struct {
-	Hub       *hub.Hub
-	Placement *Placement
-	Parents   *parent.Tracker
-	Renderer  *render.Renderer
-	Generated *Generated
-	// Cluster names the FleetCluster, Member is the connection to it, and Index holds its apps.
-	Cluster string
-	Member  *clusters.Cluster
-	Index   *Index
-}
-
-// Find searches at the app's pins, which may be nil, and at its newest revisions. An object is safe if
-// either gives it a new place. One search without a doubt is evidence enough, so a later commit can mend a typo.
-func (f *Finder) Find(ctx context.Context, app *v1alpha1.FleetApp, pins []string, caps render.Capabilities) *Successors {
-	s := &search{Finder: f, self: app, caps: caps, began: time.Now()}
-	found, alone := s.at(ctx, pins)
-	if pins != nil && !alone && s.newest(ctx) != nil && !slices.Equal(s.heads, pins) {
-		later, _ := s.at(ctx, nil)
-		for key, more := range later.renders {
-			found.renders[key] = refs.Union(found.renders[key], more)
-		}
-		if found.Doubt != "" {
-			found.Doubt = later.Doubt
-		}
-	}
-	found.At = time.Now()
-	return found
-}
-
-// search is one call of Find. The other apps may not have heard of the commit, may wait for their
-// step, or may not exist yet.
+// search reads ahead for the apps that have asked one question. The other apps may not have heard of the
+// commit, may wait for their step, or may not exist yet.
 type search struct {
 	*Finder
+	askers []*v1alpha1.FleetApp
+	// self is one of them, at pins, which may be nil.
 	self  *v1alpha1.FleetApp
+	pins  []string
 	caps  render.Capabilities
 	began time.Time
-	// heads are the app's newest revisions, or nil if they cannot be read.
+	// heads are its newest revisions, or nil if they cannot be read.
 	heads []string
 }
 
@@ -140,40 +98,38 @@ func (s *search) renderWithLookups(ctx context.Context, app v1alpha1.FleetApp, p
 	return t.Objects, nil
 }
 
-func (s *search) byHand() bool { return decide.Cascades(s.self) && !decide.Removed(s.self) }
-
-// at also reports whether no other app is in sight.
-func (s *search) at(ctx context.Context, pins []string) (_ *Successors, alone bool) {
-	list := listCandidates(ctx, s, pins)
-	found := &Successors{renders: map[types.NamespacedName]refs.Set{}}
-	doubts, known := list.doubts, s.Index.All()
+func (s *search) run(ctx context.Context) *survey {
+	s.began = time.Now()
+	list := listCandidates(ctx, s)
+	found := &survey{
+		renders: map[types.NamespacedName]refs.Set{}, named: map[string][]types.NamespacedName{}, returning: list.returning,
+		doubts: list.doubts, alone: len(list.candidates)+len(list.doubts)+len(list.parents) == 0,
+	}
+	known := s.Index.All()
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(parallelRenders)
 	for key, c := range list.candidates {
 		group.Go(func() error {
-			suspect := key != Key(s.self) && decide.MayBeSuccessor(&s.self.Spec, s.byHand(), c)
-			next, err := s.nextRender(ctx, c, known[key], pins, suspect)
+			next, err := s.nextRender(ctx, c, known[key])
 			mu.Lock()
 			defer mu.Unlock()
 			if next != nil {
-				found.renders[key] = next
+				found.add(key, next)
 			}
-			if err != nil && suspect {
-				doubts = append(doubts, fmt.Sprintf("app %s cannot be rendered: %v", key.Name, err))
+			if err != nil {
+				found.doubts = append(found.doubts, doubt{fmt.Sprintf("app %s cannot be rendered: %v", key.Name, err), suspectedBy(c)})
 			}
 			return nil
 		})
 	}
 	_ = group.Wait()
-	if len(doubts) > 0 {
-		found.Doubt = excerpt.Head(slices.Min(doubts), maxDoubtBytes)
-	}
-	return found, len(list.candidates)+len(doubts)+len(list.parents) == 0
+	found.sortDoubts()
+	return found
 }
 
 // nextRender returns what a candidate will render, or nil if that is what the Index knows.
-func (s *search) nextRender(ctx context.Context, c decide.Candidate, known Entry, pins []string, suspect bool) (found refs.Set, err error) {
+func (s *search) nextRender(ctx context.Context, c decide.Candidate, known Entry) (found refs.Set, err error) {
 	spec := &c.Next.Spec
 	unchanged := known.spec != nil && known.spec.Destination == spec.Destination && equality.Semantic.DeepEqual(known.spec.AllSources(), spec.AllSources())
 	shares := decide.SharesRepository(&s.self.Spec, spec)
@@ -181,11 +137,11 @@ func (s *search) nextRender(ctx context.Context, c decide.Candidate, known Entry
 		return nil, nil
 	}
 	if known.spec == nil && c.Now != nil {
-		if found, err = s.lastKnown(ctx, c.Now); err != nil || !shares && !suspect && decide.SourcesFailed(c.Now.Status.Conditions) {
+		if found, err = s.lastKnown(ctx, c.Now); err != nil || !shares && decide.SourcesFailed(c.Now.Status.Conditions) && !slices.ContainsFunc(s.askers, suspectedBy(c)) {
 			return found, err
 		}
 	}
-	next, err := s.resolve(ctx, c.Next, pins)
+	next, err := s.resolve(ctx, c.Next, s.pins)
 	if err != nil || unchanged && s.sameInputs(ctx, c.Next, known.Pins, next) {
 		return found, err
 	}
