@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,11 +10,10 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/fleet"
-	"flotilla.dev/flotilla/internal/backoff"
 )
 
 // notMadeYet is the error for a missing app while a set has apps to make. Only the set's release could tell
@@ -52,27 +52,33 @@ func (h appHandle) setMakingApps(ctx context.Context) string {
 // awaitMade reads the app, and waits for it while a set may yet make it. It returns what is left of timeout, of
 // which zero is none.
 func (h appHandle) awaitMade(cmd *cobra.Command, timeout time.Duration) (app *v1alpha1.FleetApp, left time.Duration, err error) {
-	// Counting a set's apps costs the hub far more than asking for one.
-	const pace, countEvery = time.Second, 10
+	// Counting a set's apps costs the hub far more than watching for one.
+	const countEvery = 10 * time.Second
 	ctx, began := cmd.Context(), time.Now()
 	var awaited notMadeYet
-	if app, err = h.get(ctx); !errors.As(err, &awaited) {
-		return app, timeout, err
+	if app, err = h.get(ctx); errors.As(err, &awaited) {
+		cmd.PrintErrf("%s: it does not exist yet, and set %s is still making its apps\n", h.key.Name, awaited.set)
 	}
-	cmd.PrintErrf("%s: it does not exist yet, and set %s is still making its apps\n", h.key.Name, awaited.set)
-	for round := 1; backoff.Sleep(ctx, pace); round++ {
+	for left = timeout; errors.As(err, &awaited); app, err = h.get(ctx) {
+		h.awaitAdded(ctx, min(cmp.Or(left, countEvery), countEvery))
 		if timeout > 0 {
 			if left = timeout - time.Since(began); left <= 0 {
 				return nil, 0, fmt.Errorf("gave up after %s: %w", timeout, awaited)
 			}
 		}
-		if round%countEvery == 0 {
-			if app, err = h.get(ctx); !errors.As(err, &awaited) {
-				return app, left, err
-			}
-		} else if app, err = fleet.GetApp(ctx, h.hub, h.key); !errors.Is(err, fleet.ErrNoApp) {
-			return app, left, err
+	}
+	return app, left, err
+}
+
+// awaitAdded returns once the app exists, or after a time.
+func (h appHandle) awaitAdded(ctx context.Context, longest time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, longest)
+	defer cancel()
+	if events, err := h.hub.Watch(ctx, &v1alpha1.FleetAppList{}, client.InNamespace(h.key.Namespace), client.MatchingFields{"metadata.name": h.key.Name}); err == nil {
+		defer events.Stop()
+		if event := <-events.ResultChan(); event.Type == watch.Added {
+			return
 		}
 	}
-	return nil, 0, ctx.Err()
+	<-ctx.Done()
 }
