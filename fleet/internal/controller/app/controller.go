@@ -153,11 +153,7 @@ func (c *Controller) served() []*session {
 // wake queues the served apps that match.
 func (c *Controller) wake(matches func(*v1alpha1.AppSummary) bool) {
 	for _, s := range c.served() {
-		for _, key := range s.index.Keys() {
-			if app := s.hub.Summaries.Get(key); app != nil && matches(app) {
-				s.queue.Add(key)
-			}
-		}
+		s.wake(matches)
 	}
 }
 

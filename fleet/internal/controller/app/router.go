@@ -48,10 +48,9 @@ func (r *router) start(ctx context.Context) error {
 		r.changed.Add(everyApp)
 		c.wake(func(app *v1alpha1.AppSummary) bool { return project.Of(&app.Spec) == name })
 	})
-	wakeAll := func() { c.wake(func(*v1alpha1.AppSummary) bool { return true }) }
 	return errors.Join(
-		r.hub.WatchObserved(ctx, wakeAll),
-		suspension.Watch(ctx, r.hub, wakeAll),
+		r.hub.WatchObserved(ctx, func() { c.wake(func(*v1alpha1.AppSummary) bool { return true }) }),
+		suspension.Watch(ctx, r.hub, r.suspensionChanged),
 		parents.Watch(ctx, func(parent types.NamespacedName) {
 			c.wake(func(app *v1alpha1.AppSummary) bool { return parents.Of(app) == parent })
 		}),
@@ -78,6 +77,12 @@ func (r *router) appChanged(old, current *v1alpha1.AppSummary) {
 func (r *router) clusterChanged(old, current client.Object) {
 	if registry.Affects(old, current) {
 		r.changed.Add(everyApp)
+	}
+}
+
+func (r *router) suspensionChanged(covers func(suspension.Subject) bool) {
+	for _, s := range r.controller.served() {
+		s.wake(func(app *v1alpha1.AppSummary) bool { return covers(s.subject(app)) })
 	}
 }
 

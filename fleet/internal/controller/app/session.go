@@ -207,6 +207,15 @@ func (s *session) clusterChanged(app string) {
 	}
 }
 
+// wake queues the apps that match.
+func (s *session) wake(matches func(*v1alpha1.AppSummary) bool) {
+	for _, key := range s.index.Keys() {
+		if app := s.hub.Summaries.Get(key); app != nil && matches(app) {
+			s.queue.Add(key)
+		}
+	}
+}
+
 // checked notes that the app's status on the hub is true.
 func (s *session) checked(key types.NamespacedName) {
 	s.mu.Lock()
@@ -239,7 +248,11 @@ func (s *session) suspension(app metav1.Object) string {
 	if suspension.Skipped(app) {
 		return fmt.Sprintf("app %s is suspended by its annotation %s", app.GetName(), v1alpha1.AnnotationSkipReconcile)
 	}
+	return suspension.Why(s.hub, s.subject(app))
+}
+
+func (s *session) subject(app metav1.Object) suspension.Subject {
 	subject := suspension.OfApp(app, s.hub.Cluster(s.Name))
 	subject.Clusters = append(subject.Clusters, s.Name)
-	return suspension.Why(s.hub, subject)
+	return subject
 }

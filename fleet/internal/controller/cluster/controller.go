@@ -110,7 +110,9 @@ func (c *Controller) Run(ctx context.Context) error {
 		h.Watch(ctx, &v1alpha1.FleetCluster{}, c.clusterChanged),
 		h.Watch(ctx, &corev1.Secret{}, c.secretChanged),
 		h.Summaries.Watch(ctx, c.appChanged),
-		suspension.Watch(ctx, h, c.wakeAll),
+		suspension.Watch(ctx, h, func(covers func(suspension.Subject) bool) {
+			c.wake(func(own *v1alpha1.FleetCluster) bool { return covers(suspension.OfCluster(own)) })
+		}),
 		c.followRules(ctx),
 	)
 	if err != nil {

@@ -3,7 +3,6 @@ package set
 import (
 	"context"
 	"errors"
-	"maps"
 	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
+	"flotilla.dev/flotilla/fleet/internal/controller/cluster/registry"
 	"flotilla.dev/flotilla/fleet/internal/controller/set/decide"
 	"flotilla.dev/flotilla/fleet/internal/controller/suspension"
 	"flotilla.dev/flotilla/fleet/internal/generator/scm"
@@ -26,7 +26,7 @@ func (c *Controller) Run(ctx context.Context) error {
 	c.Projects.Subscribe(func(string) { c.each((*trigger).rebuild) })
 	err := errors.Join(
 		c.Hub.WatchObserved(ctx, all),
-		suspension.Watch(ctx, c.Hub, all),
+		suspension.Watch(ctx, c.Hub, c.suspensionChanged),
 		c.Parents.Watch(ctx, c.parentChanged),
 		c.route(ctx, &v1alpha1.FleetSet{}, client.Object.GetName),
 		c.Hub.Summaries.Watch(ctx, c.appChanged),
@@ -84,6 +84,21 @@ func (c *Controller) route(ctx context.Context, kind client.Object, setOf func(c
 				t.now()
 			}
 		})
+	})
+}
+
+// suspensionChanged wakes the sets that are covered, or have an app that is.
+func (c *Controller) suspensionChanged(covers func(suspension.Subject) bool) {
+	ofApps, clusters := map[types.NamespacedName]bool{}, c.Hub.Destinations()
+	for _, app := range c.Hub.Summaries.All() {
+		if subject := suspension.OfApp(app, clusters.ClusterOf(app.Spec.Destination, app)); covers(subject) {
+			ofApps[types.NamespacedName{Namespace: subject.Namespace, Name: subject.Set}] = true
+		}
+	}
+	c.each(func(t *trigger) {
+		if ofApps[t.set] || covers(suspension.Subject{Namespace: t.set.Namespace, Set: t.set.Name}) {
+			t.now()
+		}
 	})
 }
 
@@ -148,8 +163,7 @@ func (c *Controller) clusterChanged(old, current client.Object) {
 	before, _ := old.(*v1alpha1.FleetCluster)
 	after, _ := current.(*v1alpha1.FleetCluster)
 	switch {
-	case before == nil || after == nil || before.Generation != after.Generation ||
-		!maps.Equal(before.Labels, after.Labels) || !maps.Equal(before.Annotations, after.Annotations):
+	case registry.Affects(old, current):
 		c.each((*trigger).rebuild)
 	case !reflect.DeepEqual(evidence(before), evidence(after)):
 		c.each((*trigger).proved)

@@ -20,7 +20,7 @@ const retryAfter = 2 * time.Second
 func Run(ctx context.Context, h *hub.Hub, ring hub.Ring) error {
 	woken := wake.New()
 	ring.Subscribe(ctx, woken.Raise)
-	err := errors.Join(Watch(ctx, h, woken.Raise), h.Watch(ctx, &v1alpha1.FleetSuspension{}, func(old, current client.Object) {
+	err := errors.Join(Watch(ctx, h, func(func(Subject) bool) { woken.Raise() }), h.Watch(ctx, &v1alpha1.FleetSuspension{}, func(old, current client.Object) {
 		if s, ok := current.(*v1alpha1.FleetSuspension); ok && old == nil {
 			h.Log.Info("a suspension is on record", "suspension", client.ObjectKeyFromObject(s).String(), "says", Describe(s))
 		} else if s, ok := old.(*v1alpha1.FleetSuspension); ok && current == nil {

@@ -113,26 +113,34 @@ func Why(h *hub.Hub, subject Subject) string {
 	return strings.Join(causes, "; ")
 }
 
-// Watch calls changed, until ctx ends, when a suspension comes, goes or expires. changed must not block.
-func Watch(ctx context.Context, h *hub.Hub, changed func()) error {
+// Watch calls changed, until ctx ends, when a suspension comes, goes or expires. covers tells whom that
+// concerns. changed must not block.
+func Watch(ctx context.Context, h *hub.Hub, changed func(covers func(Subject) bool)) error {
+	tell := func(s *v1alpha1.FleetSuspension) {
+		changed(func(subject Subject) bool { return Covers(s, h.Namespace, subject) })
+	}
 	return h.Watch(ctx, &v1alpha1.FleetSuspension{}, func(old, current client.Object) {
 		if old != nil && current != nil && old.GetUID() == current.GetUID() {
 			return
 		}
-		if s, ok := current.(*v1alpha1.FleetSuspension); ok && s.Spec.Until != nil {
-			go awaitExpiry(ctx, h, s, changed)
+		if s, ok := old.(*v1alpha1.FleetSuspension); ok {
+			tell(s)
 		}
-		changed()
+		if s, ok := current.(*v1alpha1.FleetSuspension); ok {
+			if tell(s); s.Spec.Until != nil {
+				go awaitExpiry(ctx, h, s, tell)
+			}
+		}
 	})
 }
 
 // awaitExpiry asks again after each wait, because the hub's clock is only estimated.
-func awaitExpiry(ctx context.Context, h *hub.Hub, s *v1alpha1.FleetSuspension, expired func()) {
+func awaitExpiry(ctx context.Context, h *hub.Hub, s *v1alpha1.FleetSuspension, expired func(*v1alpha1.FleetSuspension)) {
 	const margin = time.Second
 	for !Expired(s, h.Now().Add(-margin)) {
 		if !backoff.Sleep(ctx, min(s.Spec.Until.Add(margin).Sub(h.Now()), time.Hour)) {
 			return
 		}
 	}
-	expired()
+	expired(s)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -71,9 +72,18 @@ func Affects(old, current client.Object) bool {
 	if wasCluster && isCluster {
 		same := equality.Semantic.DeepEqual
 		return before.UID != after.UID || before.Generation != after.Generation ||
-			!same(before.Labels, after.Labels) || !same(before.Annotations, after.Annotations)
+			!same(before.Labels, after.Labels) || !same(withoutRefresh(before.Annotations), withoutRefresh(after.Annotations))
 	}
 	return wasCluster || isCluster || isClusterSecret(old) || isClusterSecret(current)
+}
+
+// withoutRefresh leaves out the request that concerns only the cluster's owner.
+func withoutRefresh(annotations map[string]string) map[string]string {
+	if _, asked := annotations[v1alpha1.AnnotationRefresh]; asked {
+		annotations = maps.Clone(annotations)
+		delete(annotations, v1alpha1.AnnotationRefresh)
+	}
+	return annotations
 }
 
 func reconcile(ctx context.Context, h *hub.Hub, ring hub.Ring) (problems []string, err error) {
