@@ -56,8 +56,10 @@ func ServeUI(ctx context.Context, o UIOptions) error {
 		return err
 	}
 	gate, key := signin.NewPersonal(o.Hub)
+	apps := &usercache.Apps{Cache: cache}
 	handler, err := dashboard.New(ctx, dashboard.Options{
-		Namespace: o.Namespace, Gate: gate, Watch: cache.Watch, Current: cache.Current, Live: cache.Live, Doubt: cache.Doubt, Apps: usercache.Apps{Cache: cache},
+		Namespace: o.Namespace, Gate: gate, Watch: cache.Watch, Current: cache.Current, Live: cache.Live, Doubt: cache.Doubt,
+		Apps: apps, NeedApps: apps.Need, NeedApp: func(ctx context.Context, _ types.NamespacedName) error { return apps.Need(ctx) },
 		Namespaces: cache.Namespaces, Members: userMembers{replicas, o},
 	})
 	if err != nil {

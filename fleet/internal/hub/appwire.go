@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -88,8 +89,32 @@ func (f appFeed) each(ctx context.Context, options metav1.ListOptions, take func
 	return list.Metadata, nil
 }
 
+func (f appFeed) list(ctx context.Context, options metav1.ListOptions) (_ runtime.Object, err error) {
+	list := &v1alpha1.FleetAppList{}
+	list.ListMeta, err = f.each(ctx, options, func(app *v1alpha1.FleetApp) { list.Items = append(list.Items, *app) })
+	return list, err
+}
+
 func (f appFeed) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 	return watchObjects(ctx, f.request(), options, func(d *jsontext.Decoder) (runtime.Object, error) { return decodeApp(d) })
+}
+
+// InformerMaker is the NewInformer of a cache's options.
+type InformerMaker = func(toolscache.ListerWatcher, runtime.Object, time.Duration, toolscache.Indexers) toolscache.SharedIndexInformer
+
+// Informers returns that for a cache of one namespace. It has this file decode the apps and the clusters.
+func Informers(config *rest.Config, httpClient *http.Client, namespace string) (InformerMaker, error) {
+	reader, err := appClient(config, httpClient)
+	return func(source toolscache.ListerWatcher, kind runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
+		switch kind.(type) {
+		case *v1alpha1.FleetCluster:
+			source = clusterSource(source, reader, namespace)
+		case *v1alpha1.FleetApp:
+			feed := appFeed{reader, namespace}
+			source = &toolscache.ListWatch{ListWithContextFunc: feed.list, WatchFuncWithContext: feed.watch}
+		}
+		return toolscache.NewSharedIndexInformer(source, kind, resync, indexers)
+	}, err
 }
 
 // clusterSource lists a namespace's FleetClusters as source does, and has this file decode their watch.

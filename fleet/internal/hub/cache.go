@@ -134,7 +134,7 @@ func newCache(h *Hub, namespace string) (cache.Cache, *stores, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	reader, err := appClient(h.Config, h.informerClient())
+	newInformer, err := Informers(h.Config, h.informerClient(), namespace)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -147,10 +147,7 @@ func newCache(h *Hub, namespace string) (cache.Cache, *stores, error) {
 		DefaultTransform:  cache.TransformStripManagedFields(),
 		ByObject:          map[client.Object]cache.ByObject{&corev1.Secret{}: {Label: notStored}},
 		NewInformer: func(source toolscache.ListerWatcher, kind runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
-			if _, ok := kind.(*v1alpha1.FleetCluster); ok {
-				source = clusterSource(source, reader, namespace)
-			}
-			informer := toolscache.NewSharedIndexInformer(source, kind, resync, indexers)
+			informer := newInformer(source, kind, resync, indexers)
 			own.note(kind, informer.GetIndexer())
 			return informer
 		},

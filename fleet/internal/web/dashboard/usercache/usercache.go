@@ -4,8 +4,8 @@ package usercache
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -31,8 +31,9 @@ const (
 
 // Cache gives a dashboard what a replica's cache and ring would.
 type Cache struct {
-	config *rest.Config
-	user   *signin.User
+	config         *rest.Config
+	user           *signin.User
+	informerClient *http.Client
 	// namespaces has the controller's first.
 	namespaces []string
 	replicas   atomic.Pointer[lastCheck]
@@ -56,6 +57,9 @@ func Open(ctx context.Context, config *rest.Config, namespace string, teams []st
 		return nil, fmt.Errorf("list the projects of namespace %s: %w", namespace, err)
 	}
 	u := &Cache{config: config, user: user, namespaces: []string{namespace}}
+	if u.informerClient, err = hub.InformerClient(config); err != nil {
+		return nil, err
+	}
 	for _, project := range projects.Items {
 		teams = slices.Concat(teams, project.Spec.SourceNamespaces)
 	}
@@ -91,68 +95,94 @@ func (u *Cache) Live(claim v1alpha1.Ownership) bool {
 // Watch is hub.Hub's, for the namespaces in which the user may list and watch the kind. It returns
 // when changed has heard of all that exists.
 func (u *Cache) Watch(ctx context.Context, kind client.Object, changed func(old, current client.Object)) error {
-	gvk, err := u.user.Client.GroupVersionKindFor(kind)
+	listed, err := u.follow(ctx, kind, changed)
 	if err != nil {
 		return err
 	}
+	return await(ctx, listed)
+}
+
+// follow is Watch that does not wait. Its result tells, for each namespace, whether that has been listed.
+func (u *Cache) follow(ctx context.Context, kind client.Object, changed func(old, current client.Object)) (listed []toolscache.DoneChecker, err error) {
+	gvk, err := u.user.Client.GroupVersionKindFor(kind)
+	if err != nil {
+		return nil, err
+	}
 	resource, _ := meta.UnsafeGuessKindToResource(gvk)
-	namespaces, readable := u.namespaces, map[string]cache.Config{}
+	namespaces := u.namespaces
 	if _, isCluster := kind.(*v1alpha1.FleetCluster); isCluster {
 		namespaces = namespaces[:1]
 	}
 	for _, namespace := range namespaces {
 		right := signin.Right{Verb: "list", Resource: resource.Resource, Namespace: namespace}
 		if lists, err := u.user.May(ctx, right); err != nil {
-			return err
+			return nil, err
 		} else if !lists {
 			continue
 		}
 		right.Verb = "watch"
 		if err := u.user.Must(ctx, right); err != nil {
-			return err
+			return nil, err
 		}
-		readable[namespace] = cache.Config{}
+		c, err := u.newCache(namespace)
+		if err != nil {
+			return nil, err
+		}
+		registration, err := hub.Follow(ctx, c, kind, changed)
+		if err != nil {
+			return nil, err
+		}
+		go func() { _ = c.Start(ctx) }()
+		listed = append(listed, registration.HasSyncedChecker())
 	}
-	if len(readable) == 0 {
-		return nil
-	}
-	httpClient, err := hub.InformerClient(u.config)
+	return listed, nil
+}
+
+func (u *Cache) newCache(namespace string) (cache.Cache, error) {
+	newInformer, err := hub.Informers(u.config, u.informerClient, namespace)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	c, err := cache.New(u.config, cache.Options{
-		HTTPClient: httpClient, Scheme: hub.Scheme, Mapper: u.user.Client.RESTMapper(), DefaultNamespaces: readable, DefaultTransform: cache.TransformStripManagedFields(),
+	return cache.New(u.config, cache.Options{
+		HTTPClient: u.informerClient, Scheme: hub.Scheme, Mapper: u.user.Client.RESTMapper(), NewInformer: newInformer,
+		DefaultNamespaces: map[string]cache.Config{namespace: {}}, DefaultTransform: cache.TransformStripManagedFields(),
 	})
-	if err != nil {
-		return err
-	}
-	registration, err := hub.Follow(ctx, c, kind, changed)
-	if err != nil {
-		return err
-	}
-	go func() { _ = c.Start(ctx) }()
-	if !toolscache.WaitForCacheSync(ctx.Done(), registration.HasSynced) {
-		return fmt.Errorf("read the %s of %s: %w", resource.Resource, strings.Join(namespaces, ", "), ctx.Err())
+}
+
+func await(ctx context.Context, listed []toolscache.DoneChecker) error {
+	for _, one := range listed {
+		select {
+		case <-one.Done():
+		case <-ctx.Done():
+			return fmt.Errorf("read the hub: %w", ctx.Err())
+		}
 	}
 	return nil
 }
 
 // Apps is a dashboard.Apps.
-type Apps struct{ Cache *Cache }
+type Apps struct {
+	Cache  *Cache
+	listed []toolscache.DoneChecker
+}
 
-// Watch is Cache.Watch for apps.
-func (a Apps) Watch(ctx context.Context, changed func(old, current *v1alpha1.AppSummary)) error {
+// Watch is Cache.Watch for apps, but leaves the waiting to Need.
+func (a *Apps) Watch(ctx context.Context, changed func(old, current *v1alpha1.AppSummary)) (err error) {
 	summary := func(object client.Object) *v1alpha1.AppSummary {
 		if app, ok := object.(*v1alpha1.FleetApp); ok {
 			return app.Summary()
 		}
 		return nil
 	}
-	return a.Cache.Watch(ctx, &v1alpha1.FleetApp{}, func(old, current client.Object) { changed(summary(old), summary(current)) })
+	a.listed, err = a.Cache.follow(ctx, &v1alpha1.FleetApp{}, func(old, current client.Object) { changed(summary(old), summary(current)) })
+	return err
 }
 
+// Need returns once Watch has told of all apps.
+func (a *Apps) Need(ctx context.Context) error { return await(ctx, a.listed) }
+
 // Whole reads an app from the API server.
-func (a Apps) Whole(ctx context.Context, summary *v1alpha1.AppSummary) (*v1alpha1.FleetApp, error) {
+func (a *Apps) Whole(ctx context.Context, summary *v1alpha1.AppSummary) (*v1alpha1.FleetApp, error) {
 	app := &v1alpha1.FleetApp{}
 	return app, a.Cache.user.Client.Get(ctx, client.ObjectKey{Namespace: summary.Namespace, Name: summary.Name}, app)
 }
