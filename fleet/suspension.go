@@ -26,5 +26,10 @@ func PlanResumption(ctx context.Context, c client.Client, namespace string, scop
 	return suspension.Plan(ctx, c, namespace, scope)
 }
 
+// RefreshAndPlanResumption is PlanResumption after all that the scope covers has read its sources. That takes a running replica.
+func RefreshAndPlanResumption(ctx context.Context, c client.Client, namespace string, scope v1alpha1.SuspensionScope) (*Resumption, error) {
+	return suspension.RefreshAndPlan(ctx, c, namespace, scope)
+}
+
 // UserOf returns the name by which the hub knows a client.
 func UserOf(ctx context.Context, c client.Client) (string, error) { return hub.UserOf(ctx, c) }

@@ -34,19 +34,18 @@ cluster, this lists the releases and the objects, and asks first. The sources ar
 		if err != nil {
 			return err
 		}
-		resumption, err := fleet.PlanResumption(cmd.Context(), c, namespace, scope)
-		if err != nil {
-			return errors.New(plain(err.Error()))
+		plan, doubt := fleet.RefreshAndPlanResumption, statusDoubt(cmd.Context(), hub, nil)
+		if doubt != "" {
+			plan = fleet.PlanResumption
 		}
-		if doubt := statusDoubt(cmd.Context(), hub, nil); doubt != "" {
+		resumption, err := plan(cmd.Context(), c, namespace, scope)
+		switch {
+		case err != nil:
+			return errors.New(plain(err.Error()))
+		case doubt != "":
 			cmd.PrintErrf("This preview may be stale: %s.\n", plain(doubt))
-		} else {
-			if err := resumption.Refresh(cmd.Context()); err != nil {
-				cmd.PrintErrf("The newest commits may be missing here: %s.\n", plain(err.Error()))
-			}
-			if resumption, err = fleet.PlanResumption(cmd.Context(), c, namespace, scope); err != nil {
-				return errors.New(plain(err.Error()))
-			}
+		case resumption.Unread != nil:
+			cmd.PrintErrf("The newest commits may be missing here: %s.\n", plain(resumption.Unread.Error()))
 		}
 		if err := printResumption(cmd.OutOrStdout(), resumption); err != nil || *dryRun {
 			return err

@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"io"
 	"maps"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -194,11 +196,23 @@ func (s *stopwatch) timeReads() {
 	e2e.Must(s.T, err)
 	began := time.Now()
 	e2e.Must(s.T, ui.Start())
-	_, err = bufio.NewReader(out).ReadString('\n')
-	s.note("flotilla ui --no-open, until its link", time.Since(began), everything)
-	cancel()
-	_ = ui.Wait() // It was killed.
+	defer func() { cancel(); _ = ui.Wait() }()
+	link, err := bufio.NewReader(out).ReadString('\n')
 	e2e.Must(s.T, err)
+	s.note("flotilla ui --no-open, until its link", time.Since(began), oneThing)
+
+	address, key, _ := strings.Cut(strings.TrimSpace(link), "#key=")
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address+"api/v1/apps", nil)
+	e2e.Must(s.T, err)
+	request.Header.Set("Flotilla-Key", key)
+	response, err := http.DefaultClient.Do(request)
+	e2e.Must(s.T, err)
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	s.note("flotilla ui --no-open, until its first view", time.Since(began), everything)
+	if err != nil || !strings.Contains(string(answer), s.fill.Replace("SET")) {
+		s.T.Errorf("flotilla ui: want a view of the apps, got %s (%v): %.1000s", response.Status, err, answer)
+	}
 }
 
 const argoApplication = `apiVersion: argoproj.io/v1alpha1
@@ -235,25 +249,29 @@ func (s *stopwatch) timeReversibleWrites() {
 	s.run(oneThing, "rollout resume SET", "on record")
 	s.run(oneThing, "cluster refresh CLUSTER", "Refreshed")
 	for _, scope := range []string{"app APP", "cluster CLUSTER", "set SET", "fleet"} {
-		s.run(oneThing, "suspend "+scope+" --reason timing", "timing")
 		target := oneThing
 		if scope == "set SET" || scope == "fleet" {
 			target = everything
 		}
-		if scope == "set SET" {
-			s.ask(everything, "GET /sets/{namespace}/{name}/resumption", "SET", "", "timing")
+		s.run(oneThing, "suspend "+scope+" --reason timing", "timing")
+		// The first round competes with the writes by which each app says that it is held. The second is at rest.
+		for _, round := range []struct{ flag, text string }{{"--dry-run", "To lift"}, {"--yes", "Nothing would be deployed or reverted.\nResumed"}} {
+			if scope == "set SET" {
+				s.ask(everything, "GET /sets/{namespace}/{name}/resumption", "SET", "", "timing")
+			}
+			s.run(target, "resume "+scope+" "+round.flag, round.text)
+			s.settle(time.Second)
 		}
-		s.run(target, "resume "+scope+" --yes", "Resumed")
-		// Each app that was held says so, and then that it no longer is.
-		s.settle(time.Second)
 	}
 	// A real drain is a handover, which other phases time.
 	s.run(oneThing, "shard drain REPLICA --undo", "takes its share")
 	s.run(noTarget, "shard rotate-key", "is replaced")
 	// It waits for a lasting token, which no controller makes here.
 	s.run(noTarget, "cluster add HOST", "Registered")
-	// It reads every app, to be sure that none needs the cluster.
-	s.run(everything, "cluster remove HOST", "Deleted FleetCluster")
+	// Every set generates its apps again when a cluster comes or goes.
+	s.settle(time.Second)
+	s.run(oneThing, "cluster remove HOST", "Deleted FleetCluster")
+	s.settle(time.Second)
 	s.run(oneThing, "cluster invite probe --url https://127.0.0.1:1 --image flotilla", "kind: Deployment")
 	s.run(oneThing, "cluster remove probe --force", "Deleted FleetCluster")
 }

@@ -90,6 +90,7 @@ func TestLogsAndRestartsReachOnlyTheAppsOwnWorkloadsAndNeedTheirOwnRights(t *tes
 	later <- "a later line"
 	e2e.WantText(t, next(), "a later line")
 
+	e.Refused("still has apps ("+team.Namespace+"/lone)", "cluster", "remove", "member")
 	e.CLI(as("suspend", "app", "lone", "--reason", "fire")...)
 	team.AwaitApp("lone", "is suspended", func(app *v1alpha1.FleetApp) bool { return app.Status.OnResume != nil })
 	since := time.Now()

@@ -3,6 +3,7 @@ package incident_test
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 	"testing"
@@ -81,6 +82,14 @@ func TestEachScopeStopsItsOwnWritesAndShowsWhatResumingReverts(t *testing.T) {
 			lists := e2e.Audit(t, e.Hub).By(resumer).Since(since).Where(func(r sandbox.Request) bool { return r.Verb == "list" && r.Resource == "fleetapps" })
 			if len(lists) == 0 || len(lists.Where(func(r sandbox.Request) bool { return !strings.Contains(r.URI, "notin") })) > 0 {
 				t.Errorf("resume %s should leave out the apps of other clusters, and has asked for:\n%s", scope, lists)
+			}
+		}
+		if args[0] == "set" || args[0] == "fleet" {
+			lists := e2e.Audit(t, e.Hub).By(resumer).Since(since).Where(func(r sandbox.Request) bool {
+				return r.Verb == "list" && r.Resource == "fleetapps" && !strings.Contains(r.URI, url.QueryEscape("!"+v1alpha1.LabelSet))
+			})
+			if len(lists) != 1 {
+				t.Errorf("resume %s should list the apps of sets once, and has asked for:\n%s", scope, lists)
 			}
 		}
 		awaitVersion(e, "prod", "shop-prod", "v1")

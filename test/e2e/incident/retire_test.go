@@ -31,6 +31,7 @@ func TestADeadClusterIsRetiredAndLaterAdoptedAsItRuns(t *testing.T) {
 	e.AwaitCluster("dev", "is dead", func(c *v1alpha1.FleetCluster) bool {
 		return c.Status.Connection.State == v1alpha1.ConnectionDisconnected
 	})
+	e.Refused("still has apps (shop-dev)", "cluster", "remove", "dev")
 	e.Refused("not connected", "cluster", "remove", "dev", "--cascade")
 	e.CLI("cluster", "remove", "dev", "--force")
 	e.AwaitGone(e.Hub, "shop-dev", &v1alpha1.FleetApp{})

@@ -11,6 +11,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -29,10 +30,12 @@ type Resumption struct {
 	Changes []Change
 	// Remaining describes the other suspensions that go on holding some of the apps.
 	Remaining []string
+	// Unread is the first failure of RefreshAndPlan to have a source read. Changes may then lack the newest commits.
+	Unread error
 
 	hub client.Client
 	// readers are the sets and the apps whose sources decide the Changes.
-	readers map[reader]bool
+	readers sets.Set[reader]
 	// skipped is the app to take Argo CD's annotation from, or nil.
 	skipped *v1alpha1.FleetApp
 }
@@ -40,37 +43,69 @@ type Resumption struct {
 // Change is one thing that an app would do to its cluster, or a set to its apps.
 type Change struct{ App, Cluster, What string }
 
-// Plan reads what resuming a scope would do. It fails if the scope is not suspended.
-func Plan(ctx context.Context, c client.Client, namespace string, scope v1alpha1.SuspensionScope) (*Resumption, error) {
-	var list v1alpha1.FleetSuspensionList
-	if err := c.List(ctx, &list, client.InNamespace(namespace)); err != nil {
-		return nil, fmt.Errorf("list the suspensions in namespace %s: %w", namespace, err)
-	}
+// planner reads the resumption of one scope.
+type planner struct {
+	hub       client.Client
+	namespace string
+	scope     v1alpha1.SuspensionScope
+	// clusters holds the names of the scope's cluster, with the FleetCluster's own first.
+	clusters []string
+	// lister is nil if a selector on the scope's name finds its apps.
+	lister *hub.Lister
+}
+
+func newPlanner(ctx context.Context, c client.Client, namespace string, scope v1alpha1.SuspensionScope) (p *planner, err error) {
 	// Someone who may not read clusters knows them by the names in the apps.
-	names := []string{scope.Cluster}
+	p = &planner{hub: c, namespace: namespace, scope: scope, clusters: []string{scope.Cluster}}
 	if scope.Cluster != "" {
 		if cluster, err := registry.Named(ctx, c, namespace, scope.Cluster); err == nil {
-			names = OfCluster(cluster).Clusters
+			p.clusters = OfCluster(cluster).Clusters
 		}
 	}
-	r := &Resumption{hub: c, readers: map[reader]bool{}}
-	var others []v1alpha1.FleetSuspension
+	if scope.App == "" && (scope.Set == "" || len(validation.IsValidLabelValue(scope.Set)) > 0) {
+		p.lister, err = hub.NewLister(ctx, c, namespace, p.clusters[0])
+	}
+	return p, err
+}
+
+// Plan reads what resuming a scope would do. It fails if the scope is not suspended.
+func Plan(ctx context.Context, c client.Client, namespace string, scope v1alpha1.SuspensionScope) (*Resumption, error) {
+	p, err := newPlanner(ctx, c, namespace, scope)
+	if err != nil {
+		return nil, err
+	}
+	return p.plan(ctx)
+}
+
+// suspensions returns those of exactly the scope, and the others that are in force.
+func (p *planner) suspensions(ctx context.Context) (own, others []v1alpha1.FleetSuspension, err error) {
+	var list v1alpha1.FleetSuspensionList
+	if err := p.hub.List(ctx, &list, client.InNamespace(p.namespace)); err != nil {
+		return nil, nil, fmt.Errorf("list the suspensions in namespace %s: %w", p.namespace, err)
+	}
 	for _, s := range list.Items {
-		if s.Spec.SuspensionScope == scope || scope.Cluster != "" && slices.Contains(names, s.Spec.Cluster) {
-			r.Suspensions = append(r.Suspensions, s)
+		if s.Spec.SuspensionScope == p.scope || p.scope.Cluster != "" && slices.Contains(p.clusters, s.Spec.Cluster) {
+			own = append(own, s)
 		} else if !Expired(&s, time.Now()) {
 			others = append(others, s)
 		}
 	}
-	wanted := &v1alpha1.FleetSuspension{Spec: v1alpha1.FleetSuspensionSpec{SuspensionScope: scope}}
-	wanted.Namespace, wanted.Spec.Cluster = namespace, names[0]
-	apps, err := appsWithin(ctx, c, namespace, wanted.Spec.SuspensionScope)
+	return own, others, nil
+}
+
+func (p *planner) plan(ctx context.Context) (*Resumption, error) {
+	namespace, scope := p.namespace, p.scope
+	own, others, err := p.suspensions(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if scope.Set != "" {
-		r.readers[reader{client.ObjectKey{Namespace: namespace, Name: scope.Set}, true}] = true
+	apps, err := p.apps(ctx)
+	if err != nil {
+		return nil, err
 	}
+	r := &Resumption{Suspensions: own, hub: p.hub, readers: sets.New[reader]()}
+	wanted := &v1alpha1.FleetSuspension{Spec: v1alpha1.FleetSuspensionSpec{SuspensionScope: scope}}
+	wanted.Namespace, wanted.Spec.Cluster = namespace, p.clusters[0]
 	free := map[client.ObjectKey][]*v1alpha1.FleetApp{}
 	for i := range apps {
 		app := &apps[i]
@@ -79,7 +114,7 @@ func Plan(ctx context.Context, c client.Client, namespace string, scope v1alpha1
 		if !Covers(wanted, namespace, subject) {
 			continue
 		}
-		r.readers[readerOf(app, scope)] = true
+		r.readers.Insert(readerOf(app, scope))
 		holding := slices.DeleteFunc(slices.Clone(others), func(s v1alpha1.FleetSuspension) bool { return !Covers(&s, namespace, subject) })
 		if set := (client.ObjectKey{Namespace: app.Namespace, Name: subject.Set}); r.add(app, scope, holding) && set.Name != "" {
 			free[set] = append(free[set], app)
@@ -87,7 +122,7 @@ func Plan(ctx context.Context, c client.Client, namespace string, scope v1alpha1
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(free), func(a, b client.ObjectKey) int { return cmp.Compare(b.String(), a.String()) }) {
 		set := &v1alpha1.FleetSet{}
-		if err := c.Get(ctx, key, set); err == nil {
+		if err := p.hub.Get(ctx, key, set); err == nil {
 			r.addSet(set, free[key])
 		} else if !apierrors.IsNotFound(err) {
 			r.Changes = append(r.Changes, Change{App: "set " + key.Name, What: "not known: " + err.Error()})
@@ -101,20 +136,18 @@ func Plan(ctx context.Context, c client.Client, namespace string, scope v1alpha1
 	return r, nil
 }
 
-// appsWithin returns at least the apps that a scope covers.
-func appsWithin(ctx context.Context, c client.Reader, namespace string, scope v1alpha1.SuspensionScope) ([]v1alpha1.FleetApp, error) {
-	var only client.ListOption
-	switch {
-	case scope.App != "":
-		only = client.MatchingFields{"metadata.name": scope.App}
-	case scope.Set != "" && len(validation.IsValidLabelValue(scope.Set)) == 0:
-		only = client.MatchingLabels{v1alpha1.LabelSet: scope.Set}
-	default:
-		return hub.AppsFrom(ctx, c, namespace, scope.Cluster)
+// apps returns at least those that the scope covers.
+func (p *planner) apps(ctx context.Context) ([]v1alpha1.FleetApp, error) {
+	if p.lister != nil {
+		return p.lister.Apps(ctx)
+	}
+	var only client.ListOption = client.MatchingLabels{v1alpha1.LabelSet: p.scope.Set}
+	if p.scope.App != "" {
+		only = client.MatchingFields{"metadata.name": p.scope.App}
 	}
 	var list v1alpha1.FleetAppList
-	if err := c.List(ctx, &list, client.InNamespace(namespace), only); err != nil {
-		return nil, fmt.Errorf("list the apps of %s in namespace %s: %w", Name(scope), namespace, err)
+	if err := p.hub.List(ctx, &list, client.InNamespace(p.namespace), only); err != nil {
+		return nil, fmt.Errorf("list the apps of %s in namespace %s: %w", Name(p.scope), p.namespace, err)
 	}
 	return list.Items, nil
 }

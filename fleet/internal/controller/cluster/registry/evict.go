@@ -28,9 +28,13 @@ func evict(ctx context.Context, c client.Client, cluster *v1alpha1.FleetCluster,
 	if err != nil {
 		return nil, err
 	}
+	lister, err := hub.NewLister(ctx, c, cluster.Namespace, cluster.Name)
+	if err != nil {
+		return nil, err
+	}
 	request, told := fmt.Sprintf("%s by %s: %s", cluster.UID, user, cmp.Or(r.Reason, "the cluster is being removed")), ""
 	err = wait.PollUntilContextCancel(ctx, evictPoll, true, func(ctx context.Context) (bool, error) {
-		if apps, err = hub.AppsFrom(ctx, c, cluster.Namespace, ""); err != nil {
+		if apps, err = lister.Apps(ctx); err != nil {
 			return false, err
 		}
 		apps = slices.DeleteFunc(apps, func(app v1alpha1.FleetApp) bool { return app.Status.Cluster != cluster.Name })

@@ -14,6 +14,7 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/agent"
 	"flotilla.dev/flotilla/fleet/internal/destination"
+	"flotilla.dev/flotilla/fleet/internal/hub"
 )
 
 // Removal asks for a registration to be removed.
@@ -117,19 +118,25 @@ func Remove(ctx context.Context, hubClient client.Client, namespace string, r Re
 }
 
 func checkUnused(ctx context.Context, reader client.Reader, cluster *v1alpha1.FleetCluster) error {
-	var apps v1alpha1.FleetAppList
-	if err := reader.List(ctx, &apps, client.InNamespace(cluster.Namespace)); err != nil {
-		return fmt.Errorf("list the apps of cluster %s: %w", cluster.DisplayName(), err)
+	lister, err := hub.NewLister(ctx, reader, cluster.Namespace, cluster.Name)
+	if err != nil {
+		return err
 	}
-	registered, err := readClusters(ctx, reader, cluster.Namespace)
+	apps, err := lister.Apps(ctx)
 	if err != nil {
 		return err
 	}
 	var users []string
-	index := destination.IndexOf(registered)
-	for _, app := range apps.Items {
-		if target, _ := index.Find(app.Spec.Destination); app.Status.Cluster == cluster.Name || target != nil && target.Name == cluster.Name {
+	// The user may have no right to list the others.
+	index := destination.IndexOf(append(lister.Clusters, *cluster))
+	for _, app := range apps {
+		target, _ := index.Find(app.Spec.Destination)
+		switch waits := target != nil && target.Name == cluster.Name; {
+		case app.Namespace == cluster.Namespace && (waits || app.Status.Cluster == cluster.Name):
 			users = append(users, app.Name)
+		case app.Status.ControllerNamespace == cluster.Namespace && app.Status.Cluster == cluster.Name:
+			// A team's app has the cluster only once its project has allowed that.
+			users = append(users, app.Namespace+"/"+app.Name)
 		}
 	}
 	if len(users) == 0 {
