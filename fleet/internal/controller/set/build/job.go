@@ -203,6 +203,16 @@ func (t *Target) amend(ctx context.Context, request release.Request, name string
 			return nil, err
 		}
 	}
-	t.amended.Store(name, roster)
+	t.noteAmended(name, roster, names)
 	return amended, nil
+}
+
+// noteAmended also forgets the releases that are no longer stored.
+func (t *Target) noteAmended(name, roster string, stored []string) {
+	t.amended.Store(name, roster)
+	for known := range t.amended.Range {
+		if !slices.Contains(stored, known.(string)) {
+			t.amended.Delete(known)
+		}
+	}
 }
