@@ -6,13 +6,15 @@ import (
 	"container/list"
 	"context"
 	"sync"
+	"time"
 )
 
 // Cache drops its least recently used values when their costs add up to more than its budget.
 // The newest value is kept whatever it costs.
 type Cache[K comparable, V any] struct {
-	budget int
-	cost   func(V) int
+	budget    int
+	cost      func(V) int
+	retention time.Duration
 
 	mu      sync.Mutex
 	kept    map[K]*list.Element
@@ -20,12 +22,15 @@ type Cache[K comparable, V any] struct {
 	// recent holds an *entry for each kept value, the most recently used first.
 	recent list.List
 	spent  int
+	// expiring says that a timer will call expire. An empty Cache has none, and so can be collected.
+	expiring bool
 }
 
 type entry[K comparable, V any] struct {
 	key   K
 	value V
 	cost  int
+	used  time.Time
 }
 
 type attempt[V any] struct {
@@ -39,6 +44,13 @@ type attempt[V any] struct {
 // New returns an empty Cache.
 func New[K comparable, V any](budget int, cost func(V) int) *Cache[K, V] {
 	return &Cache[K, V]{budget: budget, cost: cost, kept: map[K]*list.Element{}, running: map[K]*attempt[V]{}}
+}
+
+// WithRetention makes a new Cache also drop each value that has gone unused for so long. That is for keys which
+// pass, such as a commit's: their values would otherwise stay until the budget is spent. Zero means no limit.
+func (c *Cache[K, V]) WithRetention(retention time.Duration) *Cache[K, V] {
+	c.retention = retention
+	return c
 }
 
 // Do returns the value of key, from work if need be. An error reaches the callers that were waiting,
@@ -133,18 +145,47 @@ func (c *Cache[K, V]) get(key K) (value V, found bool) {
 		return value, false
 	}
 	c.recent.MoveToFront(element)
-	return element.Value.(*entry[K, V]).value, true
+	e := element.Value.(*entry[K, V])
+	c.touch(e)
+	return e.value, true
 }
 
 func (c *Cache[K, V]) put(key K, value V) {
 	if old := c.kept[key]; old != nil {
 		c.remove(old)
 	}
-	e := &entry[K, V]{key, value, c.cost(value)}
+	e := &entry[K, V]{key: key, value: value, cost: c.cost(value)}
+	c.touch(e)
 	c.kept[key] = c.recent.PushFront(e)
 	for c.spent += e.cost; c.spent > c.budget && c.recent.Len() > 1; {
 		c.remove(c.recent.Back())
 	}
+}
+
+func (c *Cache[K, V]) touch(e *entry[K, V]) {
+	if c.retention == 0 {
+		return
+	}
+	if e.used = time.Now(); !c.expiring {
+		c.expiring = true
+		time.AfterFunc(c.retention, c.expire)
+	}
+}
+
+// expire drops the values whose retention is over, up to an eighth of it late.
+func (c *Cache[K, V]) expire() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for c.recent.Len() > 0 {
+		oldest := c.recent.Back()
+		if left := c.retention - time.Since(oldest.Value.(*entry[K, V]).used); left > 0 {
+			time.AfterFunc(max(left, c.retention/8), c.expire)
+			return
+		}
+		c.remove(oldest)
+	}
+	// A map keeps the room that it once needed.
+	c.kept, c.expiring = map[K]*list.Element{}, false
 }
 
 func (c *Cache[K, V]) remove(element *list.Element) {

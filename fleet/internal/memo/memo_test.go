@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"pgregory.net/rapid"
 )
@@ -71,6 +72,28 @@ func TestErrorsAndStaleValuesAreNotKept(t *testing.T) {
 			t.Errorf("got %d, want %d", got, step.want)
 		}
 	}
+}
+
+func TestAValueGoesOnceItIsUnusedForTheRetention(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cache := New[string](10, itself).WithRetention(time.Hour)
+		wantAfter := func(minutes time.Duration, spent int) {
+			t.Helper()
+			if time.Sleep(minutes * time.Minute); cache.Spent() != spent {
+				t.Fatalf("%d minutes later %d is spent, not %d", int(minutes), cache.Spent(), spent)
+			}
+		}
+		// The second time, the cache has been empty.
+		for range 2 {
+			cache.Put("used", 1)
+			cache.Put("unused", 2)
+			wantAfter(59, 3)
+			cache.Get("used")
+			wantAfter(2, 1)
+			wantAfter(57, 1)
+			wantAfter(2, 0)
+		}
+	})
 }
 
 func TestAValueThatLeavesCostsNothing(t *testing.T) {

@@ -7,11 +7,13 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"flotilla.dev/flotilla/fleet/internal/render/worker"
+	"flotilla.dev/flotilla/fleet/internal/source"
 	"flotilla.dev/flotilla/test/sandbox/helmserver"
 	"flotilla.dev/flotilla/test/sandbox/ociserver"
 )
@@ -86,4 +88,24 @@ func TestKeptRendersGrowWithAppsAndNotWithCommits(t *testing.T) {
 			t.Errorf("commit %d: %d bytes kept, and %d at first; %d renders; inputs %s", i, now, held, f.renders(), result.Inputs)
 		}
 	}
+}
+
+// No app moves on from a render that was only peeked at, nor from its last one on a replica that has lost it.
+func TestUnusedRendersGoWithTheCopiesOfTheirSources(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, files{})
+	app := f.app("a", "{path: a, repoURL: 'file://"+f.repo.Dir+"'}")
+	earlier, later := f.commit(files{"a/a.yaml": configMap("a1")}), f.commit(files{"a/a.yaml": configMap("a2")})
+	synctest.Test(t, func(t *testing.T) {
+		r := must(New(Options{Sources: must(source.New(source.Options{Dir: t.TempDir(), AllowFile: true, Retention: time.Hour}))}))
+		defer r.Close()
+		must(r.Peek(t.Context(), app, []string{earlier}, Capabilities{}))
+		must(r.Render(t.Context(), app, []string{later}, Capabilities{}))
+		if time.Sleep(59 * time.Minute); r.renders.Spent() == 0 || r.used.Spent() == 0 {
+			t.Error("the renders have gone early")
+		}
+		if time.Sleep(2 * time.Minute); r.renders.Spent()+r.used.Spent() != 0 {
+			t.Errorf("%d bytes of renders are left, and %d of their keys", r.renders.Spent(), r.used.Spent())
+		}
+	})
 }

@@ -89,14 +89,15 @@ func New(o Options) (*Renderer, error) {
 	if o.Log == nil {
 		o.Log = slog.New(slog.DiscardHandler)
 	}
+	retention := o.Sources.Retention()
 	r := &Renderer{
 		options: o,
-		scanner: scan.New(),
+		scanner: scan.New(retention),
 		pool:    worker.NewPool(o.Limits),
-		renders: memo.New[renderKey](cacheBudget, (*rendering).size),
-		crds:    memo.New[[sha256.Size]byte](cacheBudget, (*rendering).size),
-		used:    memo.New[string](usedBudget, usedSize),
-		schemas: memo.New[string](schemaBudget, urlsSize),
+		renders: memo.New[renderKey](cacheBudget, (*rendering).size).WithRetention(retention),
+		crds:    memo.New[[sha256.Size]byte](cacheBudget, (*rendering).size).WithRetention(retention),
+		used:    memo.New[string](usedBudget, usedSize).WithRetention(retention),
+		schemas: memo.New[string](schemaBudget, urlsSize).WithRetention(retention),
 	}
 	var err error
 	r.metrics, err = newMetrics(o.Metrics, r.pool, func() int { return r.renders.Spent() + r.crds.Spent() + r.used.Spent() })

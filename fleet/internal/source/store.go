@@ -112,15 +112,19 @@ func New(o Options) (*Store, error) {
 	if o.Log == nil {
 		o.Log = slog.New(slog.DiscardHandler)
 	}
+	retention := cmp.Or(o.Retention, defaultLimits.unusedCopy)
 	s := &Store{
-		options: o, limits: defaultLimits, snapshots: snapshot.NewStore(o.Dir), trees: tree.NewCache(),
+		options: o, limits: defaultLimits, snapshots: snapshot.NewStore(o.Dir, retention), trees: tree.NewCache(retention),
 		metrics: newMetrics(o.Metrics), origins: map[originKey]*origin{},
 		recent: memo.New[Ref](maxRecent, func(*recentOrigin) int { return 1 }),
 	}
-	s.limits.unusedCopy = cmp.Or(o.Retention, s.limits.unusedCopy)
+	s.limits.unusedCopy = retention
 	s.life, s.end = context.WithCancel(context.Background())
 	return s, nil
 }
+
+// Retention is how long an unused copy is kept. What was read or made from one need not be kept longer.
+func (s *Store) Retention() time.Duration { return s.limits.unusedCopy }
 
 // Run removes unused copies until ctx ends. It then ends the requests that are under way.
 func (s *Store) Run(ctx context.Context) error {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"time"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/memo"
@@ -69,9 +70,9 @@ type answer struct {
 	size  int
 }
 
-// New returns a Scanner.
-func New() *Scanner {
-	return &Scanner{memo.New[asked](memoryBudget, func(a answer) int { return a.size })}
+// New returns a Scanner that forgets what it has not been asked for the retention.
+func New(retention time.Duration) *Scanner {
+	return &Scanner{memo.New[asked](memoryBudget, func(a answer) int { return a.size }).WithRetention(retention)}
 }
 
 // sized is a value that can estimate its bytes.

@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"time"
+
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"flotilla.dev/flotilla/fleet/internal/memo"
@@ -17,8 +19,8 @@ type objectCache struct {
 	*memo.Cache[plumbing.Hash, []byte]
 }
 
-func newObjectCache() *objectCache {
-	return &objectCache{memo.New[plumbing.Hash](cacheBytes, func(content []byte) int { return cap(content) + entryBytes })}
+func newObjectCache(retention time.Duration) *objectCache {
+	return &objectCache{memo.New[plumbing.Hash](cacheBytes, func(content []byte) int { return cap(content) + entryBytes }).WithRetention(retention)}
 }
 
 // offer passes over an object that would drive out most others.

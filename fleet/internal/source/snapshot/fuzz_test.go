@@ -22,7 +22,7 @@ var small = Limits{Download: 1 << 16, Unpacked: 1 << 16, File: 1 << 12, Entries:
 // inBuilder runs use on a snapshot that is never kept, which spares each input an fsync.
 func inBuilder(t *testing.T, dir string, use func(*Builder)) {
 	errDone := errors.New("done")
-	if _, err := NewStore(dir).Build("group", "name", nil, small, func(b *Builder) error { use(b); return errDone }); !errors.Is(err, errDone) {
+	if _, err := NewStore(dir, 0).Build("group", "name", nil, small, func(b *Builder) error { use(b); return errDone }); !errors.Is(err, errDone) {
 		t.Fatal(err)
 	}
 }
@@ -49,7 +49,7 @@ func packOf(base, instructions []byte, byHash bool) []byte {
 
 // wantTrueObjects reads every object from the file, and holds it against its hash and the limits.
 func wantTrueObjects(t *testing.T, b *Builder) {
-	b.cache = newObjectCache()
+	b.cache = newObjectCache(0)
 	var total int64
 	for _, e := range b.entries {
 		total += e.Size
@@ -172,7 +172,7 @@ func FuzzAnArchiveStaysInsideItselfAndItsLimits(f *testing.F) {
 				return
 			}
 			wantTrueObjects(t, b)
-			files, entries := tree.New(b, b.Root, tree.NewCache(), nil), int64(-1)
+			files, entries := tree.New(b, b.Root, tree.NewCache(0), nil), int64(-1)
 			err := fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, err error) error {
 				entries++
 				if content, err := files.ReadFile(name); err == nil && !contents[string(content)] {

@@ -34,7 +34,7 @@ func TestAFileAtTheEndOfALongChainOfDeltasCostsAFewTimesItsSize(t *testing.T) {
 		contents = append(contents, content)
 	}
 	limits := Limits{Download: 1 << 24, Unpacked: 1 << 24, File: 1 << 20, Entries: 100}
-	s, err := NewStore(t.TempDir()).Build("group", "name", nil, limits, func(b *Builder) error { return b.AddPack(t.Context(), pack) })
+	s, err := NewStore(t.TempDir(), 0).Build("group", "name", nil, limits, func(b *Builder) error { return b.AddPack(t.Context(), pack) })
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -32,9 +32,9 @@ type Store struct {
 	open map[string]*Snapshot
 }
 
-// NewStore returns the store in dir, which need not exist.
-func NewStore(dir string) *Store {
-	return &Store{dir: dir, cache: newObjectCache(), open: map[string]*Snapshot{}}
+// NewStore returns the store in dir, which need not exist. An object that nothing reads stays in memory for at most the retention.
+func NewStore(dir string, retention time.Duration) *Store {
+	return &Store{dir: dir, cache: newObjectCache(retention), open: map[string]*Snapshot{}}
 }
 
 func (s *Store) path(group, name string) string { return filepath.Join(s.dir, group, name+suffix) }

@@ -4,6 +4,7 @@ package tree
 import (
 	"bytes"
 	"io/fs"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -26,7 +27,7 @@ type Cache struct {
 
 // NewCache returns an empty Cache. It counts bytes, because every commit below a directory of
 // thousands of apps makes that directory anew.
-func NewCache() *Cache {
+func NewCache(retention time.Duration) *Cache {
 	const budget, perDirectory, perName = 4 << 20, 200, 64
 	return &Cache{
 		directories: memo.New[plumbing.Hash](budget, func(entries []Entry) int {
@@ -36,8 +37,8 @@ func NewCache() *Cache {
 			}
 			// One directory must not drive out the others on the same path, however large it is.
 			return min(size, budget/4)
-		}),
-		links: memo.New[plumbing.Hash](budget, func(links []string) int { return perDirectory + perName*len(links) }),
+		}).WithRetention(retention),
+		links: memo.New[plumbing.Hash](budget, func(links []string) int { return perDirectory + perName*len(links) }).WithRetention(retention),
 	}
 }
 

@@ -63,7 +63,8 @@ func (c *children) on(cluster *v1alpha1.FleetCluster) []*v1alpha1.FleetApp {
 
 // NewGenerated returns an empty cache.
 func NewGenerated(generate Generator) *Generated {
-	return &Generated{generate, memo.New[[sha256.Size]byte](maxGenerated, func(c *children) int { return len(c.names) + len(c.sets) + 1 })}
+	cost := func(c *children) int { return len(c.names) + len(c.sets) + 1 }
+	return &Generated{generate, memo.New[[sha256.Size]byte](maxGenerated, cost).WithRetention(generatedLife)}
 }
 
 // ofSet returns a set's apps, as generated after heads were the newest revisions. If heads are not
@@ -120,9 +121,6 @@ func (g *Generated) get(ctx context.Context, inputs []any, anew bool, fill func(
 		ctx, cancel := context.WithTimeout(ctx, sourceTimeout)
 		defer cancel()
 		made := &children{apps: map[string][]*v1alpha1.FleetApp{}, names: map[types.NamespacedName]bool{}, at: time.Now()}
-		err := fill(ctx, made)
-		at := made.at
-		time.AfterFunc(2*generatedLife, func() { g.cache.ForgetIf(key, func(old *children) bool { return old.at.Equal(at) }) })
-		return made, err
+		return made, fill(ctx, made)
 	})
 }
