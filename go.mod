@@ -25,6 +25,7 @@ require (
 	github.com/google/go-cmp v0.7.0
 	github.com/google/go-containerregistry v0.22.1
 	github.com/google/go-jsonnet v0.22.0
+	github.com/google/pprof v0.0.0-20250403155104-27863c87afa6
 	github.com/gosimple/slug v1.15.0
 	github.com/hashicorp/memberlist v0.7.0
 	github.com/itchyny/gojq v0.12.21

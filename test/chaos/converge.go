@@ -24,7 +24,10 @@ import (
 
 // Converge waits until every cluster holds each set's newest version and nothing else of flotilla's,
 // the objects of others are as they were, and the hub says so too. It writes nothing.
-func (f *Fleet) Converge(ctx context.Context) error {
+func (f *Fleet) Converge(ctx context.Context) error { return f.converge(ctx, replicas) }
+
+// converge also waits until every set and cluster is with one of these owners.
+func (f *Fleet) converge(ctx context.Context, owners []string) error {
 	for deadline := time.Now().Add(e2e.Patience); ; sleep(ctx, 500*time.Millisecond) {
 		for _, r := range f.replicas {
 			if err := r.crash(); err != nil {
@@ -32,7 +35,7 @@ func (f *Fleet) Converge(ctx context.Context) error {
 			}
 		}
 		// The hub comes first, because it is the cheaper to ask, and is the last to know.
-		err := f.hubAgrees(ctx)
+		err := f.hubAgrees(ctx, owners)
 		if late := time.Now().After(deadline) || ctx.Err() != nil; err == nil || late {
 			for _, c := range f.registered() {
 				err = errors.Join(err, f.holdsHeads(ctx, c.name))
@@ -129,7 +132,7 @@ func (f *Fleet) bystandersUntouched(ctx context.Context) (problems error) {
 	return problems
 }
 
-func (f *Fleet) hubAgrees(ctx context.Context) (problems error) {
+func (f *Fleet) hubAgrees(ctx context.Context, owners []string) (problems error) {
 	var (
 		allSets v1alpha1.FleetSetList
 		apps    v1alpha1.FleetAppList
@@ -146,7 +149,7 @@ func (f *Fleet) hubAgrees(ctx context.Context) (problems error) {
 		complain("the hub has %d sets and %d apps", len(allSets.Items), len(apps.Items))
 	}
 	for _, set := range allSets.Items {
-		if s := set.Status; s.Phase != v1alpha1.RolloutCompleted || f.replicas[s.Owner] == nil {
+		if s := set.Status; s.Phase != v1alpha1.RolloutCompleted || !slices.Contains(owners, s.Owner) {
 			complain("the set %s of %q is %s: %s", set.Name, s.Owner, s.Phase, e2e.ReadyCondition(s.Conditions).Message)
 		}
 	}
@@ -160,7 +163,7 @@ func (f *Fleet) hubAgrees(ctx context.Context) (problems error) {
 		if f.members[c.Name] == nil {
 			continue
 		}
-		if f.replicas[s.Owner] == nil || s.CheckedEpoch != s.Epoch || !meta.IsStatusConditionTrue(s.Conditions, v1alpha1.ConditionReady) ||
+		if !slices.Contains(owners, s.Owner) || s.CheckedEpoch != s.Epoch || !meta.IsStatusConditionTrue(s.Conditions, v1alpha1.ConditionReady) ||
 			meta.IsStatusConditionTrue(s.Conditions, v1alpha1.ConditionCacheDegraded) {
 			complain("the cluster %s of %q is checked in epoch %d of %d, with %v", c.Name, s.Owner, s.CheckedEpoch, s.Epoch, s.Conditions)
 		}

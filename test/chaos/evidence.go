@@ -65,6 +65,9 @@ func (f *Fleet) saveLogs(dir string) (problems error) {
 			logs[name+".agent.log"] = m.agent.current.LogFile
 		}
 	}
+	for _, file := range f.heaps.files {
+		logs[filepath.Base(file)] = file
+	}
 	for name, path := range logs {
 		problems = errors.Join(problems, copyFile(filepath.Join(dir, name), path))
 	}

@@ -83,6 +83,7 @@ type Fleet struct {
 	replicas map[string]*replica
 	git      trouble
 	journal  *os.File
+	heaps    *heapProfiles
 
 	mu      sync.Mutex
 	guests  []*replica
@@ -127,6 +128,8 @@ func Start(t testing.TB, build func() (string, error)) *Fleet {
 	for _, id := range replicas {
 		f.addReplica(id)
 	}
+	f.heaps, err = newHeapProfiles(f.replicas[veteran].Replica, dir)
+	e2e.Must(t, err)
 	front := f.startIngress()
 	t.Cleanup(f.keepEvidence)
 	var group errgroup.Group

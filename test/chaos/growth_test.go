@@ -1,9 +1,34 @@
 package chaos
 
 import (
+	"bytes"
+	"runtime"
+	"runtime/pprof"
 	"strings"
 	"testing"
 )
+
+func TestLiveBytesCountWhatIsHeldAndNoGarbage(t *testing.T) {
+	live := func() int {
+		var data bytes.Buffer
+		runtime.GC()
+		if err := pprof.WriteHeapProfile(&data); err != nil {
+			t.Fatal(err)
+		}
+		n, err := liveBytes(data.Bytes())
+		if err != nil {
+			t.Fatal(err)
+		}
+		return n
+	}
+	const size = 128 << 20
+	held := make([]byte, size)
+	with := live()
+	runtime.KeepAlive(held)
+	if freed := with - live(); freed < size/2 || freed > size*3/2 {
+		t.Errorf("%d bytes became garbage, and the profile fell by %d", size, freed)
+	}
+}
 
 func TestGrowthNamesTheMeasureThatRises(t *testing.T) {
 	rest := Footprint{Goroutines: 200, OpenFiles: 30, Heap: 12 << 20, DiskFiles: 5, DiskBytes: 1 << 20}
@@ -18,6 +43,7 @@ func TestGrowthNamesTheMeasureThatRises(t *testing.T) {
 		"heap":          func(p *Footprint) { p.Heap += 600 << 10 },
 		"open files":    func(p *Footprint) { p.OpenFiles += 3 },
 		"files on disk": func(p *Footprint) { p.DiskFiles += 3 },
+		"snapshots":     func(p *Footprint) { p.Snapshots += 4 },
 		"bytes on disk": func(p *Footprint) { p.DiskBytes += 300 << 10 },
 	} {
 		var rounds []Footprint

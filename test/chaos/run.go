@@ -138,7 +138,13 @@ func (r *run) round(ctx context.Context, round int) error {
 	if r.Rounds == 1 {
 		return nil
 	}
-	footprint, err := r.fleet.footprint(ctx)
+	// Growth compares the end with the first half, so the fleet must have its full size by then.
+	for round >= r.Rounds/2 && len(r.fleet.registered()) < len(clusters)+len(latecomers) {
+		if err := play(ctx, r.fleet.JoinACluster, r.fleet.Converge); err != nil {
+			return err
+		}
+	}
+	footprint, err := r.fleet.footprint(ctx, round)
 	r.result.Footprints = append(r.result.Footprints, footprint)
 	r.fleet.T.Logf("round %d: %s holds %s", round, veteran, footprint)
 	return err
