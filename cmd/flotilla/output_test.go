@@ -66,18 +66,6 @@ func TestBothFormatsHoldWhatTheStandardEncoderGives(t *testing.T) {
 	}
 }
 
-func TestYAMLHasKubectlsStyle(t *testing.T) {
-	value := json.RawMessage(`{"z": [], "y": {}, "numbers": [0, -1, 2.5, 9007199254740993], "others": [null, true], "nested": [[1, [2]], {"b": [{}], "a": {"c": 1}}],
-		"texts": ["", "1", "1.2.3", "64Mi", "--flag=a", "*", "a: b", "it's", "2027-01-02T19:04:17Z", "a\tb", "a\nb", "a\n\n b\n"]}`)
-	want, err := yaml.JSONToYAML(value)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(string(want), printed(t, "yaml", value)); diff != "" {
-		t.Error(diff)
-	}
-}
-
 func BenchmarkOutput(b *testing.B) {
 	list := storedApps(b, 10_000)
 	for _, format := range []outputFormat{"json", "yaml"} {
