@@ -47,7 +47,7 @@ func (m replicaMembers) Relay(v dashboard.Visit) (http.RoundTripper, error) {
 		return nil, apierrors.NewServiceUnavailable("cluster " + name + " is no longer registered")
 	case v.Cluster.Status.Owner == m.id:
 		return nil, nil
-	case !m.node.Live(v.Cluster.Status.Ownership), peer.Sent(v.Request):
+	case v.Cluster.Status.Owner == "", peer.Sent(v.Request):
 		return nil, apierrors.NewServiceUnavailable("cluster " + name + " has no owner at the moment: try again")
 	}
 	return toOwner{m.peers.Transport, v}, nil
