@@ -96,6 +96,7 @@ func Run(ctx context.Context, o Options) error {
 
 // replica is the parts of one controller process.
 type replica struct {
+	id       string
 	hub      *hub.Hub
 	projects *project.Projects
 	node     *shard.Node
@@ -113,7 +114,7 @@ type replica struct {
 }
 
 func newReplica(ctx context.Context, o Options, metrics prometheus.Registerer) (r *replica, err error) {
-	r = &replica{cloud: cloud.FromEnvironment()}
+	r = &replica{id: o.ID, cloud: cloud.FromEnvironment()}
 	if r.hub, err = hub.Connect(ctx, o.Hub, o.Namespace, o.ID, o.Log); err != nil {
 		return nil, err
 	}
@@ -185,7 +186,7 @@ func (r *replica) run(ctx, background context.Context, group *errgroup.Group) er
 	group.Go(func() error { return rendercheck.Run(background, r.hub, r.renderer) })
 	group.Go(func() error { return hub.LabelApps(background, r.hub) })
 	group.Go(func() error { return refresh.Run(background, r.hub, r.node) })
-	group.Go(func() error { return suspension.Run(background, r.hub, r.node) })
+	group.Go(func() error { return suspension.Run(background, r.hub, r.node, r.id) })
 	group.Go(func() error { return unowned.Run(background, r.hub, r.node) })
 	group.Go(func() error {
 		return (&notify.Apps{Hub: r.hub, Ring: r.node, Allow: r.projects.MayNotify}).Run(background)

@@ -3,11 +3,13 @@ package fleet
 import (
 	"context"
 
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/controller/suspension"
 	"flotilla.dev/flotilla/fleet/internal/hub"
+	"flotilla.dev/flotilla/fleet/internal/hub/liveness"
 )
 
 // Resumption is what resuming would lift, and what flotilla would then write. Its Do resumes.
@@ -16,6 +18,11 @@ type Resumption = suspension.Resumption
 // DraftSuspension returns the FleetSuspension for c's user to create. It refuses a name that nothing has.
 func DraftSuspension(ctx context.Context, c client.Client, namespace string, spec v1alpha1.FleetSuspensionSpec) (*v1alpha1.FleetSuspension, error) {
 	return suspension.Draft(ctx, c, namespace, spec)
+}
+
+// AwaitSuspension returns nil once every running replica has confirmed a suspension, and else why that is not known.
+func AwaitSuspension(ctx context.Context, config *rest.Config, c client.Reader, s *v1alpha1.FleetSuspension) error {
+	return suspension.Await(ctx, &liveness.Probe{Config: config, Client: c, Namespace: s.Namespace}, s)
 }
 
 // DescribeSuspension says what is suspended, by whom, for how long and why.

@@ -33,7 +33,8 @@ func newSuspendCommand() *cobra.Command {
 		Use:   "suspend " + scopeUsage,
 		Short: "Stop every write to the clusters, for an app, a set, a cluster or the fleet",
 		Long: `Stop every write to the clusters: syncs, repairs, prunes and hooks, also in running operations.
-Statuses and diffs go on. This creates a FleetSuspension, and needs no running controller.`,
+Statuses and diffs go on. This creates a FleetSuspension, and needs no running controller.
+It returns once every running replica has confirmed it, and warns if that takes over 20 s.`,
 		Example:   "  flotilla suspend fleet --reason \"bad base image\"\n  flotilla suspend cluster prod-eu --reason \"scaled up by hand\" --for 2h",
 		ValidArgs: []string{"app", "set", "cluster", "fleet"},
 	}
@@ -58,6 +59,10 @@ Statuses and diffs go on. This creates a FleetSuspension, and needs no running c
 		if err != nil {
 			return err
 		}
+		config, _, err := hub.config()
+		if err != nil {
+			return err
+		}
 		suspension, err := fleet.DraftSuspension(cmd.Context(), c, namespace, spec)
 		if err != nil {
 			return err
@@ -69,6 +74,11 @@ Statuses and diffs go on. This creates a FleetSuspension, and needs no running c
 		}
 		if err := c.Create(cmd.Context(), suspension); err != nil {
 			return fmt.Errorf("create the suspension: %w", err)
+		}
+		progress := startProgress(cmd, "waiting for the replicas to stop writing")
+		err = fleet.AwaitSuspension(cmd.Context(), config, c, suspension)
+		if progress.stop(); err != nil {
+			cmd.PrintErrf("The suspension was created, but is not confirmed: %s.\n", plain(err.Error()))
 		}
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), plain(fleet.DescribeSuspension(suspension)))
 		return err

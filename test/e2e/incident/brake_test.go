@@ -62,9 +62,7 @@ func TestEachScopeStopsItsOwnWritesAndShowsWhatResumingReverts(t *testing.T) {
 			e2e.WantNone(t, "list of clusters for one app's difference", e2e.Audit(t, e.Hub).By(resumer).Since(since).Where(func(r sandbox.Request) bool {
 				return r.Verb == "list" && r.Resource == "fleetclusters"
 			}))
-			if held, err := e.Replicas[0].Metric(t.Context(), "flotilla_app_held", `reason="WritesSuspended"`); held != 1 {
-				t.Errorf("the metric counts %v suspended apps: %v", held, err)
-			}
+			e2e.AwaitMetric(t, e.Replicas[0], 1, "flotilla_app_held", `reason="WritesSuspended"`)
 			e.Refused("fire", "app", "sync", "shop-prod")
 		}
 		e2e.WantText(t, e.Refused("nothing was resumed", append([]string{"resume"}, args...)...), "ConfigMap "+e.Namespace+"/shop-prod would be reverted")
@@ -137,6 +135,16 @@ func TestASuspendedAppProvesNothingAcrossAHandoverAndANewRelease(t *testing.T) {
 	})
 }
 
+// lagging delays the events of a watch, as a busy API server does.
+type lagging struct{ http.ResponseWriter }
+
+func (l lagging) Write(events []byte) (int, error) {
+	time.Sleep(300 * time.Millisecond)
+	return l.ResponseWriter.Write(events)
+}
+
+func (l lagging) Unwrap() http.ResponseWriter { return l.ResponseWriter }
+
 func TestTheBrakeStopsAnOperationBetweenTwoRequestsAndADeletion(t *testing.T) {
 	t.Parallel()
 	e := e2e.New(t)
@@ -155,7 +163,16 @@ func TestTheBrakeStopsAnOperationBetweenTwoRequestsAndADeletion(t *testing.T) {
 	})
 	t.Cleanup(front.Close)
 	e.Register("dev", dev, front.URL, nil)
-	e.Start(1)
+	hub := e.Hub.Intercept(func(w http.ResponseWriter, r *http.Request, hub http.Handler) {
+		if r.URL.Query().Has("watch") && strings.HasSuffix(r.URL.Path, "/fleetsuspensions") {
+			w = lagging{w}
+		}
+		hub.ServeHTTP(w, r)
+	})
+	t.Cleanup(hub.Close)
+	replica := e.NewReplica()
+	replica.Hub.Host = hub.URL
+	e2e.Must(t, replica.Start(t.Context()))
 	e.Commit(settings)
 	// A Service follows a ConfigMap in the same pass.
 	e.Commit(gitserver.Files{"chart/templates/service.yaml": "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}"})
@@ -166,7 +183,6 @@ func TestTheBrakeStopsAnOperationBetweenTwoRequestsAndADeletion(t *testing.T) {
 		t.Fatal("the operation sent nothing")
 	}
 	e.CLI("suspend", "fleet", "--reason", "fire")
-	e.AwaitCluster("dev", "is suspended", func(c *v1alpha1.FleetCluster) bool { return suspended(c.Status.Conditions) })
 	close(pulled)
 	awaitReason(e, "shop", v1alpha1.ReasonWritesSuspended)
 	awaitVersion(e, "dev", "shop", "v1")
