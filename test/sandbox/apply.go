@@ -43,12 +43,19 @@ func Parse(manifests string) ([]*unstructured.Unstructured, error) {
 }
 
 // Apply is kubectl apply --server-side --force-conflicts --namespace. It returns once the kinds of
-// the CRDs among the manifests are served.
+// the CRDs among the manifests are served, and their roles and bindings are in force.
 func (c *Cluster) Apply(ctx context.Context, namespace, manifests string) error {
 	objects, err := Parse(manifests)
 	if err != nil {
 		return fmt.Errorf("read the manifests for %s: %w", c.Name, err)
 	}
+	if err := c.apply(ctx, namespace, objects); err != nil {
+		return err
+	}
+	return c.awaitRBAC(ctx, objects)
+}
+
+func (c *Cluster) apply(ctx context.Context, namespace string, objects []*unstructured.Unstructured) error {
 	// CRDs that follow each other are waited for together.
 	var pending []*unstructured.Unstructured
 	awaitPending := func() error {

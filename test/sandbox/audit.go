@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/url"
 	"os"
 	"slices"
@@ -16,21 +17,21 @@ import (
 )
 
 // auditPolicy records all that flotilla does, the test's writes, and what the cluster itself says
-// of its workloads.
+// of its workloads. Unless it is brief, flotilla's writes are also logged when they arrive.
 func auditPolicy(options ClusterOptions) []byte {
 	if options.AuditPolicy != "" {
 		return []byte(options.AuditPolicy)
 	}
-	level := "Request"
+	level, omitted := "Request", ""
 	if options.BriefAudit {
-		level = "Metadata"
+		level, omitted = "Metadata", "RequestReceived"
 	}
 	return fmt.Appendf(nil, `apiVersion: audit.k8s.io/v1
 kind: Policy
-omitStages: [RequestReceived]
 omitManagedFields: true
 rules:
 - level: %[1]s
+  omitStages: [RequestReceived]
   users: [%[2]q, %[3]q]
   verbs: [update, patch]
   resources:
@@ -43,11 +44,14 @@ rules:
   users: [%[4]q]
   verbs: [get, list, watch]
 - level: Metadata
+  omitStages: [RequestReceived]
   users: [%[4]q]
 - level: %[1]s
+  omitStages: [%[5]s]
   verbs: [create, update, patch, delete]
 - level: Metadata
-`, level, UserKubelet, UserControllerManager, UserAdmin)
+  omitStages: [RequestReceived]
+`, level, UserKubelet, UserControllerManager, UserAdmin, omitted)
 }
 
 // Request is one entry of an audit log.
@@ -152,34 +156,51 @@ type auditReader struct {
 	mu       sync.Mutex
 	offset   int64
 	requests Requests
+	// unanswered holds when each write that is under way arrived, by its audit ID.
+	unanswered map[string]time.Time
 }
 
 // AuditFile is where the API server writes its audit log.
 func (c *Cluster) AuditFile() string { return c.file("audit.log") }
 
-// Audit returns the cluster's audit log so far.
+// answerPatience is how long a write that has arrived is waited for. A server that is killed never logs the answer.
+const answerPatience = 5 * time.Second
+
+// Audit returns the cluster's audit log so far. A write can be seen before its answer is logged, so under
+// the sandbox's own policy it waits for the writes that are under way.
 func (c *Cluster) Audit() (Requests, error) {
+	for asked := time.Now(); ; time.Sleep(5 * time.Millisecond) {
+		requests, complete, err := c.readAudit(asked)
+		if err != nil || complete || c.options.AuditPolicy != "" {
+			return requests, err
+		}
+	}
+}
+
+// readAudit also reports whether the writes that arrived before a time are all answered.
+func (c *Cluster) readAudit(before time.Time) (_ Requests, complete bool, _ error) {
 	a := &c.audit
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	file, err := os.Open(c.AuditFile())
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	defer file.Close()
 	if _, err := file.Seek(a.offset, io.SeekStart); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	for lines := bufio.NewReader(file); ; {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
-			return slices.Clip(a.requests), nil
+			maps.DeleteFunc(a.unanswered, func(_ string, at time.Time) bool { return time.Since(at) > answerPatience })
+			return slices.Clip(a.requests), !slices.ContainsFunc(slices.Collect(maps.Values(a.unanswered)), before.After), nil
 		}
 		if err == nil {
 			err = a.add(line)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("read the audit log of %s at byte %d: %w", c.Name, a.offset, err)
+			return nil, false, fmt.Errorf("read the audit log of %s at byte %d: %w", c.Name, a.offset, err)
 		}
 		a.offset += int64(len(line))
 	}
@@ -187,20 +208,25 @@ func (c *Cluster) Audit() (Requests, error) {
 
 func (a *auditReader) add(line []byte) error {
 	var event struct {
-		Stage, Verb, RequestURI, UserAgent       string
-		RequestReceivedTimestamp, StageTimestamp time.Time
-		User                                     struct{ Username string }
-		ObjectRef                                struct{ APIGroup, Resource, Subresource, Namespace, Name string }
-		ResponseStatus                           struct{ Code int }
-		RequestObject                            json.RawMessage
+		AuditID, Stage, Verb, RequestURI, UserAgent string
+		RequestReceivedTimestamp, StageTimestamp    time.Time
+		User                                        struct{ Username string }
+		ObjectRef                                   struct{ APIGroup, Resource, Subresource, Namespace, Name string }
+		ResponseStatus                              struct{ Code int }
+		RequestObject                               json.RawMessage
 	}
 	// A server that is killed may leave half an entry, to which its successor adds the next.
 	line = line[max(0, bytes.LastIndex(line, []byte(`{"kind":"Event","apiVersion":"audit.k8s.io/`))):]
 	if err := json.Unmarshal(line, &event); err != nil {
 		return err
 	}
+	if event.Stage == "RequestReceived" {
+		a.unanswered[event.AuditID] = event.RequestReceivedTimestamp
+		return nil
+	}
+	delete(a.unanswered, event.AuditID)
 	// A watch is logged when it opens and again when it ends.
-	if event.Stage == "RequestReceived" || (event.Verb == "watch") != (event.Stage == "ResponseStarted") {
+	if (event.Verb == "watch") != (event.Stage == "ResponseStarted") {
 		return nil
 	}
 	ref := event.ObjectRef

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
@@ -53,13 +54,14 @@ type Cluster struct {
 	dir                string
 	etcd               *etcd
 	audit              auditReader
+	rbac               rbacMarker
 	apiserver, manager *process.Process
 	stopKubelet        func()
 }
 
 // StartCluster starts a cluster and waits until it is ready. Calls may overlap.
 func (s *Sandbox) StartCluster(ctx context.Context, name string, options ClusterOptions) (*Cluster, error) {
-	c := &Cluster{Name: name, options: options, stopKubelet: func() {}}
+	c := &Cluster{Name: name, options: options, audit: auditReader{unanswered: map[string]time.Time{}}, stopKubelet: func() {}}
 	if err := s.startCluster(ctx, c); err != nil {
 		return nil, fmt.Errorf("start the cluster %s: %w", name, err)
 	}

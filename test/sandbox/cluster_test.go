@@ -1,10 +1,14 @@
 package sandbox_test
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -12,6 +16,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/test/e2e"
@@ -112,6 +117,33 @@ func TestTheAuditLogTellsWritesFromDryRunsAndReads(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+func TestTheAuditLogWaitsForAWriteThatIsUnderWay(t *testing.T) {
+	e, c := member(t)
+	sender, err := rest.HTTPClientFor(c.ConfigFor("slow", sandbox.GroupMasters))
+	e2e.Must(t, err)
+	// The server cannot answer before it has the body.
+	body, sent := io.Pipe()
+	go func() {
+		if response, err := sender.Post(c.URL()+"/api/v1/namespaces/"+e.Namespace+"/configmaps", "application/json", body); err == nil {
+			response.Body.Close()
+		}
+	}()
+	e2e.Eventually(t, "the write has arrived", func() error {
+		log, err := os.ReadFile(c.AuditFile())
+		if err == nil && !strings.Contains(string(log), `"username":"slow"`) {
+			err = errors.New("the log lacks it")
+		}
+		return err
+	})
+	time.AfterFunc(100*time.Millisecond, func() {
+		fmt.Fprint(sent, `{"metadata": {"name": "late"}}`)
+		sent.Close()
+	})
+	if got := e2e.Audit(t, c).By("slow").Writes().Accepted(); len(got) != 1 {
+		t.Errorf("want the one write, got:\n%s", got)
+	}
 }
 
 func TestARestoredClusterForgetsLaterWrites(t *testing.T) {
