@@ -107,6 +107,15 @@ func (e *Env) AwaitCluster(name, what string, wanted func(*v1alpha1.FleetCluster
 	return Await(e, e.Hub, name, what, wanted)
 }
 
+// AwaitServed waits until a FleetCluster's owner has seen its present spec, is connected, and has checked its apps.
+func (e *Env) AwaitServed(name string) *v1alpha1.FleetCluster {
+	e.T.Helper()
+	return e.AwaitCluster(name, "is served", func(c *v1alpha1.FleetCluster) bool {
+		s := &c.Status
+		return s.ObservedGeneration == c.Generation && s.Connection.State == v1alpha1.ConnectionConnected && s.CheckedEpoch == s.Epoch
+	})
+}
+
 // AwaitRollout waits until a set has read a commit, and every step has proved the result.
 func (e *Env) AwaitRollout(name, commit string) *v1alpha1.FleetSet {
 	e.T.Helper()

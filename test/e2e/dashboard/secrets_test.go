@@ -20,7 +20,6 @@ import (
 func TestADecryptedValueOutsideASecretIsInNoManifestOrDiff(t *testing.T) {
 	t.Parallel()
 	e := e2e.New(t, "member")
-	replica := e.Start(1)[0]
 	_, token := account(e, "sre", reads, looks, operates)
 	key, err := os.ReadFile("../sync/testdata/age-key.txt")
 	e2e.Must(t, err)
@@ -32,6 +31,7 @@ func TestADecryptedValueOutsideASecretIsInNoManifestOrDiff(t *testing.T) {
 	e.Commit(gitserver.Files{"web/Chart.yaml": chart("1")["chart/Chart.yaml"], "web/secrets.yaml": string(values)})
 	e.Commit(settings("{{ .Values.password }}"))
 	e.Apply(fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: age, labels: {%s: %s}}, stringData: {keys.txt: %q}}", v1alpha1.LabelSecretType, v1alpha1.SecretTypeAge, key))
+	replica := e.Start(1)[0]
 	e.Apply(strings.Replace(lone("{}"), "path: web", `path: web, helm: {valueFiles: ["secrets://secrets.yaml"]}`, 1))
 	e.CLI("app", "sync", "lone")
 
@@ -75,13 +75,13 @@ func TestInheritedAndReplacedSecretsAreInNoLogManifestOrDiff(t *testing.T) {
 	})
 	t.Cleanup(front.Close)
 	e.Register("member", member, front.URL, nil)
-	replica := e.Start(1)[0]
 	_, token := account(e, "sre", reads, looks, operates)
 	key, err := os.ReadFile("../sync/testdata/age-key.txt")
 	e2e.Must(t, err)
 	values, err := os.ReadFile("../sync/testdata/secrets.yaml")
 	e2e.Must(t, err)
 	e.Apply(fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: age, labels: {%s: %s}}, stringData: {keys.txt: %q}}", v1alpha1.LabelSecretType, v1alpha1.SecretTypeAge, key))
+	replica := e.Start(1)[0]
 	settings := func(login string) gitserver.Files {
 		return gitserver.Files{"web/templates/a.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: {{ .Release.Name }}}\ndata:\n  login: " + login + "\n"}
 	}

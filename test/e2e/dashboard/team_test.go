@@ -57,6 +57,8 @@ func TestLogsAndRestartsReachOnlyTheAppsOwnWorkloadsAndNeedTheirOwnRights(t *tes
 	team.Apply(teamsApp)
 	e2e.Must(t, member.Apply(t.Context(), team.Namespace, deployment("strangers", "web:1")))
 	e.CLI("shard", "drain", replicas[0].ID)
+	e.AwaitCluster("member", "has the other owner", func(c *v1alpha1.FleetCluster) bool { return c.Status.Owner == replicas[1].ID })
+	e.AwaitServed("member")
 	awaitHealthy(team)
 	as := func(args ...string) []string { return append(args, "--kubeconfig", kubeconfig) }
 	notOwner := "http://" + replicas[0].HTTPAddress
@@ -91,7 +93,9 @@ func TestLogsAndRestartsReachOnlyTheAppsOwnWorkloadsAndNeedTheirOwnRights(t *tes
 	e2e.WantText(t, next(), "a later line")
 
 	e.Refused("still has apps ("+team.Namespace+"/lone)", "cluster", "remove", "member")
-	e.CLI(as("suspend", "app", "lone", "--reason", "fire")...)
+	if result := e.Run(as("suspend", "app", "lone", "--reason", "fire")...); result.Code != 0 || result.Stderr != "" {
+		t.Fatalf("both replicas should confirm a team's suspension: %+v", result)
+	}
 	team.AwaitApp("lone", "is suspended", func(app *v1alpha1.FleetApp) bool { return app.Status.OnResume != nil })
 	since := time.Now()
 	e.Refused("nothing was restarted: app lone is suspended by member", as("app", "restart", "lone")...)

@@ -98,6 +98,8 @@ func TestAWaitForAnAppThatALargeSetHasYetToMakeGoesOnOnceItIsMade(t *testing.T) 
 	}
 	s := newShop(t, apps...)
 	s.Start(1)
+	// A set that waits for a cluster stands still, and makes all its apps.
+	s.AwaitServed("dev")
 	s.Member("dev").Kubelet.Override(s.Namespace, "smoke", kubelet.Hang)
 	s.Commit(gitserver.Files{"chart/values.yaml": "{version: v1, hook: {phase: PostSync, image: smoke}}"})
 	s.apply()

@@ -148,9 +148,16 @@ func TestAPushToAnyReplicaStartsARolloutThatFailsAndReturns(t *testing.T) {
 		bystander = replicas[1]
 	}
 	e.Commit(files("no key has spaces: x"))
-	if code := push(bystander); code != http.StatusOK {
-		t.Fatalf("the answer is %d", code)
-	}
+	// The rollout does not show that this replica has seen the Secret.
+	e2e.Eventually(t, "the push is taken", func() error {
+		code := push(bystander)
+		if code == http.StatusNotFound {
+			return errors.New("the replica knows no Secret")
+		} else if code != http.StatusOK {
+			t.Fatalf("the answer is %d", code)
+		}
+		return nil
+	})
 	awaitTold(e, v1alpha1.EventRolledBack)
 	hook.want(t, "Started Completed Started Failed RolledBack")
 }

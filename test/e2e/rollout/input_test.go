@@ -33,15 +33,16 @@ func TestBadInputIsNamedAndChangesNoCluster(t *testing.T) {
 		}, []string{"web/extra.yaml:5"}},
 		{"a missing path", edit("path: web", "path: wbe"), []string{"path", "wbe"}},
 		{"a missing branch", edit("targetRevision: main", "targetRevision: mian"), []string{"targetRevision", "mian"}},
-		{"wrong credentials", func(f fleet) { f.Apply(fmt.Sprintf(login, "wrong-password")) }, []string{"credentials", "Secret login"}},
+		// A change of the Secret could reach the replica after the refresh.
+		{"wrong credentials", func(f fleet) { f.Repo.RequireLogin("flotilla", "second-password") }, []string{"credentials", "Secret login"}},
 		{"a template error", edit("{{.metadata.labels.env}}", "{{.metadata.labels.tier}}"), []string{"spec.template.metadata.labels.env", "tier"}},
 		{"duplicate app names", edit("web-{{.name}}", "web-all"), []string{"spec.template.metadata.name", "web-all"}},
 		{"an unknown cluster", edit(`name: "{{.name}}", namespace`, `name: "{{.name}}-west", namespace`), []string{"spec.destination.name", "dev-west"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			f := newFleet(t, steps...)
-			f.Repo.RequireLogin("flotilla", "right-password")
-			f.Apply(fmt.Sprintf(login, "right-password"))
+			f.Repo.RequireLogin("flotilla", "first-password")
+			f.Apply(fmt.Sprintf(login, "first-password"))
 			f.Start(1, "--poll-interval=1h")
 			f.begin(rollingSet)
 
@@ -64,7 +65,9 @@ func TestBadInputIsNamedAndChangesNoCluster(t *testing.T) {
 				t.Errorf("a password is shown in\n%s", text)
 			}
 
-			f.Apply(fmt.Sprintf(login, "right-password"))
+			if c.name == "wrong credentials" {
+				f.Apply(fmt.Sprintf(login, "second-password"))
+			}
 			f.Apply(rollingSet)
 			commit = f.Commit(gitserver.Files{"web/extra.yaml": "# Nothing is left here.\n"})
 			f.RefreshSet("web")

@@ -23,9 +23,7 @@ func settings(data string) gitserver.Files {
 func TestAnAppTakesThreeHubRequestsToDeployAndTwoToChange(t *testing.T) {
 	f := newFleet(t, "dev")
 	f.Start(1)
-	f.AwaitCluster("dev", "is checked", func(c *v1alpha1.FleetCluster) bool {
-		return c.Status.Connection.State == v1alpha1.ConnectionConnected && c.Status.CheckedEpoch == c.Status.Epoch
-	})
+	f.AwaitServed("dev")
 	want := func(since time.Time, commit string, hub, member int) {
 		t.Helper()
 		f.AwaitRollout("web", commit)

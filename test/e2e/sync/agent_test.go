@@ -34,13 +34,6 @@ func startGateway(t *testing.T, replicas int) (*e2e.Env, e2e.Gateway) {
 	return e, e.StartWithGateway(replicas)
 }
 
-func awaitServed(e *e2e.Env, name string) *v1alpha1.FleetCluster {
-	e.T.Helper()
-	return e.AwaitCluster(name, "is served", func(c *v1alpha1.FleetCluster) bool {
-		return c.Status.Connection.State == v1alpha1.ConnectionConnected && c.Status.CheckedEpoch == c.Status.Epoch
-	})
-}
-
 func awaitUnserved(e *e2e.Env, name, cause string) *v1alpha1.FleetCluster {
 	e.T.Helper()
 	return e.AwaitCluster(name, "says "+cause, func(c *v1alpha1.FleetCluster) bool {
@@ -147,10 +140,10 @@ func TestClustersThatOnlyDialOutAreServedLikeAnyOther(t *testing.T) {
 	e.CLI("resume", "cluster", "dev", "--yes")
 	awaitValue(e, "dev", "settings", "2")
 
-	before := awaitServed(e, "dev").Status
+	before := e.AwaitServed("dev").Status
 	e.CLI("shard", "drain", before.Owner)
 	e.AwaitCluster("dev", "has moved", func(c *v1alpha1.FleetCluster) bool { return c.Status.Owner != before.Owner && c.Status.Owner != "" })
-	heir := awaitServed(e, "dev").Status
+	heir := e.AwaitServed("dev").Status
 	moved := time.Now()
 	tamper(e, "settings")
 	awaitValue(e, "dev", "settings", "2")
@@ -282,7 +275,7 @@ func TestOnlyAClustersOwnUnusedInvitationJoinsAndRemovalRevokes(t *testing.T) {
 		return nil
 	})
 	install(invitation, "dev", "dev")
-	awaitServed(e, "dev")
+	e.AwaitServed("dev")
 }
 
 func TestAnotherInvitationNarrowsAnAgentsRightsAndNeverWidensThem(t *testing.T) {
@@ -308,7 +301,7 @@ func TestAnotherInvitationNarrowsAnAgentsRightsAndNeverWidensThem(t *testing.T) 
 		})
 	}
 	e2e.Must(t, agent.Start(t.Context()))
-	if got := awaitServed(e, "dev").Spec.Namespaces; !slices.Equal(got, []string{e.Namespace}) {
+	if got := e.AwaitServed("dev").Spec.Namespaces; !slices.Equal(got, []string{e.Namespace}) {
 		t.Errorf("the cluster has the namespaces %v", got)
 	}
 }
@@ -387,7 +380,7 @@ func TestAnAgentThatCrashesWhileItJoinsOrRotatesIsNotLockedOut(t *testing.T) {
 	e2e.Must(t, member.Client.Delete(t.Context(), agentSecret(e, member, agent.Namespace, "flotilla-agent-invitation")))
 	agent.Args = nil
 	e2e.Must(t, agent.Start(t.Context()))
-	awaitServed(e, "dev")
+	e.AwaitServed("dev")
 	if counted, err := replica.Metric(t.Context(), "flotilla_agent_refusals_total"); counted > 0 || err != nil {
 		t.Errorf("the agent was refused %v times: %v", counted, err)
 	}
@@ -398,7 +391,7 @@ func TestASetUpgradesTheAgentThatCarriesItAndABrokenOneLeavesTheOldServing(t *te
 	member := e2e.Shared(t, "dev")
 	old := e.Invite("edge", member, gateway.URL(), "--label", "tier=edge")
 	e2e.Must(t, old.Start(t.Context()))
-	awaitServed(e, "edge")
+	e.AwaitServed("edge")
 
 	sample := func(name string, edits ...string) string {
 		text, err := os.ReadFile("../../../config/samples/" + name)

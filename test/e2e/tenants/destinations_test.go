@@ -44,6 +44,7 @@ func TestClustersOutsideTheProjectAreNeitherReachedNorSeen(t *testing.T) {
 	// A cluster that is reserved for another project stays closed to the widest destination.
 	e.Patch(e.Hub, "prod", &corev1.Secret{}, `{"stringData": {"project": "b"}}`)
 	e.AwaitCluster("prod", "is reserved", func(c *v1alpha1.FleetCluster) bool { return c.Spec.Project == "b" })
+	e.AwaitServed("prod")
 	a.define(`destinations: [{name: "*", namespace: "${NAMESPACE}"}, {name: "!in-cluster", namespace: "${NAMESPACE}"}]`)
 	awaitProject(e, "a", "InForce", "")
 	a.Apply(a.app("later", "{name: dev,", "{name: prod,", "path: later", "path: web"))
