@@ -159,10 +159,14 @@ func (c *Controller) wake(matches func(*v1alpha1.AppSummary) bool) {
 
 // notify queues an app in a cluster's session, if this replica has one.
 func (c *Controller) notify(cluster string, key types.NamespacedName, how func(*queue, types.NamespacedName)) {
-	c.mu.Lock()
-	s := c.sessions[cluster]
-	c.mu.Unlock()
-	if s != nil {
+	if s := c.session(cluster); s != nil {
 		how(s.queue, key)
 	}
+}
+
+// session returns nil if this replica does not serve the cluster.
+func (c *Controller) session(cluster string) *session {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.sessions[cluster]
 }

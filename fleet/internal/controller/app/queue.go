@@ -3,11 +3,13 @@ package app
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"flotilla.dev/flotilla/internal/backoff"
 	"flotilla.dev/flotilla/internal/turn"
@@ -20,7 +22,10 @@ var retryBackoff = backoff.Policy{First: 10 * time.Millisecond, Max: 10 * time.S
 type queue struct {
 	mu    sync.Mutex
 	items map[types.NamespacedName]*queued
-	ready []types.NamespacedName
+	// routine apps wait in backlog, and all others in ready. Workers take from the two in turn, so neither starves.
+	routine        sets.Set[types.NamespacedName]
+	ready, backlog []types.NamespacedName
+	backlogsTurn   bool
 	// work is nil before start and after stop. idle is how many more workers may run.
 	work    func(types.NamespacedName) error
 	idle    int
@@ -39,7 +44,9 @@ type queued struct {
 	due   time.Time
 }
 
-func newQueue() *queue { return &queue{items: map[types.NamespacedName]*queued{}} }
+func newQueue() *queue {
+	return &queue{items: map[types.NamespacedName]*queued{}, routine: sets.New[types.NamespacedName]()}
+}
 
 // start lets up to that many workers run until stop is called.
 func (q *queue) start(ctx context.Context, workers int, log *slog.Logger, work func(context.Context, types.NamespacedName) error) {
@@ -56,7 +63,7 @@ func (q *queue) start(ctx context.Context, workers int, log *slog.Logger, work f
 		}
 		return err
 	}
-	for range q.ready {
+	for range q.waiting() {
 		q.addWorker()
 	}
 }
@@ -64,7 +71,7 @@ func (q *queue) start(ctx context.Context, workers int, log *slog.Logger, work f
 // stop returns once no worker works any more.
 func (q *queue) stop() {
 	q.mu.Lock()
-	q.stopped, q.ready = true, nil
+	q.stopped, q.ready, q.backlog = true, nil, nil
 	for _, item := range q.items {
 		if item.timer != nil {
 			item.timer.Stop()
@@ -78,11 +85,35 @@ func (q *queue) stop() {
 func (q *queue) Len() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return len(q.ready)
+	return q.waiting()
 }
+
+func (q *queue) waiting() int { return len(q.ready) + len(q.backlog) }
 
 // Add makes sure that work on the app begins after this call.
 func (q *queue) Add(key types.NamespacedName) { q.AddAfter(key, 0) }
+
+// AddRoutine is Add for an app that is probably as it should be. Until Expedite, other apps pass it, however it is added again.
+func (q *queue) AddRoutine(key types.NamespacedName) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.routine.Insert(key)
+	q.add(key, 0)
+}
+
+// Expedite undoes the low priority that AddRoutine has given an app. It adds nothing.
+func (q *queue) Expedite(key types.NamespacedName) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if !q.routine.Has(key) {
+		return
+	}
+	q.routine.Delete(key)
+	if i := slices.Index(q.backlog, key); i >= 0 {
+		q.backlog = slices.Delete(q.backlog, i, i+1)
+		q.push(key)
+	}
+}
 
 // Mention is Add for news that the worker may have had already: see onlyMentioned.
 func (q *queue) Mention(key types.NamespacedName) {
@@ -120,7 +151,7 @@ func (q *queue) add(key types.NamespacedName, wait time.Duration) {
 	switch due := time.Now().Add(wait); {
 	case wait <= 0:
 		if !item.wanted && !item.running {
-			q.ready = append(q.ready, key)
+			q.push(key)
 			q.addWorker()
 		}
 		item.wanted, item.added = true, true
@@ -139,6 +170,24 @@ func (q *queue) add(key types.NamespacedName, wait time.Duration) {
 	}
 }
 
+func (q *queue) push(key types.NamespacedName) {
+	if q.routine.Has(key) {
+		q.backlog = append(q.backlog, key)
+	} else {
+		q.ready = append(q.ready, key)
+	}
+}
+
+// pop needs an app that waits.
+func (q *queue) pop() (key types.NamespacedName) {
+	if len(q.ready) == 0 || q.backlogsTurn && len(q.backlog) > 0 {
+		key, q.backlog, q.backlogsTurn = q.backlog[0], q.backlog[1:], false
+	} else {
+		key, q.ready, q.backlogsTurn = q.ready[0], q.ready[1:], true
+	}
+	return key
+}
+
 func (q *queue) addWorker() {
 	if q.idle > 0 {
 		q.idle--
@@ -151,10 +200,10 @@ func (q *queue) drain() {
 	turn.Wait()
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for len(q.ready) > 0 {
-		key := q.ready[0]
+	for q.waiting() > 0 {
+		key := q.pop()
 		item := q.items[key]
-		q.ready, item.wanted, item.running = q.ready[1:], false, true
+		item.wanted, item.running = false, true
 		item.added, item.wasAdded = false, item.added
 		q.mu.Unlock()
 		err := q.work(key)
@@ -166,11 +215,11 @@ func (q *queue) drain() {
 			q.add(key, item.retry)
 		}
 		if item.wanted && !q.stopped {
-			q.ready = append(q.ready, key)
+			q.push(key)
 		} else if item.timer == nil {
 			delete(q.items, key)
 		}
 	}
-	q.ready = nil
+	q.ready, q.backlog = nil, nil
 	q.idle++
 }

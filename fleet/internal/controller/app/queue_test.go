@@ -100,3 +100,22 @@ func TestTheShortestWaitCountsAndAFailureSlowsOnlyItsApp(t *testing.T) {
 		q.wantAfter(t, time.Minute)
 	})
 }
+
+func TestAChangedAppPassesRoutineOnesAndDoesNotStarveThem(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := startQueue(t, 1)
+		for _, name := range []string{"a", "b", "c", "d", "edited"} {
+			q.AddRoutine(named(name))
+		}
+		q.wantAfter(t, 0, "a@0s")
+		// The end of a routine app's render leaves it a routine one.
+		q.Add(named("a"))
+		q.Expedite(named("edited"))
+		q.Add(named("new"))
+		q.wantAfter(t, time.Second, "edited@1s")
+		q.Add(named("edited"))
+		q.wantAfter(t, time.Minute, "a@7s", "b@2s", "c@4s", "d@6s", "edited@5s", "new@3s")
+		q.Expedite(named("b"))
+		q.wantAfter(t, time.Minute)
+	})
+}

@@ -68,8 +68,13 @@ func (r *router) stop() {
 func (r *router) appChanged(old, current *v1alpha1.AppSummary) {
 	key := index.Key(cmp.Or(old, current))
 	if old != nil {
-		// The cluster that held the app may have to let go of it.
-		r.controller.notify(old.Status.Cluster, key, (*queue).Mention)
+		if s := r.controller.session(old.Status.Cluster); s != nil {
+			if current != nil && current.Generation != old.Generation {
+				s.expedite(key)
+			}
+			// The cluster that held the app may have to let go of it.
+			s.queue.Mention(key)
+		}
 	}
 	r.changed.Add(key)
 }

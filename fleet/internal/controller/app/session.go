@@ -64,8 +64,12 @@ func (s *session) run(ctx context.Context) {
 		if key := index.Key(app); s.controller.placement.On(ctx, app, s.Name) {
 			s.unchecked[key] = struct{}{}
 			s.index.Expect(app)
-			s.desired.FirstRenders.Add(key)
-			s.queue.Add(key)
+			if app.Generation == app.Status.ObservedGeneration {
+				s.desired.FirstRenders.Add(key)
+				s.queue.AddRoutine(key)
+			} else {
+				s.queue.Add(key)
+			}
 		}
 	}
 	if s.Cluster != nil {
@@ -196,7 +200,7 @@ func (s *session) clusterChanged(app string) {
 	if namespace, name, ok := strings.Cut(app, "/"); ok {
 		// A mark may name an app that is gone, or that is in a namespace which the hub does not watch.
 		key := types.NamespacedName{Namespace: namespace, Name: name}
-		s.desired.FirstRenders.Exempt(key)
+		s.expedite(key)
 		if s.worker(key) != nil {
 			s.queue.Add(key)
 		}
@@ -216,6 +220,12 @@ func (s *session) wake(matches func(*v1alpha1.AppSummary) bool) {
 	}
 }
 
+// expedite lets an app that has changed pass those that are only being checked again after the claim.
+func (s *session) expedite(key types.NamespacedName) {
+	s.desired.FirstRenders.Exempt(key)
+	s.queue.Expedite(key)
+}
+
 // checked notes that the app's status on the hub is true.
 func (s *session) checked(key types.NamespacedName) {
 	s.mu.Lock()
@@ -223,7 +233,7 @@ func (s *session) checked(key types.NamespacedName) {
 	delete(s.unchecked, key)
 	last := awaited && len(s.unchecked) == 0
 	s.mu.Unlock()
-	if last {
+	if s.queue.Expedite(key); last {
 		s.Checked()
 	}
 }
