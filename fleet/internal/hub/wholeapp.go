@@ -8,10 +8,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 	jsonv1 "github.com/go-json-experiment/json/v1"
+	"github.com/klauspost/compress/s2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
-	"flotilla.dev/flotilla/internal/pack"
 )
 
 // wholeApp holds what a summary lacks, if anything: the app itself, or its status in a packed form. That
@@ -30,6 +30,18 @@ type fieldByField v1alpha1.FleetAppStatus
 // encoding leaves out only what the hub's form does. Otherwise an empty struct behind a pointer would come back as nil.
 var encoding = json.JoinOptions(decoding, jsonv1.OmitEmptyWithLegacySemantics(true), json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true))
 
+// dictionary is the first status that was packed. It has the names of the fields, and much else that
+// a replica's apps have in common. A restart packs every status, for which gzip is too slow.
+var (
+	dictionary     *s2.Dict
+	makeDictionary sync.Once
+)
+
+func packStatus(text []byte) []byte {
+	makeDictionary.Do(func() { dictionary = s2.MakeDict(append(make([]byte, s2.MinDictSize), text...), nil) })
+	return bytes.Clone(dictionary.Encode(nil, text))
+}
+
 // Store takes nil to hold nothing.
 func (w *wholeApp) Store(app *v1alpha1.FleetApp) {
 	w.mu.Lock()
@@ -46,7 +58,7 @@ func (w *wholeApp) load(summary *v1alpha1.AppSummary) *v1alpha1.FleetApp {
 	}
 	app := summary.WithoutStatus()
 	app.TypeMeta = metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "FleetApp"}
-	text, err := pack.Open(w.packed, pack.NoLimit)
+	text, err := dictionary.Decode(nil, w.packed)
 	if err != nil || json.Unmarshal(text, (*fieldByField)(&app.Status), decoding) != nil {
 		return nil // The caller asks the API server.
 	}
@@ -60,7 +72,7 @@ func (w *wholeApp) compact(app *v1alpha1.FleetApp) (ok bool) {
 	// An unreadable status is in no field, and would come back as an empty one.
 	if w.packed == nil && app.Status.Unreadable == "" {
 		if text, err := json.Marshal((*fieldByField)(&app.Status), encoding); err == nil {
-			w.app, w.packed = nil, bytes.Clone(pack.Bytes(text))
+			w.app, w.packed = nil, packStatus(text)
 		}
 	}
 	return w.packed != nil

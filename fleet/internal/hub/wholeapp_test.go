@@ -30,6 +30,10 @@ func TestACompactAppComesBackAsItWas(t *testing.T) {
 	}
 	// An empty struct is not the same as none.
 	sent.Items[0].Status.OperationState = &v1alpha1.OperationState{SyncResult: &v1alpha1.SyncResult{}, Operation: v1alpha1.Operation{Sync: &v1alpha1.SyncOperation{}}}
+	// This one is longer than the dictionary reaches.
+	for i := range 5000 {
+		sent.Items[1].Status.Health.Message += fmt.Sprint(" of object ", i*i)
+	}
 	body, err := json.Marshal(&sent)
 	if err != nil {
 		t.Fatal(err)
