@@ -1,13 +1,13 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -21,7 +21,8 @@ import (
 // record reads and writes one app on the hub.
 type record struct {
 	*scope
-	decide.Record
+	// Record is nil while the app rests.
+	*decide.Record
 	fenced *hub.Fenced
 	events *event.Recorder
 	// served counts the replica's apps.
@@ -39,7 +40,7 @@ type record struct {
 }
 
 func newRecord(sc *scope, fenced *hub.Fenced, events *event.Recorder, served *atomic.Int64, app *v1alpha1.FleetApp) *record {
-	r := &record{scope: sc, fenced: fenced, events: events, served: served}
+	r := &record{scope: sc, Record: new(decide.Record), fenced: fenced, events: events, served: served}
 	r.Adopt(app)
 	return r
 }
@@ -47,11 +48,12 @@ func newRecord(sc *scope, fenced *hub.Fenced, events *event.Recorder, served *at
 // refresh brings the app up to the version of its summary, or back after a rest.
 func (r *record) refresh(ctx context.Context, cached *v1alpha1.AppSummary) error {
 	// The cache's copy is taken even at the same version, so that the answer to a write is not a second one.
-	if r.App != nil && cached.ResourceVersion == r.App.ResourceVersion && r.hub.Summaries.Held(cached) == nil {
+	if r.Record != nil && cached.ResourceVersion == r.App.ResourceVersion && r.hub.Summaries.Held(cached) == nil {
 		return nil
 	}
 	whole, err := r.fenced.WholeApp(ctx, cached)
 	if err = readError(&cached.ObjectMeta, whole, err); err == nil {
+		r.Record = cmp.Or(r.Record, new(decide.Record))
 		r.Adopt(whole)
 	}
 	return err
@@ -101,7 +103,7 @@ func (r *record) report(ctx context.Context, s *decide.State) (reliable bool, er
 	}
 	now := r.hub.Now()
 	status := decide.Status(s, now)
-	if equality.Semantic.DeepEqual(&status, &r.App.Status) {
+	if decide.SameStatus(&status, &r.App.Status) {
 		r.behindSince = time.Time{}
 		return true, nil
 	}

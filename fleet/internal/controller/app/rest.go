@@ -2,8 +2,6 @@ package app
 
 import (
 	"time"
-
-	"flotilla.dev/flotilla/fleet/internal/controller/app/decide"
 )
 
 // restAfter is long enough for the events of a reconcile's own writes to come back.
@@ -25,7 +23,7 @@ func (w *worker) restWhenIdle() {
 	if wait := restAfter - time.Since(w.idle.since); wait > 0 {
 		w.idle.timer = time.AfterFunc(wait, func() { w.queue.Mention(w.key) })
 	} else if w.record.Settled() && w.hub.Summaries.Compact(w.record.App) {
-		w.record.Record, w.operator.started = decide.Record{}, nil
+		w.record.Record, w.operator.started = nil, nil
 		w.hub.Log.Debug("an app is idle", "app", w.key, "version", w.version)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -181,7 +180,7 @@ func reportUnserved(ctx context.Context, h *hub.Hub, placement *index.Placement,
 		s.Problem.Message += fmt.Sprintf("; the app's %d objects stay on cluster %s", count, app.Status.ClusterDisplayName())
 	}
 	s.Progress.LeftBehind = decide.StillLeftBehind(app, s.Progress.LeftBehind)
-	if updated.Status = decide.Status(s, h.Now()); equality.Semantic.DeepEqual(&app.Status, &updated.Status) {
+	if updated.Status = decide.Status(s, h.Now()); decide.SameStatus(&app.Status, &updated.Status) {
 		return nil
 	}
 	return h.Client.Status().Update(ctx, updated)

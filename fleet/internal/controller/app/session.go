@@ -115,7 +115,7 @@ func (s *session) process(ctx context.Context, key types.NamespacedName) (err er
 		member.Message = "whoever runs flotilla can see why"
 	}
 	reliable, err := w.process(ctx, &decide.State{
-		Record: &w.record.Record, Cluster: member, Suspended: s.suspension(w.record.App), Build: render.Build(), ControllerNamespace: s.hub.Namespace,
+		Record: w.record.Record, Cluster: member, Suspended: s.suspension(w.record.App), Build: render.Build(), ControllerNamespace: s.hub.Namespace,
 	})
 	if reliable {
 		s.checked(key)
@@ -187,8 +187,8 @@ func (s *session) dismiss(ctx context.Context, w *worker) {
 	if w == nil {
 		return
 	}
-	w.operator.abandon(ctx, &decide.State{Record: &w.record.Record, Cluster: s.describe()})
-	w.cancelJobs()
+	w.operator.abandon(ctx, &decide.State{Record: w.record.Record, Cluster: s.describe()})
+	w.jobs.Cancel()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.workers, w.key)

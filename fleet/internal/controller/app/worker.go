@@ -23,8 +23,8 @@ import (
 // worker serves one app. The queue gives it to one goroutine at a time.
 type worker struct {
 	*scope
-	uid        types.UID
-	cancelJobs context.CancelFunc
+	uid  types.UID
+	jobs *job.Runner
 	// The last reconcile began with this generation of the app, and ended with this version.
 	generation int64
 	version    string
@@ -44,7 +44,6 @@ type worker struct {
 
 func newWorker(ctx context.Context, s *session, app *v1alpha1.FleetApp) *worker {
 	c, key := s.controller, index.Key(app)
-	ctx, cancel := context.WithCancel(ctx)
 	jobs := &job.Runner{Context: ctx, Wake: func() { s.queue.Add(key) }, MaxRetry: c.options.Poll}
 	sc := &scope{key: key, hub: s.hub, queue: s.queue, poll: c.options.Poll, metrics: c.metrics}
 	record := newRecord(sc, s.Hub, c.events, &c.workers, app)
@@ -53,7 +52,7 @@ func newWorker(ctx context.Context, s *session, app *v1alpha1.FleetApp) *worker 
 	sources := desired.NewSources(s.desired, jobs, func(s *decide.State) clusters.App { return cluster.describe(s, nil, nil) })
 	successors.capabilities = sources.Capabilities
 	return &worker{
-		scope: sc, uid: app.UID, cancelJobs: cancel, record: record, sources: sources, cluster: cluster,
+		scope: sc, uid: app.UID, jobs: jobs, record: record, sources: sources, cluster: cluster,
 		dryRun:   &dryRun{scope: sc, cluster: cluster, sources: sources},
 		operator: operator{scope: sc, record: record, cluster: cluster, sources: sources, successors: successors},
 		healer:   healer{scope: sc, record: record, cluster: cluster, earlier: desired.NewEarlier(sources)},

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -49,7 +48,7 @@ func (r *Record) edited() bool {
 
 // Adopt takes another version of the app. Unsaved progress stays only if nobody else has recorded any.
 func (r *Record) Adopt(app *v1alpha1.FleetApp) {
-	if r.App == nil || r.App.ResourceVersion != app.ResourceVersion && !equality.Semantic.DeepEqual(ProgressOf(&app.Status), ProgressOf(&r.App.Status)) {
+	if r.App == nil || r.App.ResourceVersion != app.ResourceVersion && !SameStatus(ProgressOf(&app.Status), ProgressOf(&r.App.Status)) {
 		r.Progress = *ProgressOf(&app.Status).DeepCopy()
 	}
 	r.App = app

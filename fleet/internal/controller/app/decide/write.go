@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
-
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/controller/app/operation"
 )
@@ -22,7 +20,7 @@ func WriteDelay(s *State, status *v1alpha1.FleetAppStatus, checked bool, apps in
 	// An old generation's status proves nothing, nor does one that this owner has not checked.
 	harmless := !checked || stored.ObservedGeneration != s.App.Generation
 	switch {
-	case SameAttempt(status, stored) && equality.Semantic.DeepEqual(withoutDetails(status), withoutDetails(stored)):
+	case SameAttempt(status, stored) && SameStatus(withoutDetails(status), withoutDetails(stored)):
 		return ShortWait, true
 	case checked && awaitsHealth(status, stored):
 		return ShortWait, false

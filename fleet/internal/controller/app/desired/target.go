@@ -16,6 +16,7 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/controller/app/job"
 	"flotilla.dev/flotilla/fleet/internal/controller/app/refs"
 	"flotilla.dev/flotilla/fleet/internal/render"
+	"flotilla.dev/flotilla/fleet/internal/render/build"
 )
 
 // Target is a render, and what it takes to complete, keep and store its objects.
@@ -65,14 +66,14 @@ func renderTarget(ctx context.Context, r *render.Renderer, key []byte, app *v1al
 		return nil, err
 	}
 	// The mask must not keep the objects in memory.
-	masks := *result
-	masks.Objects = nil
+	secrets := slices.Clip(result.Decrypted())
+	mask := func(text string) string { return build.Redact(text, secrets) }
 	t := &Target{varying: result.Varying, varyingFields: result.VaryingFields, looksUp: result.LooksUp, hasPlugin: result.LacksPlugin, Render: decide.Render{
 		Spec: app.Spec.DeepCopy(), Pins: pins, Objects: result.Objects, Refs: refs.Of(result.Objects, app.Spec.Destination.Namespace),
-		Warning: result.Redact(strings.Join(result.Warnings, "; ")), Mask: masks.Redact, EmptySources: result.EmptySources,
+		Warning: mask(strings.Join(result.Warnings, "; ")), Mask: mask, EmptySources: result.EmptySources,
 		BlankFiles: result.BlankFiles, Adapter: result.Adapter, Ignored: result.Ignored,
 	}}
-	t.secrets, t.decrypted = slices.Clip(result.Decrypted()), len(result.Decrypted()) > 0
+	t.secrets, t.decrypted = secrets, len(secrets) > 0
 	if err := t.identify(key, result.Inputs, app.Annotations[v1alpha1.AnnotationRotate]); err != nil {
 		return nil, fmt.Errorf("digest the render: %w", err)
 	}

@@ -3,8 +3,11 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"sync"
 	"time"
 
 	"flotilla.dev/flotilla/internal/backoff"
@@ -21,12 +24,44 @@ type Runner struct {
 	Wake func()
 	// MaxRetry bounds the back-off after failures.
 	MaxRetry time.Duration
+
+	mu sync.Mutex
+	// running ends each run that is under way. A context for each app would cost an idle one 400 bytes.
+	running []*context.CancelFunc
+}
+
+// Cancel ends the runs that are under way.
+func (r *Runner) Cancel() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, cancel := range r.running {
+		(*cancel)()
+	}
+}
+
+func (r *Runner) spawn(run func(context.Context)) context.CancelFunc {
+	ctx, cancel := context.WithCancel(r.Context)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.running = append(r.running, &cancel)
+	go func() {
+		run(ctx)
+		cancel()
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.running = slices.DeleteFunc(r.running, func(other *context.CancelFunc) bool { return other == &cancel })
+	}()
+	return cancel
 }
 
 // Job holds the result for one key at a time. It is not safe for concurrent use.
 type Job[K comparable, V any] struct {
-	key     K
-	started bool
+	// state is nil before the first Get. An app has eight jobs, and most apps use one.
+	*state[K, V]
+}
+
+type state[K comparable, V any] struct {
+	key K
 	// running is nil unless a run is under way.
 	running chan result[V]
 	cancel  context.CancelFunc
@@ -44,9 +79,10 @@ type result[V any] struct {
 
 // Get returns the result for key, or ErrPending. A failure stays the result while it is retried.
 func (j *Job[K, V]) Get(r *Runner, key K, run func(context.Context) (V, error)) (V, error) {
-	if !j.started || j.key != key {
+	if j.state == nil || j.key != key {
 		j.stop()
-		j.key, j.started, j.result = key, true, result[V]{err: ErrPending}
+		j.state = cmp.Or(j.state, new(state[K, V]))
+		j.key, j.result = key, result[V]{err: ErrPending}
 		j.start(r, run)
 	}
 	select {
@@ -63,23 +99,22 @@ func (j *Job[K, V]) Get(r *Runner, key K, run func(context.Context) (V, error)) 
 
 // Peek returns what Get last gave for key, and starts nothing.
 func (j *Job[K, V]) Peek(key K) (value V, err error) {
-	if j.key != key {
+	if j.state == nil || j.key != key {
 		return value, nil
 	}
 	return j.result.value, j.result.err
 }
 
 func (j *Job[K, V]) start(r *Runner, run func(context.Context) (V, error)) {
-	ctx, cancel := context.WithCancel(r.Context)
 	done := make(chan result[V], 1)
-	j.running, j.cancel = done, cancel
-	go func() {
+	j.running = done
+	j.cancel = r.spawn(func(ctx context.Context) {
 		value, err := run(ctx)
 		if ctx.Err() == nil {
 			done <- result[V]{value, err}
 			r.Wake()
 		}
-	}()
+	})
 }
 
 func (j *Job[K, V]) planRetry(r *Runner) {
@@ -97,26 +132,32 @@ func (j *Job[K, V]) stop() {
 		j.cancel()
 		j.running, j.cancel = nil, nil
 	}
-	if j.timer != nil {
+	if j.state != nil && j.timer != nil {
 		j.timer.Stop()
 		j.timer = nil
 	}
 }
 
-// Replace gives another result for the present key.
+// Replace gives another result for the key of the last Get.
 func (j *Job[K, V]) Replace(value V) { j.result.value = value }
 
 // Reset cancels the job and forgets its result.
 func (j *Job[K, V]) Reset() {
 	j.stop()
-	*j = Job[K, V]{}
+	j.state = nil
 }
 
 // ResetBackoff lets the next Get retry a failure.
-func (j *Job[K, V]) ResetBackoff() { j.retryAt, j.wait = time.Time{}, 0 }
+func (j *Job[K, V]) ResetBackoff() {
+	if j.state != nil {
+		j.retryAt, j.wait = time.Time{}, 0
+	}
+}
 
 // Busy reports whether a run has begun whose result Get has yet to return.
-func (j *Job[K, V]) Busy() bool { return j.running != nil }
+func (j *Job[K, V]) Busy() bool { return j.state != nil && j.running != nil }
 
 // Failed reports whether the last run failed.
-func (j *Job[K, V]) Failed() bool { return j.result.err != nil && !errors.Is(j.result.err, ErrPending) }
+func (j *Job[K, V]) Failed() bool {
+	return j.state != nil && j.result.err != nil && !errors.Is(j.result.err, ErrPending)
+}

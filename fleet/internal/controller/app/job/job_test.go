@@ -47,3 +47,20 @@ func TestAJobAnswersForItsKeyAndBacksOff(t *testing.T) {
 		}
 	})
 }
+
+func TestCancelEndsAllRunsAndWakesNobody(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		env := &Runner{Context: t.Context(), Wake: func() { t.Error("a run that was cancelled woke its app") }}
+		jobs := make([]Job[int, int], 3)
+		for i := range jobs {
+			_, _ = jobs[i].Get(env, i, func(ctx context.Context) (int, error) {
+				<-ctx.Done()
+				return 0, ctx.Err()
+			})
+		}
+		env.Cancel()
+		if synctest.Wait(); len(env.running) > 0 {
+			t.Errorf("%d runs go on", len(env.running))
+		}
+	})
+}
