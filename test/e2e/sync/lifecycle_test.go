@@ -81,16 +81,9 @@ func TestAChangeCostsFewRequestsAndAnIdleAppNone(t *testing.T) {
 		}
 		return nil
 	})
-	restarted := time.Now()
 	restart(e)
 	e2e.WantNone(t, "request to the member", objectRequests(idle))
-	writes := e.HubRequests().Since(idle).For("fleetapps", "").Writes()
-	// On a busy machine the first check may take 4 s. The status then says so, and is written again at its end.
-	if len(writes) > 1 && writes[0].Received.Sub(restarted) >= 4*time.Second && len(writes[:1].Containing(`"reason":"Ready"`)) == 0 {
-		t.Logf("the check after the restart was slow:\n%s", writes)
-	} else {
-		e2e.WantNone(t, "write to the app", writes)
-	}
+	e2e.WantNone(t, "write to the app", e.HubRequests().Since(idle).For("fleetapps", "").Writes())
 
 	unrelated := e.Commit(gitserver.Files{"other/a.yaml": configMap("a", "3"), "shop/c.yaml": "# a comment\n" + configMap("c", "1")})
 	wantOperations(e, awaitReady(e, "shop", unrelated), 2)
