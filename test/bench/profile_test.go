@@ -25,7 +25,7 @@ var profileDir = os.Getenv("FLOTILLA_BENCH_PROFILES")
 func startReplicas(e *e2e.Env, n int) {
 	for range n {
 		replica := e.NewReplica()
-		replica.Env = strings.Fields(os.Getenv("FLOTILLA_BENCH_ENV"))
+		replica.Env = strings.Fields(os.Getenv("FLOTILLA_BENCH_ENV") + " " + os.Getenv("FLOTILLA_BENCH_ENV_"+replica.ID))
 		if profileDir != "" {
 			address, err := process.Address()
 			e2e.Must(e.T, err)
