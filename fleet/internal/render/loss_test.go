@@ -1,6 +1,7 @@
 package render
 
 import (
+	"path"
 	"strings"
 	"testing"
 	"time"
@@ -113,6 +114,24 @@ func TestABlankFileIsNamedWhateverReadsIt(t *testing.T) {
 		result := must(f.RenderBuiltIn(t.Context(), app, must(f.Resolve(t.Context(), app, time.Now())), f.caps))
 		if got := strings.Join(result.BlankFiles, " "); got != c.want {
 			t.Errorf("%s %s: got %q, want %q", c.source, c.paths, got, c.want)
+		}
+	}
+}
+
+func TestABlankFileOfARemoteBaseHasOneNameAtEveryRef(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, files{"README": ""})
+	remote := must(f.server.Create("platform"))
+	commit := must(remote.Commit("first", files{
+		"base/kustomization.yaml": "resources: [a.yaml, b.yaml]\nhelmCharts: [{name: db}]", "base/a.yaml": "\n", "base/b.yaml": configMap("b"), "base/unread.yaml": "",
+		"base/charts/db/Chart.yaml": chartYAML("db", "1.0.0"), "base/charts/db/templates/c.yaml": "", "base/charts/db/templates/d.yaml": configMap("d"),
+	}))
+	name := path.Base(remote.URL)
+	want := name + "/base/a.yaml " + name + "/base/charts/db/templates/c.yaml"
+	for _, ref := range []string{"main", commit} {
+		f.commit(files{"app/kustomization.yaml": "resources: ['" + remote.URL + "//base?ref=" + ref + "']"})
+		if got := strings.Join(f.result(f.app("web", "path: app")).BlankFiles, " "); got != want {
+			t.Errorf("at %s: got %q, want %q", ref, got, want)
 		}
 	}
 }

@@ -3,8 +3,6 @@ package build
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -66,12 +64,7 @@ func (b *Builder) Run(job *Job) (out *Output, effort Effort, err error) {
 		out, err = RunDirectory(job)
 	}
 	if err == nil && job.Kustomize != nil {
-		for name, data := range job.Files {
-			if own, isOwn := strings.CutPrefix(name, LocalMount+"/"); isOwn && isBlank(own, data) {
-				out.Blank = append(out.Blank, own)
-			}
-		}
-		slices.Sort(out.Blank)
+		out.noteBlankInOverlay(job.Files)
 	}
 	return out, b.effort, err
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -31,7 +33,7 @@ type Output struct {
 	Varying  map[int][][]string
 	Warnings []string
 	// Blank names the source's files of manifests and values that hold nothing, not even a comment, apart from a chart's own.
-	// BlankElsewhere names such value files of other sources and URLs.
+	// BlankElsewhere names such files of other sources, remote bases and URLs.
 	Blank, BlankElsewhere []string
 	// Places holds the file of each of Argo CD's objects, by its kind and name, where that is known.
 	Places map[string]string
@@ -52,6 +54,26 @@ type Output struct {
 
 // isBlank reports whether a file is named like a manifest and holds only white space.
 func isBlank(name string, data []byte) bool { return IsManifestName(name) && HoldsNothing(data) }
+
+// mountID ends the directory of a remote base, and differs for each ref.
+var mountID = regexp.MustCompile(`@[0-9a-f]{12}/`)
+
+// noteBlankInOverlay takes the files of a Kustomize job. One of a remote base has the same name at every ref,
+// or a file that was always blank would seem newly so at each upgrade.
+func (o *Output) noteBlankInOverlay(files Files) {
+	for name, data := range files {
+		if !isBlank(name, data) {
+			continue
+		}
+		if own, found := strings.CutPrefix(name, LocalMount+"/"); found {
+			o.Blank = append(o.Blank, own)
+		} else if remote, found := strings.CutPrefix(name, RemoteMount+"/"); found {
+			o.BlankElsewhere = append(o.BlankElsewhere, mountID.ReplaceAllString(remote, "/"))
+		}
+	}
+	slices.Sort(o.Blank)
+	slices.Sort(o.BlankElsewhere)
+}
 
 // IsManifestName reports whether a file is named as YAML, JSON or Jsonnet.
 func IsManifestName(name string) bool { return manifest.IntendedName(name) == name }

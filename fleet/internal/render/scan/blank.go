@@ -40,11 +40,15 @@ func blankManifests(repo *Repo, dir string, files []string) (blank names, err er
 // givesObjects matches the files that decide which objects a chart and its unpacked subcharts have.
 var givesObjects = regexp.MustCompile(`^(charts/[^/]+/)*(templates/|crds/|values\.yaml$)`)
 
-// noteBlankInChart passes over a chart that was fetched, which is in no directory of the source.
+// noteBlankInChart puts the repository's name before the files of a remote base's chart.
 func (s *scan) noteBlankInChart(c mountedChart, readsFiles bool) {
+	dir := c.dir
+	if c.repo != s.repo {
+		dir = path.Join(path.Base(c.repo.URL), dir)
+	}
 	for _, name := range c.blank {
-		if c.repo == s.repo && (readsFiles || givesObjects.MatchString(name)) {
-			s.plan.Blank = append(s.plan.Blank, path.Join(c.dir, name))
+		if readsFiles || givesObjects.MatchString(name) {
+			s.plan.Blank = append(s.plan.Blank, path.Join(dir, name))
 		}
 	}
 }

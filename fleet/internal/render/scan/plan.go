@@ -29,7 +29,7 @@ type Plan struct {
 	// Plugin is set if one renders the source. The job is then empty, and pluginReads stands for its files.
 	Plugin      *plugin.Call
 	pluginReads map[string]string
-	// Blank names the source's files that hold nothing, among those that its charts or its plugin read. The job tells of the others.
+	// Blank names the files that hold nothing, among those that the source's charts or its plugin read. The job tells of the others.
 	Blank []string
 
 	job          build.Job
