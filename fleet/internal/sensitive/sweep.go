@@ -1,10 +1,10 @@
 package sensitive
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strings"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -22,6 +22,7 @@ const (
 	// keepUnused is the time for a new app to take up the objects that one has left.
 	keepUnused             = 30 * 24 * time.Hour
 	firstSweep, sweepEvery = 20 * time.Minute, 12 * time.Hour
+	pageSize               = 200
 )
 
 // Run deletes the records that no app needs, until ctx ends.
@@ -43,58 +44,93 @@ func Run(ctx context.Context, h *hub.Hub, ring hub.Ring) error {
 	}
 }
 
+// sweep holds one record's values at a time, and reads only those of apps that are gone.
 func sweep(ctx context.Context, live client.Reader, c client.Writer, key []byte, namespace string, now time.Time) error {
-	// An app is older than its record, so in this order none is missed.
-	var secrets corev1.SecretList
-	if err := live.List(ctx, &secrets, client.InNamespace(namespace), client.MatchingLabels{hub.LabelStored: storedKind}); err != nil || len(secrets.Items) == 0 {
+	orphans, err := listOrphans(ctx, live, namespace)
+	if err != nil || len(orphans) == 0 {
 		return err
 	}
-	unused := map[string]*record{}
-	for i := range secrets.Items {
-		// One of a later format stays.
-		if r, err := open(&secrets.Items[i], key); err == nil {
-			unused[strings.TrimPrefix(r.secret.Name, namePrefix)] = r
-		}
-	}
-	if err := dropUsed(ctx, live, namespace, unused); err != nil {
-		return err
-	}
-	var errs []error
-	for i := range secrets.Items {
-		secret := &secrets.Items[i]
-		if err := age(ctx, c, secret, unused[strings.TrimPrefix(secret.Name, namePrefix)] != nil, now); client.IgnoreNotFound(err) != nil && !apierrors.IsConflict(err) {
-			errs = append(errs, err)
-		}
-	}
-	return errors.Join(errs...)
-}
-
-// dropUsed takes out of records, which go by their app's UID, those that an app of the namespace would load.
-func dropUsed(ctx context.Context, c client.Reader, namespace string, records map[string]*record) error {
 	byObject := map[string][]string{}
-	for uid, r := range records {
+	err = eachSecret(ctx, live, namespace, orphans, func(secret *corev1.Secret) error {
+		r, err := open(secret, key)
+		if err != nil {
+			// One of a later format stays.
+			return err
+		}
 		for _, id := range r.Objects {
-			byObject[id] = append(byObject[id], uid)
+			byObject[id] = append(byObject[id], secret.Name)
 		}
-	}
-	for next := ""; ; {
-		var apps v1alpha1.FleetAppList
-		if err := c.List(ctx, &apps, client.InNamespace(namespace), client.Limit(200), client.Continue(next)); err != nil {
-			return fmt.Errorf("list the apps: %w", err)
-		}
+		return nil
+	})
+	used := map[string]bool{}
+	unlisted := eachPage(ctx, live, v1alpha1.FleetAppList{}, func(apps *v1alpha1.FleetAppList) {
 		for i := range apps.Items {
-			app := &apps.Items[i]
-			delete(records, string(app.UID))
-			for id := range heldBy(app) {
-				for _, uid := range byObject[id] {
-					delete(records, uid)
+			for id := range heldBy(&apps.Items[i]) {
+				for _, name := range byObject[id] {
+					used[name] = true
 				}
 			}
 		}
-		if next = apps.Continue; next == "" {
+	}, client.InNamespace(namespace))
+	if unlisted != nil {
+		return unlisted
+	}
+	return errors.Join(err, eachSecret(ctx, live, namespace, orphans, func(secret *corev1.Secret) error { return age(ctx, c, secret, !used[secret.Name], now) }))
+}
+
+// listOrphans names the records whose app is gone. An app is older than its record, so in this order none is missed.
+func listOrphans(ctx context.Context, c client.Reader, namespace string) (map[string]bool, error) {
+	orphans := map[string]bool{}
+	secrets := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "SecretList"}}
+	err := eachPage(ctx, c, secrets, func(page *metav1.PartialObjectMetadataList) {
+		for i := range page.Items {
+			orphans[page.Items[i].Name] = true
+		}
+	}, client.InNamespace(namespace), client.MatchingLabels{hub.LabelStored: storedKind})
+	if err != nil || len(orphans) == 0 {
+		return nil, err
+	}
+	apps := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "FleetAppList"}}
+	err = eachPage(ctx, c, apps, func(page *metav1.PartialObjectMetadataList) {
+		for i := range page.Items {
+			delete(orphans, namePrefix+string(page.Items[i].UID))
+		}
+	}, client.InNamespace(namespace))
+	return orphans, err
+}
+
+func eachPage[L any, P interface {
+	*L
+	client.ObjectList
+}](ctx context.Context, c client.Reader, empty L, visit func(P), options ...client.ListOption) error {
+	for next := ""; ; {
+		page := P(new(empty))
+		if err := c.List(ctx, page, append(slices.Clip(options), client.Limit(pageSize), client.Continue(next))...); err != nil {
+			return err
+		}
+		visit(page)
+		if next = page.GetContinue(); next == "" {
 			return nil
 		}
 	}
+}
+
+// eachSecret goes on after an error. It takes the Secret that had one out of names.
+func eachSecret(ctx context.Context, c client.Reader, namespace string, names map[string]bool, visit func(*corev1.Secret) error) (first error) {
+	for name := range names {
+		secret := &corev1.Secret{}
+		err := c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, secret)
+		if err == nil {
+			err = visit(secret)
+		}
+		if err != nil {
+			delete(names, name)
+		}
+		if !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
+			first = cmp.Or(first, err)
+		}
+	}
+	return first
 }
 
 // age starts or ends a record's time out of use, and deletes it once that has lasted long enough.

@@ -1,6 +1,7 @@
 package sensitive
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -16,6 +17,25 @@ import (
 )
 
 func TestMain(m *testing.M) { e2e.Main(m, sandbox.ClusterOptions{}) }
+
+// valueCounter counts the Secrets that are read with their data.
+type valueCounter struct {
+	client.Reader
+	read int
+}
+
+func (c *valueCounter) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
+	c.read++
+	return c.Reader.Get(ctx, key, into, options...)
+}
+
+func (c *valueCounter) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
+	err := c.Reader.List(ctx, into, options...)
+	if secrets, whole := into.(*corev1.SecretList); whole {
+		c.read += len(secrets.Items)
+	}
+	return err
+}
 
 func TestValuesStayForAsLongAsAnAppHoldsTheirObjects(t *testing.T) {
 	ctx, hub, key := t.Context(), e2e.Shared(t, "store"), []byte("key")
@@ -43,10 +63,11 @@ func TestValuesStayForAsLongAsAnAppHoldsTheirObjects(t *testing.T) {
 			return err
 		})
 	}
+	live := &valueCounter{Reader: c}
 	sweepAfter := func(wait time.Duration, want int) {
 		t.Helper()
 		now = now.Add(wait)
-		e2e.Must(t, sweep(ctx, c, c, key, namespace, now))
+		e2e.Must(t, sweep(ctx, live, c, key, namespace, now))
 		var left corev1.SecretList
 		if e2e.Must(t, c.List(ctx, &left, client.InNamespace(namespace))); len(left.Items) != want {
 			t.Fatalf("%d records are left, want %d", len(left.Items), want)
@@ -64,6 +85,9 @@ func TestValuesStayForAsLongAsAnAppHoldsTheirObjects(t *testing.T) {
 	}
 	sweepAfter(0, 1)
 	sweepAfter(keepUnused, 1)
+	if live.read > 0 {
+		t.Errorf("the sweeps read the record of a living app %d times", live.read)
+	}
 	e2e.Must(t, c.Delete(ctx, first))
 	sweepAfter(0, 1)
 	sweepAfter(keepUnused-time.Hour, 1)
