@@ -23,7 +23,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -34,14 +33,6 @@ import (
 	"flotilla.dev/flotilla/fleet/internal/destination"
 	"flotilla.dev/flotilla/internal/backoff"
 )
-
-// list gathers what each passes on.
-func (f appFeed) list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-	list := &v1alpha1.FleetAppList{}
-	var err error
-	list.ListMeta, err = f.each(ctx, options, func(app *v1alpha1.FleetApp) { list.Items = append(list.Items, *app) })
-	return list, err
-}
 
 // fakeHub serves apps as an API server's watch cache does, with random delays. An app that leaves a
 // selector is sent as deleted, in its earlier form.
