@@ -79,8 +79,10 @@ func (l *Lister) Sets(ctx context.Context) ([]v1alpha1.FleetSet, error) {
 }
 
 func (l *Lister) list(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
-	if l.hasController.Has(l.namespace) && l.reader.List(ctx, list, options...) == nil {
-		return nil
+	if l.hasController.Has(l.namespace) {
+		if err := l.reader.List(ctx, list, options...); !apierrors.IsForbidden(err) {
+			return err
+		}
 	}
 	return l.reader.List(ctx, list, append(options, client.InNamespace(l.namespace))...)
 }
