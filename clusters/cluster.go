@@ -62,8 +62,7 @@ type Cluster struct {
 
 	mu          sync.RWMutex
 	subscribers map[*func(app string)]struct{}
-	// touched holds the apps whose objects have changed since Open.
-	touched sync.Map
+	touched     touchedApps
 }
 
 // Open returns a Cluster that keeps itself connected until Close. It waits for the outcome of the
@@ -125,14 +124,14 @@ func (c *Cluster) Close() { c.stop() }
 
 // Subscribe calls changed, until ctx ends, with "namespace/name" of the app whose object changed,
 // or with "" when any app may be affected: the connection, the served APIs or a whole kind changed.
-// It begins with the apps whose objects have changed since Open.
+// It begins with the apps whose objects have changed in the last ten minutes.
 // changed must not block.
 func (c *Cluster) Subscribe(ctx context.Context, changed func(app string)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.subscribers[&changed] = struct{}{}
-	for app := range c.touched.Range {
-		changed(app.(string))
+	for _, app := range c.touched.list() {
+		changed(app)
 	}
 	context.AfterFunc(ctx, func() {
 		c.mu.Lock()
@@ -145,7 +144,7 @@ func (c *Cluster) publish(app string) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	if app != "" {
-		c.touched.LoadOrStore(app, nil)
+		c.touched.add(app)
 	}
 	for changed := range c.subscribers {
 		(*changed)(app)
