@@ -9,7 +9,6 @@ import (
 	"flotilla.dev/flotilla/api/v1alpha1"
 	"flotilla.dev/flotilla/fleet/internal/controller/suspension"
 	"flotilla.dev/flotilla/fleet/internal/hub"
-	"flotilla.dev/flotilla/fleet/internal/hub/liveness"
 )
 
 // Resumption is what resuming would lift, and what flotilla would then write. Its Do resumes.
@@ -22,7 +21,7 @@ func DraftSuspension(ctx context.Context, c client.Client, namespace string, spe
 
 // AwaitSuspension returns nil once every running replica has confirmed a suspension, and else why that is not known.
 func AwaitSuspension(ctx context.Context, config *rest.Config, c client.Reader, s *v1alpha1.FleetSuspension) error {
-	return suspension.Await(ctx, &liveness.Probe{Config: config, Client: c, Namespace: s.Namespace}, s)
+	return suspension.Await(ctx, config, c, s)
 }
 
 // DescribeSuspension says what is suspended, by whom, for how long and why.

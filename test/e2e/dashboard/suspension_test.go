@@ -15,7 +15,7 @@ func TestTheDialogsOfASuspendedSetSayWhatThenHappens(t *testing.T) {
 	t.Parallel()
 	b, e := newBrowser(t), e2e.New(t, "member")
 	address := "https://" + e.Start(1)[0].HTTPAddress
-	user, token := account(e, "sre", reads, looks, steers, brakes, operates)
+	user, token := account(e, "sre", reads, shards, looks, steers, brakes, operates)
 	commit := func(tag string) string {
 		return e.Commit(gitserver.Files{"chart/Chart.yaml": chart("1")["chart/Chart.yaml"], "chart/templates/web.yaml": "--- " + deployment(`"{{ .Release.Name }}"`, "web:"+tag)})
 	}
@@ -104,4 +104,8 @@ func TestTheDialogsOfASuspendedSetSayWhatThenHappens(t *testing.T) {
 	b.confirm()
 	b.see(".timeline", "Retry "+r3+" by", "Rollback "+r3+" to "+r1)
 	devRuns("web:3")
+
+	// Someone who cannot tell which replicas run still suspends, and is warned.
+	_, token = account(e, "no-leases", reads, brakes)
+	e2e.Must(t, ask(t, address+"/api/v1/sets/"+e.Namespace+"/shop/actions", `{"action": "Suspend", "reason": "fire"}`, "Authorization: Bearer "+token).is(200, "created, but is not confirmed"))
 }

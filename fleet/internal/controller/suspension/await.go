@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
@@ -21,9 +22,10 @@ const confirmTimeout = 20 * time.Second
 
 // Await returns nil once every running replica has confirmed a suspension, and so begins no write that it covers.
 // An error says why that is not known.
-func Await(ctx context.Context, probe *liveness.Probe, s *v1alpha1.FleetSuspension) error {
+func Await(ctx context.Context, config *rest.Config, c client.Reader, s *v1alpha1.FleetSuspension) error {
 	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
 	defer cancel()
+	probe := &liveness.Probe{Config: config, Client: c, Namespace: s.Namespace}
 	var late []string
 	err := apprequest.Await(ctx, func(ctx context.Context) (bool, error) {
 		replicas, err := probe.Replicas(ctx)
@@ -34,7 +36,7 @@ func Await(ctx context.Context, probe *liveness.Probe, s *v1alpha1.FleetSuspensi
 		}
 		// The roles in the manual may list suspensions, and not get them.
 		var list v1alpha1.FleetSuspensionList
-		if err := probe.Client.List(ctx, &list, client.InNamespace(s.Namespace), client.MatchingFields{"metadata.name": s.Name}); err != nil {
+		if err := c.List(ctx, &list, client.InNamespace(s.Namespace), client.MatchingFields{"metadata.name": s.Name}); err != nil {
 			return false, err
 		} else if len(list.Items) == 0 {
 			return false, errors.New("it has been lifted")

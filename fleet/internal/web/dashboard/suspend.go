@@ -56,7 +56,11 @@ func suspend(c call, set types.NamespacedName, r view.Request) (Outcome, error) 
 	if err != nil {
 		return Outcome{}, err
 	}
-	return Outcome{Name: made.Name, Result: resultDone}, nil
+	outcome := Outcome{Name: made.Name, Result: resultDone}
+	if err := suspension.Await(c.Context(), c.user.Config, c.user.Client, made); err != nil {
+		outcome.Message = "the suspension was created, but is not confirmed: " + err.Error()
+	}
+	return outcome, nil
 }
 
 func planResumption(c call, set types.NamespacedName) (*suspension.Resumption, error) {
