@@ -30,8 +30,6 @@ type Parent struct {
 	Revisions []ResolvedRevision `json:"revisions,omitempty"`
 	// Released holds the parent's own revisions, while its set has read later ones that change nothing for it.
 	Released []ResolvedRevision `json:"released,omitempty"`
-	// Wave is a set's sync wave in the parent's newest render. Its own annotation changes only when that wave is applied.
-	Wave int32 `json:"wave,omitempty"`
 	// Pending holds the revisions that the parent has read, and has yet to apply to the child.
 	Pending []string `json:"pending,omitempty"`
 	// Reason says why there are pending revisions. It is that of the Ready condition of the parent, or of an app above it.

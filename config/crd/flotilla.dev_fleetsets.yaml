@@ -5689,11 +5689,6 @@ spec:
                       - revision
                       type: object
                     type: array
-                  wave:
-                    description: Wave is a set's sync wave in the parent's newest
-                      render. Its own annotation changes only when that wave is applied.
-                    format: int32
-                    type: integer
                 required:
                 - app
                 type: object

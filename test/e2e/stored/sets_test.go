@@ -90,7 +90,7 @@ func recordWave(e *e2e.Env) []client.Object {
 	e.Apply(`{apiVersion: flotilla.dev/v1alpha1, kind: FleetApp, metadata: {name: root}, spec: {source: {repoURL: "${REPO}", path: root},
   destination: {name: in-cluster, namespace: "${NAMESPACE}"}, syncPolicy: {automated: {}}}}`)
 	return []client.Object{
-		e.AwaitSet("late", "knows its wave", func(s *v1alpha1.FleetSet) bool { return s.Status.Parent != nil && s.Status.Parent.Wave != 0 }),
+		e.AwaitSet("late", "knows its parent", func(s *v1alpha1.FleetSet) bool { return s.Status.Parent != nil }),
 		e.AwaitApp("root", "is applied", func(app *v1alpha1.FleetApp) bool { return app.Status.Applied != nil && app.Status.Applied.Whole }),
 	}
 }

@@ -56,7 +56,6 @@ func follow(f facts) *v1alpha1.Parent {
 	}
 	if applied != nil {
 		next.Pending, next.Reason = pending(f, next.Revisions)
-		next.Wave = applied.Waves[f.child]
 	}
 	return next
 }

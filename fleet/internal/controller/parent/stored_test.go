@@ -14,8 +14,9 @@ func TestTheWaveThatEachVersionStoredIsFollowed(t *testing.T) {
 		objects.Read(t, "root", &root)
 		objects.Read(t, "late", &set)
 		child := keyOf(v1alpha1.ObjectRef{Kind: "FleetSet", Namespace: set.Namespace, Name: set.Name})
-		if next := follow(facts{child: child, marked: 1, parent: root.Summary()}); next == nil || next.Wave != 3 || set.Status.Parent.Wave != 3 {
-			t.Errorf("want wave 3, got %+v after %+v", next, set.Status.Parent)
+		next := follow(facts{child: child, marked: 1, parent: root.Summary()})
+		if applied := root.Summary().Status.Applied; next == nil || !Same(next, set.Status.Parent) || applied.Waves[child] != 3 {
+			t.Errorf("want wave 3 in %+v, and got %+v after %+v", applied, next, set.Status.Parent)
 		}
 	})
 }
