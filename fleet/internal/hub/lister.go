@@ -22,8 +22,8 @@ type Lister struct {
 
 	reader    client.Reader
 	namespace string
-	// hasController is by namespace. It is empty unless the user sees the clusters of all.
-	hasController sets.Set[string]
+	// withTeams says that the namespace is a controller's, and that the user sees the clusters of all.
+	withTeams bool
 	// foreign holds the shards whose apps are left out.
 	foreign sets.Set[string]
 }
@@ -40,12 +40,9 @@ func NewLister(ctx context.Context, c client.Reader, namespace, cluster string) 
 	if err != nil && !apierrors.IsForbidden(err) {
 		return nil, fmt.Errorf("list the clusters: %w", err)
 	}
-	l, wanted := &Lister{reader: c, namespace: namespace, hasController: sets.New[string](), foreign: sets.New[string]()}, sets.New[string]()
+	l, wanted := &Lister{reader: c, namespace: namespace, foreign: sets.New[string]()}, sets.New[string]()
 	for i := range clusters.Items {
 		one := &clusters.Items[i]
-		if seesAll {
-			l.hasController.Insert(one.Namespace)
-		}
 		if one.Name == cluster || one.DisplayName() == cluster {
 			wanted.Insert(shardOf(one.Name))
 		} else if cluster != "" {
@@ -54,6 +51,7 @@ func NewLister(ctx context.Context, c client.Reader, namespace, cluster string) 
 	}
 	l.foreign = l.foreign.Difference(wanted)
 	l.Clusters = slices.DeleteFunc(clusters.Items, func(one v1alpha1.FleetCluster) bool { return one.Namespace != namespace })
+	l.withTeams = seesAll && len(l.Clusters) > 0
 	return l, nil
 }
 
@@ -79,7 +77,7 @@ func (l *Lister) Sets(ctx context.Context) ([]v1alpha1.FleetSet, error) {
 }
 
 func (l *Lister) list(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
-	if l.hasController.Has(l.namespace) {
+	if l.withTeams {
 		if err := l.reader.List(ctx, list, options...); !apierrors.IsForbidden(err) {
 			return err
 		}
@@ -87,7 +85,7 @@ func (l *Lister) list(ctx context.Context, list client.ObjectList, options ...cl
 	return l.reader.List(ctx, list, append(options, client.InNamespace(l.namespace))...)
 }
 
-// anothers reports whether an object is another controller's, by its namespace or by the one that its status names.
+// anothers reports whether an object may be another controller's. A team's names its own in its status.
 func (l *Lister) anothers(namespace, controller string) bool {
-	return namespace != l.namespace && (l.hasController.Has(namespace) || controller != "" && controller != l.namespace)
+	return namespace != l.namespace && controller != l.namespace
 }

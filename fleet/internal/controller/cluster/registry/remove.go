@@ -134,7 +134,7 @@ func checkUnused(ctx context.Context, reader client.Reader, cluster *v1alpha1.Fl
 		switch waits := target != nil && target.Name == cluster.Name; {
 		case app.Namespace == cluster.Namespace && (waits || app.Status.Cluster == cluster.Name):
 			users = append(users, app.Name)
-		case app.Status.ControllerNamespace == cluster.Namespace && app.Status.Cluster == cluster.Name:
+		case app.Status.Cluster == cluster.Name:
 			// A team's app has the cluster only once its project has allowed that.
 			users = append(users, app.Namespace+"/"+app.Name)
 		}
