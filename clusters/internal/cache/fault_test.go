@@ -192,9 +192,16 @@ func TestAnotherClusterBehindTheAddressGetsNoWriteAndSharesNoObject(t *testing.T
 	r.awaitUnknown(configMaps, "first", "another cluster")
 	resource, err := r.Conn.APIs.Lookup(configMaps)
 	e2e.Must(t, err)
-	if _, err := r.Conn.Client(resource, r.namespace).Create(t.Context(), r.blank(configMaps, "misdirected"), metav1.CreateOptions{}); !errors.Is(err, connect.ErrReplaced) {
-		t.Errorf("a write gave %v, want it held back", err)
-	}
+	// The link closes its sockets meanwhile, which may fail the question of who answers.
+	e2e.Eventually(t, "a write is told of the other cluster", func() error {
+		_, err := r.Conn.Client(resource, r.namespace).Create(t.Context(), r.blank(configMaps, "misdirected"), metav1.CreateOptions{})
+		if err == nil || !strings.Contains(err.Error(), "write held back") {
+			t.Fatalf("a write gave %v, want it held back", err)
+		} else if !errors.Is(err, connect.ErrReplaced) {
+			return err
+		}
+		return nil
+	})
 
 	r.stop()
 	r.cluster = other

@@ -68,24 +68,22 @@ func TestEachScopeStopsItsOwnWritesAndShowsWhatResumingReverts(t *testing.T) {
 		e2e.WantText(t, e.Refused("nothing was resumed", append([]string{"resume"}, args...)...), "ConfigMap "+e.Namespace+"/shop-prod would be reverted")
 		e2e.WantNone(t, "write under the suspension of "+scope, e.Requests("prod").Since(since).Writes())
 		e.CLI(append([]string{"resume", "--yes", "--kubeconfig", kubeconfig}, args...)...)
+		// A list by the name "-" only asks for the present version.
+		listed := e2e.Audit(t, e.Hub).By(resumer).Since(since).Where(func(r sandbox.Request) bool { return r.Verb == "list" && r.Name != "-" })
 		if args[0] == "app" || args[0] == "set" {
-			lists := e2e.Audit(t, e.Hub).By(resumer).Since(since).Where(func(r sandbox.Request) bool {
-				return r.Verb == "list" && (r.Resource == "fleetapps" || r.Resource == "fleetclusters")
-			})
+			lists := append(listed.For("fleetapps", ""), listed.For("fleetclusters", "")...)
 			if len(lists) == 0 || len(lists.Where(func(r sandbox.Request) bool { return !strings.Contains(r.URI, "Selector=") })) > 0 {
 				t.Errorf("resume %s should ask for its own apps alone, and has asked for:\n%s", scope, lists)
 			}
 		}
 		if args[0] == "cluster" {
-			lists := e2e.Audit(t, e.Hub).By(resumer).Since(since).Where(func(r sandbox.Request) bool { return r.Verb == "list" && r.Resource == "fleetapps" })
+			lists := listed.For("fleetapps", "")
 			if len(lists) == 0 || len(lists.Where(func(r sandbox.Request) bool { return !strings.Contains(r.URI, "notin") })) > 0 {
 				t.Errorf("resume %s should leave out the apps of other clusters, and has asked for:\n%s", scope, lists)
 			}
 		}
 		if args[0] == "set" || args[0] == "fleet" {
-			lists := e2e.Audit(t, e.Hub).By(resumer).Since(since).Where(func(r sandbox.Request) bool {
-				return r.Verb == "list" && r.Resource == "fleetapps" && !strings.Contains(r.URI, url.QueryEscape("!"+v1alpha1.LabelSet))
-			})
+			lists := listed.For("fleetapps", "").Where(func(r sandbox.Request) bool { return !strings.Contains(r.URI, url.QueryEscape("!"+v1alpha1.LabelSet)) })
 			if len(lists) != 1 {
 				t.Errorf("resume %s should list the apps of sets once, and has asked for:\n%s", scope, lists)
 			}
