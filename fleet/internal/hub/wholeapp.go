@@ -9,7 +9,6 @@ import (
 	"github.com/go-json-experiment/json"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/klauspost/compress/s2"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"flotilla.dev/flotilla/api/v1alpha1"
 )
@@ -57,7 +56,7 @@ func (w *wholeApp) load(summary *v1alpha1.AppSummary) *v1alpha1.FleetApp {
 		return app
 	}
 	app := summary.WithoutStatus()
-	app.TypeMeta = metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "FleetApp"}
+	app.TypeMeta = appType
 	text, err := dictionary.Decode(nil, w.packed)
 	if err != nil || json.Unmarshal(text, (*fieldByField)(&app.Status), decoding) != nil {
 		return nil // The caller asks the API server.
