@@ -15,6 +15,8 @@ type keyTable struct {
 	gathering gathering
 	// swaps counts those under way, during a step.
 	swaps int
+	// unplaced means that the keys' targets must be worked out again.
+	unplaced bool
 }
 
 // entry is what the replica knows and does about one key.
@@ -48,7 +50,7 @@ func (k *keyTable) SeeKey(o Object) {
 	}
 	e := k.keys[i]
 	if !known || e.Weight != o.Weight || e.Selector != nil || o.Selector != nil {
-		e.Key, e.Weight, e.Selector, k.members.stale = o.Key, o.Weight, o.Selector, true
+		e.Key, e.Weight, e.Selector, k.unplaced = o.Key, o.Weight, o.Selector, true
 	}
 	e.advance(o.Ownership)
 }
@@ -65,7 +67,7 @@ func (k *keyTable) KeyGone(key Key) {
 	if i, known := k.findKey(key); known {
 		k.revoke(k.keys[i])
 		k.setPrepared(k.keys[i], false)
-		k.keys, k.members.stale = slices.Delete(k.keys, i, i+1), true
+		k.keys, k.unplaced = slices.Delete(k.keys, i, i+1), true
 	}
 }
 

@@ -70,12 +70,13 @@ func Place(r *ring.Ring, replicas []Replica, objects []*Object) []string {
 }
 
 func (m *Machine) place() {
-	if !m.stale {
+	if m.stale {
+		m.changes++
+		m.listReplicas()
+	} else if !m.unplaced {
 		return
 	}
-	m.stale = false
-	m.changes++
-	m.listReplicas()
+	m.stale, m.unplaced = false, false
 	for rest := m.keys; len(rest) > 0; {
 		var objects []*Object
 		for _, e := range rest {

@@ -302,3 +302,22 @@ func TestAnOwnerIsLiveOnlyWhileItIsSeenToRenew(t *testing.T) {
 		}
 	})
 }
+
+// Each such change has a replica look at all of its sets and apps, and a first deployment changes every weight.
+func TestKeysThatComeOrChangeTheirWeightAreNoChangeOfTheRing(t *testing.T) {
+	scenario(t, func(w *model, p *process) {
+		w.changeKey(0, func(o *protocol.Object) { o.Weight = 1024 })
+		w.addKey("FleetSet", "new")
+		p.step()
+		changes := p.machine.Changes()
+		for _, o := range w.hub.objects {
+			p.deliver(func() { p.machine.SeeKey(o) })
+		}
+		if more := p.machine.Changes() - changes; more > 0 {
+			t.Errorf("the ring has changed %d times", more)
+		}
+		if w.run(time.Minute); !w.servedWithout() {
+			t.Error("not every key is served")
+		}
+	})
+}
